@@ -1,0 +1,3 @@
+//! The dialect conversion driver of unbraid.
+
+#![forbid(unsafe_code)]

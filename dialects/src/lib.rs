@@ -1,0 +1,3 @@
+//! MLIR's core dialects for unbraid.
+
+#![forbid(unsafe_code)]

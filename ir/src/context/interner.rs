@@ -1,0 +1,75 @@
+//! A set of immutable values with dense ids, shared by all threads.
+//!
+//! Reading a value by id takes no lock. Nor does finding the id of a recently used value, so the
+//! constants and types that every thread needs cause no contention.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+const SHARDS: usize = 64;
+const RECENT: usize = 4096;
+
+/// Ids leave their top bit free for tags.
+const MAX_ID: usize = 1 << 31;
+
+/// Ids with the low half of their hashes, so that growing a table reads no value.
+#[derive(Default)]
+#[repr(align(64))]
+struct Shard(Mutex<HashTable<(u32, u32)>>);
+
+pub(crate) struct Interner<T> {
+    values: boxcar::Vec<T>,
+    shards: Box<[Shard]>,
+    /// For each hash bucket, the id that was last looked up, or 0.
+    recent: Box<[AtomicU32]>,
+}
+
+impl<T> Interner<T> {
+    pub(crate) fn new() -> Self {
+        Self {
+            values: boxcar::Vec::new(),
+            shards: (0..SHARDS).map(|_| Shard::default()).collect(),
+            recent: (0..RECENT).map(|_| AtomicU32::new(0)).collect(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, id: u32) -> &T {
+        self.values
+            .get(id as usize - 1)
+            .expect("a type or attribute was used with a context that did not make it")
+    }
+
+    /// The id, from 1, of the value that `matches`. If there is none, `make` builds it.
+    #[inline]
+    pub(crate) fn intern(
+        &self,
+        key: &impl Hash,
+        matches: impl Fn(&T) -> bool,
+        make: impl FnOnce() -> T,
+    ) -> u32 {
+        let hash = FxBuildHasher.hash_one(key) as u32;
+        let recent = &self.recent[hash as usize % RECENT];
+        let id = recent.load(Ordering::Acquire);
+        if id != 0 && matches(self.get(id)) {
+            return id;
+        }
+
+        let spread = |hash: u32| u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let shard = &self.shards[(hash >> 26) as usize % SHARDS];
+        let mut table = shard.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = table.find(spread(hash), |&(id, other)| other == hash && matches(self.get(id)));
+        let id = found.map(|&(id, _)| id).unwrap_or_else(|| {
+            let id = self.values.push(make()) + 1;
+            assert!(id < MAX_ID, "the context has reached its limit of 2^31 types or attributes");
+            table.insert_unique(spread(hash), (id as u32, hash), |&(_, hash)| spread(hash));
+            id as u32
+        });
+        recent.store(id, Ordering::Release);
+        id
+    }
+}

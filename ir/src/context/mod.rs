@@ -1,0 +1,111 @@
+//! What all threads and all IRs share: dialects, types, attributes and source texts.
+
+mod interner;
+mod registry;
+pub(crate) mod source;
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use self::interner::Interner;
+use self::source::Sources;
+use crate::attributes::StoredAttr;
+use crate::types::StoredType;
+use crate::{Attr, Type};
+
+pub use self::registry::DialectRegistry;
+
+/// Interns types, attributes and locations, and knows the registered dialects.
+///
+/// A context is `Sync`, and a clone is another handle to the same one. What it interns, and each text
+/// parsed with it, lives until the last handle is dropped.
+#[derive(Clone)]
+#[doc(alias = "MLIRContext")]
+pub struct Context(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    registry: DialectRegistry,
+    pub(crate) types: Interner<Interned<StoredType>>,
+    pub(crate) attrs: Interner<Interned<StoredAttr>>,
+    pub(crate) sources: Sources,
+    distinct_count: AtomicU32,
+}
+
+/// A type or attribute, with facts that would otherwise take a walk over all of its parts.
+pub(crate) struct Interned<T> {
+    pub(crate) value: T,
+    pub(crate) extent: Extent,
+}
+
+/// How large a type or attribute is when written out in full. Both figures saturate.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    pub(crate) depth: u32,
+    /// Roughly its length in tokens.
+    pub(crate) weight: u32,
+}
+
+impl Extent {
+    pub(crate) fn leaf(bytes: usize) -> Self {
+        Self { depth: 1, weight: u32::try_from(1 + bytes / 4).unwrap_or(u32::MAX) }
+    }
+
+    pub(crate) fn include(&mut self, part: Self) {
+        self.depth = self.depth.max(part.depth.saturating_add(1));
+        self.weight = self.weight.saturating_add(part.weight);
+    }
+}
+
+impl Context {
+    /// A context that knows only the builtin dialect.
+    pub fn new() -> Self {
+        Self::with_registry(DialectRegistry::new())
+    }
+
+    /// A context that knows the builtin dialect and those in `registry`.
+    pub fn with_registry(mut registry: DialectRegistry) -> Self {
+        registry.add::<crate::builtin::Dialect>();
+        let context = Self(Arc::new(Shared {
+            registry,
+            types: Interner::new(),
+            attrs: Interner::new(),
+            sources: Sources::default(),
+            distinct_count: AtomicU32::new(0),
+        }));
+        Type::intern_constants(&context);
+        Attr::intern_constants(&context);
+        context
+    }
+
+    /// The dialects that this context knows.
+    #[inline]
+    pub fn registry(&self) -> &DialectRegistry {
+        &self.0.registry
+    }
+
+    pub(crate) fn next_distinct_id(&self) -> u32 {
+        self.0.distinct_count.fetch_add(1, Ordering::Relaxed)
+    }
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Two handles are equal if they are of the same context.
+impl PartialEq for Context {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Context {}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("dialects", self.registry()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,457 @@
+//! Changing the IR. Every edit takes effect at once and is journalled, whoever makes it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use smallvec::SmallVec;
+
+use crate::handles::checked;
+use crate::storage::Edge;
+use crate::storage::pool::NONE;
+use crate::{
+    Attr, Block, BlockPoint, Cursor, InsertPoint, Ir, Listener, Location, Op, OpName, Region, Result, Type,
+    Use, Value, Values,
+};
+
+/// What can take the place of an op's results: a value, a list of values, or an op, for its results.
+pub trait Replacement {
+    /// The values, in order.
+    fn into_values(self, ir: &Ir) -> Values;
+}
+
+impl Replacement for Value {
+    #[inline]
+    fn into_values(self, _: &Ir) -> Values {
+        Values::from_slice(&[self])
+    }
+}
+
+impl<T: Into<Op>> Replacement for T {
+    #[inline]
+    fn into_values(self, ir: &Ir) -> Values {
+        self.into().results(ir).collect()
+    }
+}
+
+macro_rules! lists {
+    ($([$($generics:tt)*] $list:ty;)*) => {$(
+        impl<$($generics)*> Replacement for $list {
+            #[inline]
+            fn into_values(self, _: &Ir) -> Values {
+                Values::from_slice(&self[..])
+            }
+        }
+    )*};
+}
+
+lists! {
+    [] &[Value];
+    [const N: usize] [Value; N];
+    [const N: usize] &[Value; N];
+    [] Vec<Value>;
+    [] &Vec<Value>;
+    [] Values;
+    [] &Values;
+}
+
+/// Anything that can change the IR: the [`Ir`] itself, a [`Builder`](crate::Builder), or a rewriter.
+///
+/// An edit may leave the IR invalid for a while; [`verify`](crate::verify) says whether it is. An edit
+/// that would leave a dangling use, or that names a stale handle or an index out of range, panics.
+#[doc(alias = "RewriterBase")]
+pub trait Edit {
+    /// The IR, and the insertion point if there is one, which erasing its op must not invalidate.
+    fn parts(&mut self) -> (&mut Ir, Option<&mut Cursor>);
+
+    /// The IR. Edits made through it are journalled like all others.
+    #[inline]
+    fn ir_mut(&mut self) -> &mut Ir {
+        self.parts().0
+    }
+
+    /// Runs `edit`, and undoes all that it did if it fails or panics.
+    fn transaction<T, E>(&mut self, edit: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+        let saved = self.parts().1.copied();
+        let checkpoint = self.ir_mut().checkpoint();
+        let outcome = catch_unwind(AssertUnwindSafe(|| edit(self)));
+        let (ir, cursor) = self.parts();
+        if let Ok(Ok(_)) = outcome {
+            ir.commit(checkpoint);
+        } else {
+            ir.rollback(checkpoint);
+            cursor.into_iter().zip(saved).for_each(|(cursor, saved)| *cursor = saved);
+        }
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    /// Runs `edit` as a [transaction](Self::transaction), and if it succeeds tells `listener` what changed.
+    fn with_listener<T, E>(
+        &mut self,
+        listener: &mut dyn Listener,
+        edit: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.transaction(|this| {
+            let checkpoint = this.ir_mut().checkpoint();
+            let value = edit(this)?;
+            this.ir_mut().notify(&checkpoint, listener);
+            this.ir_mut().commit(checkpoint);
+            Ok(value)
+        })
+    }
+
+    /// Replaces each result of `op` with one value, and erases `op`. It fails if their numbers differ.
+    #[inline]
+    fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) -> Result {
+        let (op, ir) = (op.into(), self.ir_mut());
+        let values = with.into_values(ir);
+        ir.replace_results(op, &values)?;
+        self.erase_op(op);
+        Ok(())
+    }
+
+    /// Erases `op` and all that it holds. Nothing outside it may still use its results.
+    #[inline]
+    fn erase_op(&mut self, op: impl Into<Op>) {
+        let op = op.into();
+        leaving(self, op).remove_op(op);
+    }
+
+    /// Makes every use of `from` a use of `to`.
+    #[inline]
+    fn replace_all_uses_with(&mut self, from: Value, to: Value) {
+        self.ir_mut().retarget_all_uses(from, to);
+    }
+
+    /// Makes the uses of `from` that `select` accepts uses of `to`.
+    fn replace_uses_with_if(&mut self, from: Value, to: Value, mut select: impl FnMut(&Ir, Use) -> bool) {
+        let ir = self.ir_mut();
+        let selected: SmallVec<[Use; 8]> = from.uses(ir).filter(|&place| select(ir, place)).collect();
+        selected.into_iter().for_each(|place| ir.set_operand(place.op, place.index, to));
+    }
+
+    /// Sets one operand.
+    #[inline]
+    fn set_operand(&mut self, op: impl Into<Op>, index: usize, value: Value) {
+        let ir = self.ir_mut();
+        let run = op.into().data(ir).operands;
+        ir.retarget_use(
+            Edge::Operand,
+            run.start + checked("operand", index, run.len),
+            value.checked_index(ir),
+        );
+    }
+
+    /// Sets all operands, of any number. Segment sizes are left alone.
+    #[inline]
+    fn set_operands(&mut self, op: impl Into<Op>, values: &[Value]) {
+        self.ir_mut().write_operands(op.into(), values);
+    }
+
+    /// Sets the declared operand group `group`, and its segment size. If the group is a list of lists,
+    /// `part` picks one of them; otherwise it is 0.
+    fn set_operand_group(&mut self, op: impl Into<Op>, group: usize, part: usize, values: &[Value]) {
+        self.ir_mut().write_operand_group(op.into(), group, part, values);
+    }
+
+    /// Replaces operand `i` with the next `counts[i]` of `values`, and keeps all segment sizes right.
+    #[inline]
+    fn expand_operands(&mut self, op: impl Into<Op>, values: &[Value], counts: &[u32]) {
+        self.ir_mut().expand_operand_groups(op.into(), values, counts);
+    }
+
+    /// Sets one successor.
+    fn set_successor(&mut self, op: impl Into<Op>, index: usize, block: Block) {
+        let ir = self.ir_mut();
+        let run = ir.successor_run(op.into().data(ir));
+        ir.retarget_use(
+            Edge::Successor,
+            run.start + checked("successor", index, run.len),
+            block.checked_index(ir),
+        );
+    }
+
+    /// Sets all successors, of any number.
+    fn set_successors(&mut self, op: impl Into<Op>, blocks: &[Block]) {
+        self.ir_mut().write_successors(op.into(), blocks);
+    }
+
+    /// Makes a value that nothing defines yet, to be defined in or near the block `near`.
+    ///
+    /// It can be used at once. [`set_results`](Self::set_results) or [`set_arguments`](Self::set_arguments)
+    /// gives it a definition, and [`replace_all_uses_with`](Self::replace_all_uses_with) erases it.
+    #[inline]
+    fn detached_value(&mut self, near: Block, ty: Type, location: Location) -> Value {
+        let ir = self.ir_mut();
+        ir.insert_detached_value(ir.blocks.arena_of(near.checked_index(ir)), ty, location)
+    }
+
+    /// Sets the results of `op`, each of which is one of its own or a detached value. A result that is
+    /// left out is erased if it is unused, and otherwise becomes detached, with its uses.
+    #[inline]
+    fn set_results(&mut self, op: impl Into<Op>, values: &[Value]) {
+        self.ir_mut().write_results(op.into(), values);
+    }
+
+    /// As [`set_results`](Self::set_results), where result `i` becomes the next `counts[i]` of `values`.
+    /// It keeps the segment sizes right.
+    #[inline]
+    fn expand_results(&mut self, op: impl Into<Op>, values: &[Value], counts: &[u32]) {
+        self.ir_mut().expand_result_groups(op.into(), values, counts);
+    }
+
+    /// Adds results of these types to `op`, and returns them.
+    fn add_results(&mut self, op: impl Into<Op>, types: &[Type]) -> Values {
+        let (op, ir) = (op.into(), self.ir_mut());
+        let (location, arena) = (op.location(ir), ir.ops.arena_of(op.index()));
+        let added: Values = types.iter().map(|&ty| ir.insert_detached_value(arena, ty, location)).collect();
+        let all: Values = op.results(ir).chain(added.iter().copied()).collect();
+        ir.write_results(op, &all);
+        added
+    }
+
+    /// Sets the arguments of `block`, as [`set_results`](Self::set_results) does for an op.
+    #[inline]
+    fn set_arguments(&mut self, block: Block, values: &[Value]) {
+        self.ir_mut().write_arguments(block, values);
+    }
+
+    /// Adds a last argument to `block`.
+    fn add_argument(&mut self, block: Block, ty: Type, location: Location) -> Value {
+        self.ir_mut().push_argument(block, ty, location)
+    }
+
+    /// Changes the type of `value`.
+    #[inline]
+    fn set_type(&mut self, value: Value, ty: Type) {
+        self.ir_mut().write_type(value, ty);
+    }
+
+    /// Sets the property in `slot`, as [`OpName::property_count`] numbers them.
+    #[inline]
+    fn set_property_at(&mut self, op: impl Into<Op>, slot: usize, value: impl Into<Option<Attr>>) {
+        self.ir_mut().write_property(op.into(), slot, value.into());
+    }
+
+    /// Sets or removes the property `name`. It fails if the op cannot have one of that name.
+    fn set_property(&mut self, op: impl Into<Op>, name: &str, value: impl Into<Option<Attr>>) -> Result {
+        self.ir_mut().write_named_property(op.into(), name, value.into())
+    }
+
+    /// Sets the dictionary of discardable attributes.
+    #[inline]
+    fn set_attributes(&mut self, op: impl Into<Op>, dictionary: Option<Attr>) {
+        self.ir_mut().write_attributes(op.into(), dictionary.filter(|&attr| attr != Attr::EMPTY_DICTIONARY));
+    }
+
+    /// Sets or removes the discardable attribute `name`.
+    fn set_attribute(&mut self, op: impl Into<Op>, name: &str, value: impl Into<Option<Attr>>) {
+        let (op, ir) = (op.into(), self.ir_mut());
+        let dictionary =
+            op.attributes(ir).unwrap_or(Attr::EMPTY_DICTIONARY).with_entry(ir, name, value.into());
+        ir.set_attributes(op, Some(dictionary));
+    }
+
+    /// Sets the location of `op`.
+    fn set_op_location(&mut self, op: impl Into<Op>, location: Location) {
+        self.ir_mut().write_location(op.into(), location);
+    }
+
+    /// Turns `op` into one of kind `name` with these property slots, and keeps all else.
+    ///
+    /// This is the cheapest 1→1 rewrite. A typed handle to `op` must not be used afterwards.
+    #[inline]
+    fn rename_op(&mut self, op: impl Into<Op>, name: OpName, properties: &[Option<Attr>]) {
+        self.ir_mut().write_kind(op.into(), name, properties);
+    }
+
+    /// Moves `op` to `point`, which must not be inside it.
+    #[inline]
+    fn move_op(&mut self, op: impl Into<Op>, point: InsertPoint) {
+        let op = op.into();
+        let ir = leaving(self, op);
+        let (block, prev) = point.resolve(ir);
+        if op.regions(ir).len() != 0 {
+            assert!(
+                !ir.encloses(block, |around| around.parent_op(ir) == Some(op)),
+                "cannot move an op into itself"
+            );
+        }
+        ir.relocate_op(op.index(), block, prev);
+    }
+
+    /// Moves `block`, which may be detached, to `point`, which must not be inside it.
+    fn move_block(&mut self, block: Block, point: BlockPoint) {
+        let ir = self.ir_mut();
+        let (region, prev) = point.resolve(ir);
+        if block.data(ir).region != region {
+            assert!(!ir.encloses(ir.block_around(region), |b| b == block), "cannot move a block into itself");
+        }
+        ir.relocate_block(block.index(), region, prev);
+    }
+
+    /// Moves all ops from `point` on into a new block after theirs, and returns that block.
+    fn split_block(&mut self, point: InsertPoint) -> Block {
+        self.ir_mut().split_after(point)
+    }
+
+    /// Moves all ops before `point` into a new block before theirs, which also takes over the arguments
+    /// and predecessors, and returns that block. Use it to split one long block many times from the top.
+    fn split_block_front(&mut self, point: InsertPoint) -> Block {
+        self.ir_mut().split_before(point)
+    }
+
+    /// Moves the ops of `block` to `point`, replaces its arguments with `arguments`, and erases it.
+    /// Nothing may still branch to it.
+    #[doc(alias = "inlineBlockBefore", alias = "mergeBlocks")]
+    fn inline_block(&mut self, block: Block, point: InsertPoint, arguments: &[Value]) {
+        let ir = self.ir_mut();
+        let (count, given) = (block.argument_count(ir), arguments.len());
+        assert!(count == given, "a block with {count} arguments cannot be inlined with {given} values");
+        ir.move_ops(block, point);
+        for (index, &argument) in arguments.iter().enumerate() {
+            let old = block.argument(self.ir_mut(), index);
+            self.replace_all_uses_with(old, argument);
+        }
+        self.erase_blocks(&[block]);
+    }
+
+    /// Moves all blocks of `region` to `point`, which must not be inside it. The region stays, empty.
+    #[doc(alias = "inlineRegionBefore")]
+    fn inline_region(&mut self, region: Region, point: BlockPoint) {
+        let ir = self.ir_mut();
+        let (target, mut prev) = point.resolve(ir);
+        ir.assert_outside(region, target);
+        while let Some(block) = region.entry(ir) {
+            ir.relocate_block(block.index(), target, std::mem::replace(&mut prev, block.index()));
+        }
+    }
+
+    /// Trades the places of two regions in constant time. Either may be detached, and each handle
+    /// follows its blocks. This is how a function's body moves to another op.
+    #[doc(alias = "takeBody")]
+    fn swap_regions(&mut self, a: Region, b: Region) {
+        let ir = self.ir_mut();
+        if a != b {
+            ir.assert_outside(a, b.checked_index(ir));
+            ir.assert_outside(b, a.checked_index(ir));
+            ir.swap_region_records(a.index(), b.index());
+        }
+    }
+
+    /// Detaches `region` from its op, which gets an empty one in its place.
+    fn take_region(&mut self, region: Region) -> Region {
+        let ir = self.ir_mut();
+        let empty = ir.insert_detached_region(ir.regions.arena_of(region.checked_index(ir)));
+        ir.swap_region_records(region.index(), empty.index());
+        region
+    }
+
+    /// Erases `blocks` and all that they hold. They may refer to each other, but nothing else to them.
+    #[doc(alias = "eraseBlock")]
+    fn erase_blocks(&mut self, blocks: &[Block]) {
+        self.ir_mut().remove_blocks(blocks);
+    }
+
+    /// Erases a detached region and all that it holds.
+    fn erase_region(&mut self, region: Region) {
+        self.ir_mut().remove_region(region);
+    }
+}
+
+impl Edit for Ir {
+    #[inline]
+    fn parts(&mut self) -> (&mut Ir, Option<&mut Cursor>) {
+        (self, None)
+    }
+}
+
+/// The IR, once the insertion point no longer depends on `op`.
+#[inline]
+fn leaving<E: Edit + ?Sized>(editor: &mut E, op: Op) -> &mut Ir {
+    let (ir, cursor) = editor.parts();
+    if let Some(cursor) = cursor {
+        cursor.let_go_of(ir, op);
+    }
+    ir
+}
+
+impl Ir {
+    #[inline]
+    fn replace_results(&mut self, op: Op, values: &[Value]) -> Result {
+        let (count, given) = (op.result_count(self), values.len());
+        if count != given {
+            return Err(op.error(self, format!("has {count} results, so {given} values cannot replace it")));
+        }
+        if values.iter().any(|value| value.defining_op(self) == Some(op)) {
+            return Err(op.error(self, "cannot be replaced with its own result"));
+        }
+        for (index, &value) in values.iter().enumerate() {
+            self.retarget_all_uses(op.result_at(self, index), value);
+        }
+        Ok(())
+    }
+
+    fn write_named_property(&mut self, op: Op, name: &str, value: Option<Attr>) -> Result {
+        if let Some(slot) = op.name(self).property_slot(name) {
+            let default = op.def(self).properties[slot].default.map(|default| default(self));
+            self.write_property(op, slot, value.filter(|_| value != default));
+        } else if let Some(slot) = op.def(self).undeclared_slot() {
+            let all =
+                op.property_at(self, slot).unwrap_or(Attr::EMPTY_DICTIONARY).with_entry(self, name, value);
+            self.write_property(op, slot, Some(all).filter(|&all| all != Attr::EMPTY_DICTIONARY));
+        } else {
+            return Err(op.error(self, format!("has no property `{name}`")));
+        }
+        Ok(())
+    }
+
+    /// The block of the op that holds `region`, or `NONE`.
+    fn block_around(&self, region: u32) -> u32 {
+        self.ops.get(self.regions[region].op).map_or(NONE, |op| op.block)
+    }
+
+    /// Whether `block`, or a block around it, passes `test`.
+    fn encloses(&self, block: u32, test: impl Fn(Block) -> bool) -> bool {
+        std::iter::successors(Block::link(self, block), |block| block.parent_op(self)?.block(self)).any(test)
+    }
+
+    fn assert_outside(&self, region: Region, other: u32) {
+        let holds = |block: Block| block.region(self) == Some(region);
+        let inside = region.index() == other
+            || !region.is_empty(self) && self.encloses(self.block_around(other), holds);
+        assert!(!inside, "cannot move a region into itself");
+    }
+
+    fn move_ops(&mut self, block: Block, point: InsertPoint) {
+        let (target, mut prev) = point.resolve(self);
+        let siblings = block.data(self).region == self.blocks[target].region;
+        let inside = target == block.index() || !siblings && self.encloses(target, |around| around == block);
+        assert!(!inside, "cannot inline a block into itself");
+        while let Some(op) = block.first_op(self) {
+            self.relocate_op(op.index(), target, std::mem::replace(&mut prev, op.index()));
+        }
+    }
+
+    fn split_after(&mut self, point: InsertPoint) -> Block {
+        let (block, last_kept) = point.resolve(self);
+        let (region, prev) = BlockPoint::After(Block::at(self, block)).resolve(self);
+        let tail = self.insert_block(self.blocks.arena_of(block), region, prev, std::iter::empty());
+        while self.blocks[block].last != last_kept {
+            self.relocate_op(self.blocks[block].last, tail.index(), NONE);
+        }
+        tail
+    }
+
+    fn split_before(&mut self, point: InsertPoint) -> Block {
+        let (first_kept, block) = (point.next_op(self), point.block(self));
+        let (region, prev) = BlockPoint::Before(block).resolve(self);
+        let head = self.insert_block(self.blocks.arena_of(block.index()), region, prev, std::iter::empty());
+        while let Some(op) = block.first_op(self).filter(|&op| Some(op) != first_kept) {
+            self.relocate_op(op.index(), head.index(), self.blocks[head.index()].last);
+        }
+        self.move_arguments(block, head);
+        while block.is_used(self) {
+            self.retarget_use(Edge::Successor, self.blocks[block.index()].first_use, head.index());
+        }
+        head
+    }
+}

@@ -1,0 +1,172 @@
+//! Reading blocks and regions.
+
+use std::iter::successors;
+
+use super::{Items, checked};
+use crate::storage::pool::NONE;
+use crate::{Block, Ir, Op, Region, Traits, Type, Use, Value};
+
+impl Block {
+    /// The number of arguments.
+    #[inline]
+    pub fn argument_count(self, ir: &Ir) -> usize {
+        ir.defined_len(self.data(ir).arguments) as usize
+    }
+
+    /// The argument at `index`, which must be in range.
+    #[inline]
+    pub fn argument(self, ir: &Ir, index: usize) -> Value {
+        let arguments = self.data(ir).arguments;
+        Value::at(ir, ir.defined_at(arguments, checked("argument", index, ir.defined_len(arguments))))
+    }
+
+    /// Its arguments.
+    #[inline]
+    pub fn arguments(self, ir: &Ir) -> impl Items<Value> + use<'_> {
+        let arguments = self.data(ir).arguments;
+        (0..ir.defined_len(arguments)).map(move |position| Value::at(ir, ir.defined_at(arguments, position)))
+    }
+
+    /// The types of its arguments.
+    #[inline]
+    pub fn argument_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
+        self.arguments(ir).map(|argument| argument.ty(ir))
+    }
+
+    /// Its ops, in order. To edit as you go, step with [`Op::next`] instead.
+    #[inline]
+    pub fn ops(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone + use<'_> {
+        successors(self.first_op(ir), |op| Op::link(ir, ir.ops[op.index()].next))
+    }
+
+    /// Its first op.
+    #[inline]
+    pub fn first_op(self, ir: &Ir) -> Option<Op> {
+        Op::link(ir, self.data(ir).first)
+    }
+
+    /// Its last op.
+    #[inline]
+    pub fn last_op(self, ir: &Ir) -> Option<Op> {
+        Op::link(ir, self.data(ir).last)
+    }
+
+    /// Its last op, if that is a terminator or, being unknown, may be one.
+    #[inline]
+    pub fn terminator(self, ir: &Ir) -> Option<Op> {
+        self.last_op(ir).filter(|op| op.def(ir).traits.intersects(Traits::TERMINATOR | Traits::UNKNOWN))
+    }
+
+    /// The blocks that its last op may branch to.
+    #[inline]
+    pub fn successors(self, ir: &Ir) -> impl Items<Block> + use<'_> {
+        let run = ir.ops.get(self.data(ir).last).map(|last| ir.successor_run(last)).unwrap_or_default();
+        run.indices().map(|index| Block::at(ir, ir.uses[index].target))
+    }
+
+    /// The edges into it, newest first: each place where it is a successor.
+    #[inline]
+    pub fn uses(self, ir: &Ir) -> impl Iterator<Item = Use> + Clone + use<'_> {
+        ir.use_chain(self.data(ir).first_use).map(|index| {
+            let user = ir.uses[index].user;
+            Use { op: Op::at(ir, user), index: (index - ir.successor_run(&ir.ops[user]).start) as usize }
+        })
+    }
+
+    /// Whether anything branches to it.
+    #[inline]
+    pub fn is_used(self, ir: &Ir) -> bool {
+        self.data(ir).first_use != NONE
+    }
+
+    /// The block that each edge into it comes from.
+    #[inline]
+    pub fn predecessors(self, ir: &Ir) -> impl Iterator<Item = Block> + Clone + use<'_> {
+        ir.use_chain(self.data(ir).first_use)
+            .filter_map(|index| Block::link(ir, ir.ops[ir.uses[index].user].block))
+    }
+
+    /// The region that holds it. A detached block has none.
+    #[inline]
+    pub fn region(self, ir: &Ir) -> Option<Region> {
+        Region::link(ir, self.data(ir).region)
+    }
+
+    /// The op that holds it.
+    #[inline]
+    pub fn parent_op(self, ir: &Ir) -> Option<Op> {
+        self.region(ir)?.parent_op(ir)
+    }
+
+    /// Whether it is the first block of a region.
+    #[inline]
+    pub fn is_entry(self, ir: &Ir) -> bool {
+        let data = self.data(ir);
+        data.region != NONE && data.prev == NONE
+    }
+
+    /// The block after it in its region.
+    #[inline]
+    pub fn next(self, ir: &Ir) -> Option<Block> {
+        Block::link(ir, self.data(ir).next)
+    }
+
+    /// The block before it in its region.
+    #[inline]
+    pub fn prev(self, ir: &Ir) -> Option<Block> {
+        Block::link(ir, self.data(ir).prev)
+    }
+}
+
+impl Region {
+    /// Its blocks, in order.
+    #[inline]
+    pub fn blocks(self, ir: &Ir) -> impl Iterator<Item = Block> + Clone + use<'_> {
+        successors(self.entry(ir), |block| block.next(ir))
+    }
+
+    /// Its first block.
+    #[inline]
+    pub fn entry(self, ir: &Ir) -> Option<Block> {
+        Block::link(ir, self.data(ir).first)
+    }
+
+    /// Its last block.
+    #[inline]
+    pub fn last_block(self, ir: &Ir) -> Option<Block> {
+        Block::link(ir, self.data(ir).last)
+    }
+
+    /// Its block, if it has exactly one.
+    #[inline]
+    pub fn only_block(self, ir: &Ir) -> Option<Block> {
+        let data = self.data(ir);
+        self.entry(ir).filter(|_| data.first == data.last)
+    }
+
+    /// Whether it has no blocks.
+    #[inline]
+    pub fn is_empty(self, ir: &Ir) -> bool {
+        self.data(ir).first == NONE
+    }
+
+    /// The op that holds it. A detached region has none.
+    #[inline]
+    pub fn parent_op(self, ir: &Ir) -> Option<Op> {
+        Op::link(ir, self.data(ir).op)
+    }
+
+    /// Its index among its op's regions.
+    #[inline]
+    pub fn position(self, ir: &Ir) -> usize {
+        self.data(ir).position as usize
+    }
+
+    /// Whether a use may come before its definition here. That is so if its op says so, and is
+    /// assumed of the single block of an unknown op.
+    pub fn is_graph(self, ir: &Ir) -> bool {
+        self.parent_op(ir).is_some_and(|op| {
+            op.has(ir, Traits::GRAPH_REGIONS) || op.has(ir, Traits::UNKNOWN) && self.only_block(ir).is_some()
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! Where each declared operand and result is in an op's flat lists.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::definition::{Arity, Group};
+use crate::{Attr, Ir, Op, Type, Value};
+
+/// Where `group` is among `count` items. Bad sizes give a range that is wrong but in bounds.
+#[inline]
+pub(crate) fn group_range(
+    groups: &[Group],
+    sizes: Option<&[i64]>,
+    count: usize,
+    group: usize,
+) -> Range<usize> {
+    let (start, len): (usize, usize) = match sizes {
+        Some(sizes) => {
+            let size = |index: usize| sizes.get(index).map_or(0, |&size| size as u32 as usize);
+            ((0..group).map(size).sum(), size(group))
+        }
+        None => {
+            // Without segment sizes at most one group varies, and it takes what the others leave.
+            let rest = (count + 1).saturating_sub(groups.len());
+            let size = |group: &Group| if group.arity == Arity::One { 1 } else { rest };
+            (groups[..group].iter().map(size).sum(), size(&groups[group]))
+        }
+    };
+    start.min(count)..(start + len).min(count)
+}
+
+impl Op {
+    #[inline]
+    pub(crate) fn segment_sizes(self, ir: &Ir, slot: Option<u8>) -> Option<&[i64]> {
+        self.property_at(ir, slot?.into())?.as_dense_array(ir)
+    }
+
+    /// The indices of the operands in the declared group at position `group`.
+    #[inline]
+    pub fn operand_range(self, ir: &Ir, group: usize) -> Range<usize> {
+        let def = self.def(ir);
+        group_range(def.operands, self.segment_sizes(ir, def.operand_segments), self.operand_count(ir), group)
+    }
+
+    /// For a group that is a list of lists, the indices of the operands in each list. Any other group is one list.
+    pub fn operand_subranges(self, ir: &Ir, group: usize) -> impl Iterator<Item = Range<usize>> + use<'_> {
+        let Range { mut start, end } = self.operand_range(ir, group);
+        let sizes = match self.def(ir).operands[group].arity {
+            Arity::Nested(slot) => self.segment_sizes(ir, Some(slot)).unwrap_or_default(),
+            _ => &[-1],
+        };
+        sizes.iter().map(move |&size| {
+            let stop = (start + size as u32 as usize).min(end);
+            std::mem::replace(&mut start, stop)..stop
+        })
+    }
+
+    /// The indices of the results in the declared group at position `group`.
+    #[inline]
+    pub fn result_range(self, ir: &Ir, group: usize) -> Range<usize> {
+        let def = self.def(ir);
+        group_range(def.results, self.segment_sizes(ir, def.result_segments), self.result_count(ir), group)
+    }
+}
+
+fn sizes_attr(ir: &Ir, ranges: impl Iterator<Item = Range<usize>>, counts: &[u32]) -> Attr {
+    let size = |range: Range<usize>| counts[range].iter().map(|&count| i64::from(count)).sum();
+    Attr::dense_array(ir, Type::I32, &ranges.map(size).collect::<SmallVec<[i64; 8]>>())
+}
+
+fn check_counts(counts: &[u32], before: usize, after: usize) {
+    let total: usize = counts.iter().map(|&count| count as usize).sum();
+    assert!(
+        counts.len() == before && total == after,
+        "{} counts that add up to {total} cannot turn {before} values into {after}",
+        counts.len()
+    );
+}
+
+impl Ir {
+    pub(crate) fn expand_operand_groups(&mut self, op: Op, values: &[Value], counts: &[u32]) {
+        check_counts(counts, op.operand_count(self), values.len());
+        let def = op.def(self);
+        if counts.iter().any(|&count| count != 1) {
+            for (group, declared) in def.operands.iter().enumerate() {
+                if let Arity::Nested(slot) = declared.arity {
+                    let sizes = sizes_attr(self, op.operand_subranges(self, group), counts);
+                    self.write_property(op, slot.into(), Some(sizes));
+                }
+            }
+            if let Some(slot) = def.operand_segments {
+                let sizes =
+                    sizes_attr(self, (0..def.operands.len()).map(|g| op.operand_range(self, g)), counts);
+                self.write_property(op, slot.into(), Some(sizes));
+            }
+        }
+        self.write_operands(op, values);
+    }
+
+    pub(crate) fn expand_result_groups(&mut self, op: Op, values: &[Value], counts: &[u32]) {
+        check_counts(counts, op.result_count(self), values.len());
+        let def = op.def(self);
+        if let Some(slot) = def.result_segments {
+            let sizes = sizes_attr(self, (0..def.results.len()).map(|g| op.result_range(self, g)), counts);
+            self.write_property(op, slot.into(), Some(sizes));
+        }
+        self.write_results(op, values);
+    }
+
+    /// Replaces list `part` of `group`, which may be empty before or after.
+    pub(crate) fn write_operand_group(&mut self, op: Op, group: usize, part: usize, values: &[Value]) {
+        let def = op.def(self);
+        let range = op.operand_subranges(self, group).nth(part).expect("the operand group has no such list");
+        let operands = op.operands(self);
+        let (before, after) = (operands.clone().take(range.start), operands.skip(range.end));
+        let all: SmallVec<[Value; 8]> = before.chain(values.iter().copied()).chain(after).collect();
+        let nested = if let Arity::Nested(slot) = def.operands[group].arity { Some(slot) } else { None };
+        for (slot, position) in [(nested, part), (def.operand_segments, group)] {
+            if let Some((slot, sizes)) = slot.zip(op.segment_sizes(self, slot)) {
+                let mut sizes = SmallVec::<[i64; 8]>::from_slice(sizes);
+                sizes[position] += values.len() as i64 - range.len() as i64;
+                self.write_property(op, slot.into(), Some(Attr::dense_array(self, Type::I32, &sizes)));
+            }
+        }
+        self.write_operands(op, &all);
+    }
+}

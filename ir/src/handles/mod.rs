@@ -1,0 +1,153 @@
+//! Handles, and all that can be read through them.
+//!
+//! A handle is an index and a generation. Using one whose record was erased panics with its name; it
+//! never means another record.
+
+mod block;
+mod groups;
+mod op;
+mod value;
+mod walk;
+
+use std::fmt;
+use std::hash::Hash;
+use std::num::NonZeroU32;
+
+use crate::Ir;
+use crate::storage::pool::NONE;
+use crate::storage::records::{BlockData, OpData, RegionData, ValueData};
+
+pub use self::op::Folded;
+pub use self::value::{Definition, Use, Values};
+pub use self::walk::Walk;
+
+pub(crate) mod sealed {
+    pub trait Slot {
+        /// The index and the generation.
+        fn slot(self) -> (u32, std::num::NonZeroU32);
+    }
+}
+
+/// An [`Op`], [`Value`], [`Block`] or [`Region`]: a key for a [`SideTable`](crate::SideTable).
+pub trait Handle: Copy + Eq + Hash + sealed::Slot {}
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $handle:ident in $pool:ident: $data:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        pub struct $handle {
+            index: u32,
+            generation: NonZeroU32,
+        }
+
+        #[allow(dead_code, reason = "not every kind of handle needs every helper")]
+        impl $handle {
+            #[inline(always)]
+            pub(crate) fn new(index: u32, generation: u32) -> Self {
+                Self { index, generation: NonZeroU32::MIN | generation }
+            }
+
+            /// The live record at `index`.
+            #[inline(always)]
+            pub(crate) fn at(ir: &Ir, index: u32) -> Self {
+                Self::new(index, ir.$pool[index].generation)
+            }
+
+            /// The live record that a link points at, unless it is `NONE`.
+            #[inline(always)]
+            pub(crate) fn link(ir: &Ir, index: u32) -> Option<Self> {
+                (index != NONE).then(|| Self::at(ir, index))
+            }
+
+            #[inline(always)]
+            pub(crate) fn if_live(ir: &Ir, index: u32) -> Option<Self> {
+                let generation = ir.$pool.get(index)?.generation;
+                (generation % 2 == 1).then(|| Self::new(index, generation))
+            }
+
+            /// The handle that the record at `index` has, or had before it was killed.
+            #[inline(always)]
+            pub(crate) fn last_at(ir: &Ir, index: u32) -> Self {
+                Self::new(index, ir.$pool[index].generation - 1)
+            }
+
+            #[inline(always)]
+            pub(crate) fn index(self) -> u32 {
+                self.index
+            }
+
+            #[inline(always)]
+            pub(crate) fn checked_index(self, ir: &Ir) -> u32 {
+                self.data(ir);
+                self.index
+            }
+
+            #[inline(always)]
+            pub(crate) fn data(self, ir: &Ir) -> &$data {
+                match ir.$pool.get(self.index) {
+                    Some(data) if data.generation == self.generation.get() => data,
+                    _ => stale(stringify!($handle), self.index),
+                }
+            }
+
+            /// Whether it still exists in `ir`. Everything else panics if it does not.
+            #[inline]
+            pub fn is_live(self, ir: &Ir) -> bool {
+                ir.$pool.get(self.index).is_some_and(|data| data.generation == self.generation.get())
+            }
+        }
+
+        impl sealed::Slot for $handle {
+            #[inline(always)]
+            fn slot(self) -> (u32, NonZeroU32) {
+                (self.index, self.generation)
+            }
+        }
+
+        impl Handle for $handle {}
+
+        impl fmt::Debug for $handle {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}({})", stringify!($handle), self.index)
+            }
+        }
+    )*};
+}
+
+handles! {
+    /// An operation of any kind. [`Op::cast`] gives a typed handle with named accessors.
+    #[doc(alias = "Operation")]
+    Op in ops: OpData;
+    /// An SSA value: the result of an op, or the argument of a block.
+    Value in values: ValueData;
+    /// A list of ops, with arguments.
+    Block in blocks: BlockData;
+    /// A list of blocks, held by an op.
+    Region in regions: RegionData;
+}
+
+#[cold]
+#[inline(never)]
+fn stale(kind: &str, index: u32) -> ! {
+    panic!(
+        "stale handle {kind}({index}): it was erased or rolled back, belongs to another `Ir`, \
+         or is outside the op that this pass runs on"
+    )
+}
+
+#[cold]
+#[inline(never)]
+fn out_of_range(what: &str, index: usize, count: u32) -> ! {
+    panic!("there is no {what} {index}: there are only {count}")
+}
+
+/// `index`, which must be below `count`.
+#[inline(always)]
+pub(crate) fn checked(what: &str, index: usize, count: u32) -> u32 {
+    if index < count as usize { index as u32 } else { out_of_range(what, index, count) }
+}
+
+/// An iterator over a list that knows its length and can be cloned and reversed.
+pub trait Items<T>: ExactSizeIterator<Item = T> + DoubleEndedIterator + Clone {}
+
+impl<T, I: ExactSizeIterator<Item = T> + DoubleEndedIterator + Clone> Items<T> for I {}

@@ -1,0 +1,304 @@
+//! Reading an op.
+
+use std::any::Any;
+
+use super::{Items, checked};
+use crate::definition::{OpDef, UNKNOWN_NAME_SLOT};
+use crate::storage::records::OpData;
+use crate::{Attr, Block, Diagnostic, Ir, Location, Op, OpName, Region, Traits, Type, TypedOp, Value};
+
+/// What a fold hook found. A hook that finds nothing returns `None`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[doc(alias = "OpFoldResult")]
+pub enum Folded {
+    /// The hook simplified the op itself, which stays.
+    InPlace,
+    /// The result is this value, which exists already.
+    Value(Value),
+    /// The result is this constant.
+    Constant(Attr),
+    /// A `Value` or a `Constant` for each of several results.
+    Results(Vec<Folded>),
+}
+
+impl From<Value> for Folded {
+    #[inline]
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl From<Attr> for Folded {
+    #[inline]
+    fn from(constant: Attr) -> Self {
+        Self::Constant(constant)
+    }
+}
+
+impl Ir {
+    #[inline]
+    pub(crate) fn name_of(&self, op: &OpData) -> OpName {
+        let spelling = op.def.traits.contains(Traits::UNKNOWN).then(|| self.slot_of(op, UNKNOWN_NAME_SLOT));
+        spelling.flatten().map_or(OpName::new(op.def), OpName::unknown)
+    }
+}
+
+/// Its kind.
+impl Op {
+    #[inline]
+    pub(crate) fn def(self, ir: &Ir) -> &'static OpDef {
+        self.data(ir).def
+    }
+
+    /// Its kind.
+    #[inline]
+    pub fn name(self, ir: &Ir) -> OpName {
+        ir.name_of(self.data(ir))
+    }
+
+    /// Whether it is a `T`.
+    #[inline]
+    #[doc(alias = "isa")]
+    pub fn is<T: TypedOp>(self, ir: &Ir) -> bool {
+        std::ptr::eq(self.def(ir), T::op_name().def())
+    }
+
+    /// This op as a `T`, if it is one.
+    #[inline]
+    #[doc(alias = "dyn_cast")]
+    pub fn cast<T: TypedOp>(self, ir: &Ir) -> Option<T> {
+        self.is::<T>(ir).then(|| T::from_op_unchecked(self))
+    }
+
+    /// Whether it has all of `traits`.
+    #[inline]
+    #[doc(alias = "hasTrait")]
+    pub fn has(self, ir: &Ir, traits: Traits) -> bool {
+        self.def(ir).traits.contains(traits)
+    }
+
+    /// Its interface of type `I`.
+    #[inline]
+    pub fn interface<I: Any>(self, ir: &Ir) -> Option<&I> {
+        OpName::new(self.def(ir)).interface(ir)
+    }
+
+    /// Runs its fold hook. This replaces nothing: that is up to the caller.
+    #[inline]
+    pub fn fold(self, ir: &mut Ir) -> Option<Folded> {
+        self.def(ir).fold?(ir, self)
+    }
+
+    /// Where it came from.
+    #[inline]
+    pub fn location(self, ir: &Ir) -> Location {
+        self.data(ir).location
+    }
+
+    /// An error at its location, whose message follows the words `'dialect.name' op`.
+    #[cold]
+    #[doc(alias = "emitOpError")]
+    pub fn error(self, ir: &Ir, message: impl Into<Diagnostic>) -> Diagnostic {
+        message.into().with_prefix(&format!("'{}' op ", self.name(ir).as_str(ir))).at(ir, self.location(ir))
+    }
+}
+
+/// Its operands, results, successors and regions. An index that is out of range panics.
+impl Op {
+    /// The number of operands.
+    #[inline]
+    pub fn operand_count(self, ir: &Ir) -> usize {
+        self.data(ir).operands.len as usize
+    }
+
+    /// The operand at `index`.
+    #[inline]
+    pub fn operand(self, ir: &Ir, index: usize) -> Value {
+        let run = self.data(ir).operands;
+        Value::at(ir, ir.uses[run.start + checked("operand", index, run.len)].target)
+    }
+
+    /// Its operands.
+    #[inline]
+    pub fn operands(self, ir: &Ir) -> impl Items<Value> + use<'_> {
+        self.data(ir).operands.indices().map(|index| Value::at(ir, ir.uses[index].target))
+    }
+
+    /// The types of its operands.
+    #[inline]
+    pub fn operand_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
+        self.data(ir).operands.indices().map(|index| ir.values[ir.uses[index].target].ty)
+    }
+
+    /// The number of results.
+    #[inline]
+    pub fn result_count(self, ir: &Ir) -> usize {
+        ir.defined_len(self.data(ir).results) as usize
+    }
+
+    /// The result at `index`.
+    #[inline]
+    pub fn result_at(self, ir: &Ir, index: usize) -> Value {
+        let results = self.data(ir).results;
+        Value::at(ir, ir.defined_at(results, checked("result", index, ir.defined_len(results))))
+    }
+
+    /// Its first result, which for most ops is the only one.
+    #[inline]
+    pub fn result(self, ir: &Ir) -> Value {
+        self.result_at(ir, 0)
+    }
+
+    /// Its results.
+    #[inline]
+    pub fn results(self, ir: &Ir) -> impl Items<Value> + use<'_> {
+        let results = self.data(ir).results;
+        (0..ir.defined_len(results)).map(move |position| Value::at(ir, ir.defined_at(results, position)))
+    }
+
+    /// The types of its results.
+    #[inline]
+    pub fn result_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
+        let results = self.data(ir).results;
+        (0..ir.defined_len(results)).map(move |position| ir.values[ir.defined_at(results, position)].ty)
+    }
+
+    /// Whether any of its results is used.
+    #[inline]
+    pub fn is_used(self, ir: &Ir) -> bool {
+        ir.first_used(self.data(ir).results).is_some()
+    }
+
+    /// The successor at `index`.
+    #[inline]
+    pub fn successor(self, ir: &Ir, index: usize) -> Block {
+        let run = ir.successor_run(self.data(ir));
+        Block::at(ir, ir.uses[run.start + checked("successor", index, run.len)].target)
+    }
+
+    /// The blocks that it may branch to.
+    #[inline]
+    pub fn successors(self, ir: &Ir) -> impl Items<Block> + use<'_> {
+        ir.successor_run(self.data(ir)).indices().map(|index| Block::at(ir, ir.uses[index].target))
+    }
+
+    /// The region at `index`.
+    #[inline]
+    pub fn region(self, ir: &Ir, index: usize) -> Region {
+        let data = self.data(ir);
+        Region::at(ir, ir.region_at(data, checked("region", index, ir.region_count(data))))
+    }
+
+    /// Its regions.
+    #[inline]
+    pub fn regions(self, ir: &Ir) -> impl Items<Region> + use<'_> {
+        let data = self.data(ir);
+        (0..ir.region_count(data)).map(move |position| Region::at(ir, ir.region_at(data, position)))
+    }
+}
+
+/// Its properties, written `<{...}>`, and its discardable attributes, written `{...}`.
+impl Op {
+    /// The property in `slot`, as [`OpName::property_count`] numbers them. One at its default is `None`.
+    #[inline]
+    pub fn property_at(self, ir: &Ir, slot: usize) -> Option<Attr> {
+        let data = self.data(ir);
+        checked("property slot", slot, data.def.slot_count() as u32);
+        ir.slot_of(data, slot)
+    }
+
+    /// All of its property slots.
+    #[inline]
+    pub fn properties(self, ir: &Ir) -> impl Items<Option<Attr>> + use<'_> {
+        let data = self.data(ir);
+        (0..ir.name_of(data).property_count()).map(|slot| ir.slot_of(data, slot))
+    }
+
+    /// The property `name`, declared or not. One at its default is `None`.
+    pub fn property(self, ir: &Ir, name: &str) -> Option<Attr> {
+        match self.name(ir).property_slot(name) {
+            Some(slot) => self.property_at(ir, slot),
+            None => self.undeclared_properties(ir)?.get(ir, name),
+        }
+    }
+
+    /// The dictionary of the properties that its kind does not declare: for an unknown op, all of them.
+    pub fn undeclared_properties(self, ir: &Ir) -> Option<Attr> {
+        self.property_at(ir, self.def(ir).undeclared_slot()?)
+    }
+
+    /// The dictionary of its discardable attributes, unless it has none.
+    #[inline]
+    pub fn attributes(self, ir: &Ir) -> Option<Attr> {
+        ir.attributes_of(self.data(ir))
+    }
+
+    /// The discardable attribute `name`.
+    pub fn attribute(self, ir: &Ir, name: &str) -> Option<Attr> {
+        self.attributes(ir)?.get(ir, name)
+    }
+}
+
+/// Its place.
+impl Op {
+    /// The block that holds it. A top-level op has none.
+    #[inline]
+    pub fn block(self, ir: &Ir) -> Option<Block> {
+        Block::link(ir, self.data(ir).block)
+    }
+
+    /// The region that holds it.
+    #[inline]
+    pub fn parent_region(self, ir: &Ir) -> Option<Region> {
+        self.block(ir)?.region(ir)
+    }
+
+    /// The op that holds it.
+    #[inline]
+    pub fn parent_op(self, ir: &Ir) -> Option<Op> {
+        self.block(ir)?.parent_op(ir)
+    }
+
+    /// This op, then the ops around it, from the inside out.
+    #[inline]
+    pub fn ancestors(self, ir: &Ir) -> impl Iterator<Item = Op> + use<'_> {
+        std::iter::successors(Some(self), |op| op.parent_op(ir))
+    }
+
+    /// The nearest `T` around it.
+    #[doc(alias = "getParentOfType")]
+    pub fn enclosing<T: TypedOp>(self, ir: &Ir) -> Option<T> {
+        self.ancestors(ir).skip(1).find_map(|op| op.cast(ir))
+    }
+
+    /// The op after it in its block.
+    #[inline]
+    pub fn next(self, ir: &Ir) -> Option<Op> {
+        Op::link(ir, self.data(ir).next)
+    }
+
+    /// The op before it in its block.
+    #[inline]
+    pub fn prev(self, ir: &Ir) -> Option<Op> {
+        Op::link(ir, self.data(ir).prev)
+    }
+
+    /// Whether it comes before `other` in the same block.
+    ///
+    /// This takes time in their distance. For many questions use [`Dominance`](crate::Dominance).
+    #[doc(alias = "isBeforeInBlock")]
+    pub fn is_before(self, ir: &Ir, other: Op) -> bool {
+        if self == other || self.block(ir) != other.block(ir) {
+            return false;
+        }
+        let (mut ahead, mut behind) = (self.next(ir), self.prev(ir));
+        while let (Some(later), Some(earlier)) = (ahead, behind) {
+            if later == other || earlier == other {
+                return later == other;
+            }
+            (ahead, behind) = (later.next(ir), earlier.prev(ir));
+        }
+        ahead.is_some()
+    }
+}

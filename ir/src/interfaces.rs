@@ -1,0 +1,202 @@
+//! What generic code needs to know about control flow.
+//!
+//! An interface is a plain value, found by its type with [`Op::interface`]. An op declares one in
+//! `dialect!` with `implements`, or gets one later from
+//! [`DialectRegistry::attach`](crate::DialectRegistry::attach). Those here refer to an op's operands and
+//! properties by their declared names. They are all that structural conversion asks of a dialect.
+
+use std::ops::Range;
+
+use crate::{Attr, Block, Edit, Ir, Op, Region, Result, Type, Use, Value, Values};
+
+/// The property that holds an array with a dictionary for each argument of a function or a call.
+pub const ARGUMENT_ATTRIBUTES: &str = "arg_attrs";
+/// The property that holds an array with a dictionary for each result of a function or a call.
+pub const RESULT_ATTRIBUTES: &str = "res_attrs";
+
+fn group_of(ir: &Ir, op: Op, name: &str) -> usize {
+    op.name(ir).operand_group(name).unwrap_or_else(|| {
+        panic!(
+            "an interface of `{}` names the operand `{name}`, which it does not declare",
+            op.name(ir).as_str(ir)
+        )
+    })
+}
+
+#[inline]
+fn named_range(ir: &Ir, op: Op, name: Option<&str>) -> Range<usize> {
+    name.map_or(0..0, |name| op.operand_range(ir, group_of(ir, op, name)))
+}
+
+/// The op defines a function. Its first region is the body, which is empty for a declaration.
+#[derive(Clone, Copy, Debug)]
+#[doc(alias = "FunctionOpInterface")]
+pub struct FunctionLike {
+    signature: &'static str,
+}
+
+impl FunctionLike {
+    /// A function whose property `signature` is a builtin function type.
+    pub const fn new(signature: &'static str) -> Self {
+        Self { signature }
+    }
+
+    /// The function's type.
+    pub fn signature(self, ir: &Ir, op: Op) -> Option<Type> {
+        op.property(ir, self.signature)?.as_type(ir)
+    }
+
+    /// Sets the function's type, and nothing else.
+    pub fn set_signature(self, editor: &mut impl Edit, op: Op, signature: Type) -> Result {
+        let signature = Attr::from_type(editor.ir_mut(), signature);
+        editor.set_property(op, self.signature, signature)
+    }
+
+    /// The function's body.
+    pub fn body(self, ir: &Ir, op: Op) -> Region {
+        op.region(ir, 0)
+    }
+}
+
+/// The op calls a [`FunctionLike`] op or a function value, and has its results.
+#[derive(Clone, Copy, Debug)]
+#[doc(alias = "CallOpInterface")]
+pub struct CallLike {
+    callee: &'static str,
+    arguments: &'static str,
+}
+
+/// What a call calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    /// The function that this symbol reference names.
+    Symbol(Attr),
+    /// A function value.
+    Value(Value),
+}
+
+impl CallLike {
+    /// A call of the property or operand `callee`, with the variadic operand `arguments`.
+    pub const fn new(callee: &'static str, arguments: &'static str) -> Self {
+        Self { callee, arguments }
+    }
+
+    /// What the op calls.
+    pub fn callee(self, ir: &Ir, op: Op) -> Option<Callee> {
+        match op.name(ir).operand_group(self.callee) {
+            Some(group) => {
+                op.operand_range(ir, group).next().map(|index| Callee::Value(op.operand(ir, index)))
+            }
+            None => op.property(ir, self.callee).map(Callee::Symbol),
+        }
+    }
+
+    /// The indices of the operands that are passed.
+    #[inline]
+    pub fn arguments(self, ir: &Ir, op: Op) -> Range<usize> {
+        named_range(ir, op, Some(self.arguments))
+    }
+}
+
+/// The op passes operands to the arguments of its successors.
+#[derive(Clone, Copy, Debug)]
+#[doc(alias = "BranchOpInterface")]
+pub struct BranchLike {
+    forwarded: &'static [&'static str],
+}
+
+impl BranchLike {
+    /// A branch that passes the operand `forwarded[i]` to successor `i`. The last may be a list of
+    /// lists, with one for each successor from there on.
+    pub const fn new(forwarded: &'static [&'static str]) -> Self {
+        Self { forwarded }
+    }
+
+    /// The indices of the operands passed to each successor in turn.
+    pub fn ranges(self, ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> + use<'_> {
+        self.forwarded.iter().flat_map(move |name| op.operand_subranges(ir, group_of(ir, op, name)))
+    }
+
+    /// The indices of the operands passed along `edge`, one of [`Block::uses`].
+    pub fn range(self, ir: &Ir, edge: Use) -> Range<usize> {
+        self.ranges(ir, edge.op).nth(edge.index).unwrap_or_default()
+    }
+
+    /// The operands passed along `edge`.
+    pub fn operands(self, ir: &Ir, edge: Use) -> Values {
+        self.range(ir, edge).map(|index| edge.op.operand(ir, index)).collect()
+    }
+
+    /// Makes `edge` lead to `block` and pass `values`.
+    pub fn redirect(self, editor: &mut impl Edit, edge: Use, block: Block, values: &[Value]) {
+        let named = edge.index.min(self.forwarded.len() - 1);
+        let group = group_of(editor.ir_mut(), edge.op, self.forwarded[named]);
+        editor.set_operand_group(edge.op, group, edge.index - named, values);
+        editor.set_successor(edge.op, edge.index, block);
+    }
+}
+
+/// The op runs its regions, like a loop or an `if`. Values flow from its operands and from the
+/// [`ReturnLike`] ops that end its blocks to its regions' arguments and its results.
+#[derive(Clone, Copy, Debug)]
+#[doc(alias = "RegionBranchOpInterface")]
+pub struct RegionBranchLike {
+    forwarded: Option<&'static str>,
+}
+
+impl RegionBranchLike {
+    /// An op that passes none of its operands to its regions, like an `if`.
+    pub const fn new() -> Self {
+        Self { forwarded: None }
+    }
+
+    /// An op that passes the variadic operand `forwarded` to a region's last arguments, like a loop.
+    pub const fn forwarding(forwarded: &'static str) -> Self {
+        Self { forwarded: Some(forwarded) }
+    }
+
+    /// The indices of the operands that are passed on.
+    pub fn forwarded(self, ir: &Ir, op: Op) -> Range<usize> {
+        named_range(ir, op, self.forwarded)
+    }
+}
+
+impl Default for RegionBranchLike {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// The op leaves a region of a [`FunctionLike`] or [`RegionBranchLike`] op, and hands it values.
+#[derive(Clone, Copy, Debug)]
+#[doc(alias = "RegionBranchTerminatorOpInterface")]
+pub struct ReturnLike {
+    forwarded: &'static str,
+}
+
+impl ReturnLike {
+    /// A terminator that hands on the operand `forwarded`.
+    pub const fn new(forwarded: &'static str) -> Self {
+        Self { forwarded }
+    }
+
+    /// The indices of the operands that are handed on.
+    pub fn forwarded(self, ir: &Ir, op: Op) -> Range<usize> {
+        named_range(ir, op, Some(self.forwarded))
+    }
+}
+
+/// The op refers to symbols. The verifier checks that only when it verifies the symbol table around
+/// the op, since a pass on one function cannot see the others.
+#[derive(Clone, Copy, Debug)]
+#[doc(alias = "SymbolUserOpInterface")]
+pub struct SymbolUser {
+    pub(crate) verify: fn(&Ir, Op, crate::SymbolTable) -> Result,
+}
+
+impl SymbolUser {
+    /// An op whose references `verify` checks against the nearest symbol table.
+    pub const fn new(verify: fn(&Ir, Op, crate::SymbolTable) -> Result) -> Self {
+        Self { verify }
+    }
+}

@@ -1,0 +1,47 @@
+//! The IR of unbraid: storage, undo journal, builder, verifier and MLIR text.
+//!
+//! A [`Context`] interns types and attributes for all threads. An [`Ir`] owns ops, values, blocks and
+//! regions, which `Copy` handles refer to. Read through a handle, change through [`Edit`], and make ops
+//! through [`Build`].
+
+#![forbid(unsafe_code)]
+
+mod attributes;
+mod builder;
+pub mod builtin;
+mod context;
+#[doc(hidden)]
+pub mod definition;
+mod diagnostic;
+mod edit;
+mod float;
+mod handles;
+mod int;
+pub mod interfaces;
+mod listener;
+mod location;
+mod side_table;
+mod storage;
+mod symbols;
+pub mod text;
+mod types;
+
+pub use self::attributes::{Attr, AttrKind, NamedAttr, Opaque, Part};
+pub use self::builder::{BlockPoint, Build, Builder, Cursor, InsertPoint, OpState};
+pub use self::context::{Context, DialectRegistry};
+#[doc(inline)]
+pub use self::definition::{
+    Dialect, DialectName, OpName, OperandSource, ParametricName, Traits, TypedOp, TypedType,
+};
+pub use self::diagnostic::{Diagnostic, Position, Result, Severity};
+pub use self::edit::{Edit, Replacement};
+pub use self::float::FloatKind;
+pub use self::handles::{Block, Definition, Folded, Handle, Items, Op, Region, Use, Value, Values, Walk};
+pub use self::int::Int;
+pub use self::listener::{Change, Listener};
+pub use self::location::{Location, LocationKind};
+pub use self::side_table::SideTable;
+pub use self::storage::Ir;
+pub use self::storage::journal::Checkpoint;
+pub use self::symbols::SymbolTable;
+pub use self::types::{Signedness, Type, TypeKind};

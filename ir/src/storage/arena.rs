@@ -1,0 +1,147 @@
+//! Arenas: who allocates from which pages.
+//!
+//! The body of an isolated op starts in an arena apart from its parent's, so that threads can work on
+//! bodies side by side. That is only a placement. Links may cross arenas, so any edit is possible and
+//! no handle ever changes.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::pool::{RUN_CLASSES, Share, out_of_reach};
+use super::records::{List, Run};
+use super::{Ir, REUSE_BITS};
+use crate::Attr;
+
+/// The arena of top-level ops.
+pub(super) const ROOT: u32 = 0;
+
+/// Once there are many arenas, up to this many bodies share one, so that small functions fill pages.
+const MAX_BODIES: u32 = 32;
+
+/// The ops that define each name in each block. A name has several only in invalid IR.
+pub(super) type SymbolIndex = FxHashMap<(u32, Attr), SmallVec<[u32; 1]>>;
+
+#[derive(Default)]
+pub(super) struct Arena {
+    pub(super) ops: Share<1>,
+    pub(super) values: Share<1>,
+    pub(super) blocks: Share<1>,
+    pub(super) regions: Share<1>,
+    pub(super) uses: Share<RUN_CLASSES>,
+    pub(super) words: Share<RUN_CLASSES>,
+    pub(super) symbols: SymbolIndex,
+}
+
+pub(super) struct Arenas {
+    pub(super) all: Vec<Option<Box<Arena>>>,
+    /// How many more bodies the newest arena takes.
+    vacancies: u32,
+    /// Set on a worker thread, which cannot add arenas: the one that takes whatever has no other home.
+    pub(super) confined_to: Option<u32>,
+}
+
+impl Arenas {
+    pub(super) fn new() -> Self {
+        Self { all: vec![Some(Box::default())], vacancies: 0, confined_to: None }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, arena: u32) -> &Arena {
+        self.all.get(arena as usize).and_then(Option::as_deref).unwrap_or_else(|| out_of_reach())
+    }
+
+    #[inline(always)]
+    pub(super) fn get_mut(&mut self, arena: u32) -> &mut Arena {
+        self.all.get_mut(arena as usize).and_then(Option::as_deref_mut).unwrap_or_else(|| out_of_reach())
+    }
+}
+
+/// Allocation and release of one kind of record with a generation.
+macro_rules! slots {
+    ($($pool:ident: $allocate:ident, $free:ident;)*) => {$(
+        /// Takes a slot and makes its generation live. The caller fills in the other fields.
+        #[inline(always)]
+        pub(super) fn $allocate(&mut self, arena: u32) -> (u32, u32) {
+            let index = self.$pool.allocate(&mut self.arenas.get_mut(arena).$pool, arena, 1);
+            (index, self.$pool[index].generation + 1)
+        }
+
+        /// Recycles a dead slot, unless its generations have run out.
+        #[inline(always)]
+        pub(super) fn $free(&mut self, index: u32) {
+            if !(self.$pool[index].generation + 2).is_multiple_of(1 << REUSE_BITS) {
+                let arena = self.arenas.get_mut(self.$pool.arena_of(index));
+                self.$pool.release(&mut arena.$pool, index, 1);
+            }
+        }
+    )*};
+}
+
+impl Ir {
+    slots! {
+        ops: allocate_op, free_op;
+        values: allocate_value, free_value;
+        blocks: allocate_block, free_block;
+        regions: allocate_region, free_region;
+    }
+
+    /// The arena for an op that has no block.
+    pub(crate) fn top_arena(&self) -> u32 {
+        self.arenas.confined_to.unwrap_or(ROOT)
+    }
+
+    /// The arena for the body of a new isolated op.
+    pub(crate) fn body_arena(&mut self) -> u32 {
+        let arenas = &mut self.arenas;
+        if let Some(arena) = arenas.confined_to {
+            return arena;
+        }
+        if arenas.vacancies == 0 {
+            arenas.all.push(Some(Box::default()));
+            arenas.vacancies = (1 + arenas.all.len() as u32 / 16).min(MAX_BODIES);
+        }
+        arenas.vacancies -= 1;
+        arenas.all.len() as u32 - 1
+    }
+
+    #[inline(always)]
+    pub(super) fn allocate_run(&mut self, arena: u32, len: usize) -> Run {
+        if len == 0 {
+            return Run::default();
+        }
+        let len = checked_len(len);
+        Run { start: self.uses.allocate(&mut self.arenas.get_mut(arena).uses, arena, len), len }
+    }
+
+    #[inline(always)]
+    pub(super) fn free_run(&mut self, run: Run) {
+        if run.len != 0 {
+            let arena = self.arenas.get_mut(self.uses.arena_of(run.start));
+            self.uses.release(&mut arena.uses, run.start, run.len);
+        }
+    }
+
+    /// A list of `len` items, which the caller fills in.
+    #[inline]
+    pub(super) fn allocate_list(&mut self, arena: u32, len: usize) -> List {
+        let len = checked_len(len);
+        let start = self.words.allocate(&mut self.arenas.get_mut(arena).words, arena, len + 1);
+        self.words[start] = len;
+        List(start)
+    }
+
+    #[inline]
+    pub(super) fn free_list(&mut self, list: List) {
+        if list != List::EMPTY {
+            let len = self.words[list.0];
+            let arena = self.arenas.get_mut(self.words.arena_of(list.0));
+            self.words.release(&mut arena.words, list.0, len + 1);
+        }
+    }
+}
+
+#[inline]
+fn checked_len(len: usize) -> u32 {
+    assert!(len < 1 << 30, "a list has reached the limit of 2^30 operands, results or arguments");
+    len as u32
+}

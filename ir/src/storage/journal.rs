@@ -1,0 +1,356 @@
+//! The undo log.
+//!
+//! While a checkpoint is open every edit is recorded, and slots are freed only when the outermost
+//! checkpoint commits. A rollback therefore restores the same handles and the same use order.
+
+use super::pool::NONE;
+use super::records::{ARGUMENT, Defined, List, Run, extra};
+use super::{Edge, Ir};
+use crate::definition::OpDef;
+use crate::{Block, Change, Location, Op, Type, Value};
+
+/// One edit, with what it takes to undo it.
+#[derive(Clone, Copy)]
+pub(super) enum Entry {
+    OpCreated(u32),
+    OpErased(u32),
+    OpMoved {
+        op: u32,
+        block: u32,
+        prev: u32,
+    },
+    /// `def` indexes [`Journal::defs`].
+    OpRenamed {
+        op: u32,
+        def: u32,
+        properties: u32,
+    },
+    OpLocationSet {
+        op: u32,
+        location: Location,
+    },
+    PropertySet {
+        op: u32,
+        slot: u32,
+        attr: u32,
+    },
+    AttributesSet {
+        op: u32,
+        attr: u32,
+    },
+    ExtraAdded(u32),
+    UseSet {
+        edge: Edge,
+        index: u32,
+        target: u32,
+        prev: u32,
+    },
+    UsesSet {
+        edge: Edge,
+        op: u32,
+        run: Run,
+    },
+    ResultsSet {
+        op: u32,
+        results: Defined,
+    },
+    ArgumentsSet {
+        block: u32,
+        arguments: Defined,
+    },
+    ArgumentPushed(u32),
+    ValueCreated(u32),
+    ValueErased(u32),
+    /// Changes nothing by itself: it tells listeners why the uses before it moved.
+    ValueReplaced {
+        from: u32,
+        to: u32,
+    },
+    TypeSet {
+        value: u32,
+        ty: Type,
+    },
+    BlockCreated(u32),
+    BlockErased(u32),
+    BlockMoved {
+        block: u32,
+        region: u32,
+        prev: u32,
+    },
+    RegionCreated(u32),
+    RegionErased(u32),
+    RegionsSwapped(u32, u32),
+}
+
+const _: () = assert!(size_of::<Entry>() == 16);
+
+#[derive(Default)]
+pub(super) struct Journal {
+    entries: Vec<Entry>,
+    defs: Vec<&'static OpDef>,
+    open_checkpoints: u32,
+}
+
+/// A state of the IR that can be returned to.
+///
+/// Give it to [`Ir::commit`] or [`Ir::rollback`]. Checkpoints nest, and closing one closes all that
+/// were opened after it. [`Edit::transaction`](crate::Edit::transaction) does this for a closure.
+#[derive(Debug)]
+#[must_use = "commit it or roll it back"]
+pub struct Checkpoint {
+    position: usize,
+    depth: u32,
+}
+
+impl Ir {
+    /// Starts recording edits, so that they can be listed and undone.
+    #[inline]
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        self.journal.open_checkpoints += 1;
+        Checkpoint { position: self.journal.entries.len(), depth: self.journal.open_checkpoints - 1 }
+    }
+
+    /// Keeps the edits made since `checkpoint`. An earlier checkpoint can still undo them.
+    #[inline]
+    pub fn commit(&mut self, checkpoint: Checkpoint) {
+        self.close(&checkpoint);
+        if checkpoint.depth == 0 && !self.journal.entries.is_empty() {
+            self.finalize_all();
+        }
+    }
+
+    /// Undoes the edits made since `checkpoint`. Handles that were good then are good again, and
+    /// handles made since are stale.
+    #[inline]
+    pub fn rollback(&mut self, checkpoint: Checkpoint) {
+        self.close(&checkpoint);
+        while self.journal.entries.len() > checkpoint.position
+            && let Some(entry) = self.journal.entries.pop()
+        {
+            self.undo(entry);
+        }
+    }
+
+    /// Whether anything was edited since `checkpoint`. Setting something to what it is already is no edit.
+    #[inline]
+    pub fn changed_since(&self, checkpoint: &Checkpoint) -> bool {
+        self.journal.entries.len() > checkpoint.position
+    }
+
+    /// Calls `visit` with each change since `checkpoint`, oldest first. A change may come more than once.
+    ///
+    /// Only [`Change::OpErased`], [`Change::BlockErased`] and the `from` of [`Change::ValueReplaced`] name
+    /// things that no longer exist.
+    #[inline]
+    pub fn for_each_change(&self, checkpoint: &Checkpoint, mut visit: impl FnMut(Change)) {
+        for &entry in &self.journal.entries[checkpoint.position..] {
+            self.describe(entry, &mut visit);
+        }
+    }
+
+    #[inline]
+    fn close(&mut self, checkpoint: &Checkpoint) {
+        let journal = &mut self.journal;
+        assert!(
+            checkpoint.depth < journal.open_checkpoints && checkpoint.position <= journal.entries.len(),
+            "this checkpoint was closed along with an earlier one; close checkpoints newest first"
+        );
+        journal.open_checkpoints = checkpoint.depth;
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_recording(&self) -> bool {
+        self.journal.open_checkpoints != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn record(&mut self, entry: Entry) {
+        if self.is_recording() { self.journal.entries.push(entry) } else { self.finalize(entry) }
+    }
+
+    pub(super) fn record_rename(&mut self, op: u32, def: &'static OpDef, properties: u32) {
+        if self.is_recording() {
+            self.journal.entries.push(Entry::OpRenamed {
+                op,
+                def: self.journal.defs.len() as u32,
+                properties,
+            });
+            self.journal.defs.push(def);
+        } else {
+            self.free_properties(def, properties);
+        }
+    }
+
+    #[inline(never)]
+    fn finalize_all(&mut self) {
+        let mut entries = std::mem::take(&mut self.journal.entries);
+        for &entry in &entries {
+            self.finalize(entry);
+        }
+        entries.clear();
+        self.journal.entries = entries;
+        self.journal.defs.clear();
+    }
+
+    /// Frees what was kept only so that `entry` could be undone.
+    #[inline(always)]
+    fn finalize(&mut self, entry: Entry) {
+        match entry {
+            Entry::OpErased(op) => self.release_op(op),
+            Entry::OpRenamed { def, properties, .. } => {
+                self.free_properties(self.journal.defs[def as usize], properties);
+            }
+            Entry::UsesSet { run, .. } => self.free_run(run),
+            Entry::ResultsSet { results: defined, .. } | Entry::ArgumentsSet { arguments: defined, .. } => {
+                self.free_defined(defined);
+            }
+            Entry::ValueErased(value) => self.free_value(value),
+            Entry::BlockErased(block) => self.release_block(block),
+            Entry::RegionErased(region) => self.free_region(region),
+            _ => {}
+        }
+    }
+
+    #[inline(never)]
+    fn undo(&mut self, entry: Entry) {
+        match entry {
+            Entry::OpCreated(op) => {
+                self.kill_op(op);
+                self.release_op(op);
+            }
+            Entry::OpErased(op) => self.revive_op(op),
+            Entry::OpMoved { op, block, prev } => {
+                self.unlink_op(op);
+                self.link_op(op, block, prev);
+            }
+            Entry::OpRenamed { op, def, properties } => {
+                let (def, properties) = self.swap_kind(op, self.journal.defs[def as usize], properties);
+                self.journal.defs.pop();
+                self.free_properties(def, properties);
+            }
+            Entry::OpLocationSet { op, location } => self.ops[op].location = location,
+            Entry::PropertySet { op, slot, attr } => _ = self.swap_property(op, slot, attr),
+            Entry::AttributesSet { op, attr } => _ = self.swap_attributes(op, attr),
+            Entry::ExtraAdded(op) => {
+                let list = std::mem::replace(&mut self.ops[op].extra, List::EMPTY);
+                self.free_list(list);
+            }
+            Entry::UseSet { edge, index, target, prev } => {
+                let user = self.unlink_use(edge, index).user;
+                self.link_use(edge, index, user, target, prev);
+            }
+            Entry::UsesSet { edge, op, run } => {
+                let newer = self.swap_run(edge, op, run);
+                self.unlink_run(edge, newer);
+                self.free_run(newer);
+                self.relink_run(edge, run);
+            }
+            Entry::ResultsSet { op, results } => {
+                let newer = std::mem::replace(&mut self.ops[op].results, results);
+                self.restore_defined(newer, results, op, 0);
+            }
+            Entry::ArgumentsSet { block, arguments } => {
+                let newer = std::mem::replace(&mut self.blocks[block].arguments, arguments);
+                self.restore_defined(newer, arguments, block, ARGUMENT);
+            }
+            Entry::ArgumentPushed(block) => self.pop_argument(block),
+            Entry::ValueCreated(value) => {
+                self.values[value].generation += 1;
+                self.free_value(value);
+            }
+            Entry::ValueErased(value) => self.values[value].generation -= 1,
+            Entry::ValueReplaced { .. } => {}
+            Entry::TypeSet { value, ty } => self.values[value].ty = ty,
+            Entry::BlockCreated(block) => {
+                self.kill_block(block);
+                self.release_block(block);
+            }
+            Entry::BlockErased(block) => self.revive_block(block),
+            Entry::BlockMoved { block, region, prev } => {
+                self.unlink_block(block);
+                self.link_block(block, region, prev);
+            }
+            Entry::RegionCreated(region) => {
+                self.regions[region].generation += 1;
+                self.free_region(region);
+            }
+            Entry::RegionErased(region) => self.regions[region].generation -= 1,
+            Entry::RegionsSwapped(a, b) => self.exchange_regions(a, b),
+        }
+    }
+
+    fn restore_defined(&mut self, newer: Defined, older: Defined, owner: u32, kind: u32) {
+        self.own_values(newer, NONE, 0);
+        self.free_defined(newer);
+        self.own_values(older, owner, kind);
+    }
+
+    /// Trades the places of two regions, either of which may be detached.
+    pub(super) fn exchange_regions(&mut self, a: u32, b: u32) {
+        let place = |region| (self.regions[region].op, self.regions[region].position);
+        for (region, (op, position)) in [(a, place(b)), (b, place(a))] {
+            (self.regions[region].op, self.regions[region].position) = (op, position);
+            if op != NONE {
+                self.words[self.ops[op].extra.at(extra::REGIONS + position)] = region;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn describe(&self, entry: Entry, visit: &mut impl FnMut(Change)) {
+        let op = |index| Op::if_live(self, index);
+        let block = |index| Block::if_live(self, index);
+        let mut tell = |change: Option<Change>| change.into_iter().for_each(&mut *visit);
+        let dropped = |edge, target| match edge {
+            Edge::Operand => Value::if_live(self, target).map(Change::UseDropped),
+            Edge::Successor => block(target).map(Change::EdgeDropped),
+        };
+        match entry {
+            Entry::OpCreated(index) => tell(op(index).map(Change::OpInserted)),
+            Entry::OpMoved { op: index, .. } => tell(op(index).map(Change::OpMoved)),
+            Entry::OpErased(index) => {
+                let data = &self.ops[index];
+                tell(Some(Change::OpErased(Op::last_at(self, index), self.name_of(data))));
+                for (edge, run) in
+                    [(Edge::Operand, data.operands), (Edge::Successor, self.successor_run(data))]
+                {
+                    run.indices().for_each(|index| tell(dropped(edge, self.uses[index].target)));
+                }
+            }
+            Entry::OpRenamed { op: index, .. }
+            | Entry::OpLocationSet { op: index, .. }
+            | Entry::PropertySet { op: index, .. }
+            | Entry::AttributesSet { op: index, .. }
+            | Entry::ResultsSet { op: index, .. } => tell(op(index).map(Change::OpModified)),
+            Entry::UseSet { edge, index, target, .. } => {
+                tell(op(self.uses[index].user).map(Change::OpModified));
+                tell(dropped(edge, target));
+            }
+            Entry::UsesSet { edge, op: index, run } => {
+                tell(op(index).map(Change::OpModified));
+                run.indices().for_each(|index| tell(dropped(edge, self.uses[index].target)));
+            }
+            Entry::ArgumentsSet { block: index, .. } | Entry::ArgumentPushed(index) => {
+                tell(block(index).map(Change::BlockModified));
+            }
+            Entry::ValueReplaced { from, to } => tell(
+                Value::if_live(self, to)
+                    .map(|to| Change::ValueReplaced { from: Value::last_at(self, from), to }),
+            ),
+            Entry::TypeSet { value, .. } => tell(Value::if_live(self, value).map(Change::TypeChanged)),
+            Entry::BlockCreated(index) => tell(block(index).map(Change::BlockInserted)),
+            Entry::BlockMoved { block: index, .. } => tell(block(index).map(Change::BlockMoved)),
+            Entry::BlockErased(index) => tell(Some(Change::BlockErased(Block::last_at(self, index)))),
+            Entry::RegionsSwapped(a, b) => {
+                [a, b]
+                    .into_iter()
+                    .for_each(|region| tell(op(self.regions[region].op).map(Change::OpModified)));
+            }
+            Entry::ExtraAdded(_)
+            | Entry::ValueCreated(_)
+            | Entry::ValueErased(_)
+            | Entry::RegionCreated(_)
+            | Entry::RegionErased(_) => {}
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The linked lists: uses of a value or block, ops in a block, blocks in a region.
+//!
+//! These steps are not journalled; edits and their undoing are both made of them. Unlinking leaves a
+//! record's own links as they were, so that it can be put back in the same place.
+
+use super::Ir;
+use super::pool::NONE;
+use super::records::{ARGUMENT, Defined, Run, UseData};
+use crate::{Attr, Traits};
+
+/// What a use record points at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Edge {
+    Operand,
+    Successor,
+}
+
+/// Linking and unlinking for a list of children with `first` and `last` in the parent.
+macro_rules! child_list {
+    ($link:ident, $unlink:ident, $children:ident, $parents:ident, $parent:ident) => {
+        /// Puts `child` after `prev`, or first if that is `NONE`.
+        #[inline(always)]
+        fn $link(&mut self, child: u32, parent: u32, prev: u32) {
+            let next = match prev {
+                NONE => std::mem::replace(&mut self.$parents[parent].first, child),
+                _ => std::mem::replace(&mut self.$children[prev].next, child),
+            };
+            match next {
+                NONE => self.$parents[parent].last = child,
+                _ => self.$children[next].prev = child,
+            }
+            let data = &mut self.$children[child];
+            (data.$parent, data.prev, data.next) = (parent, prev, next);
+        }
+
+        #[inline(always)]
+        fn $unlink(&mut self, child: u32) {
+            let data = &self.$children[child];
+            let (parent, prev, next) = (data.$parent, data.prev, data.next);
+            match prev {
+                NONE => self.$parents[parent].first = next,
+                _ => self.$children[prev].next = next,
+            }
+            match next {
+                NONE => self.$parents[parent].last = prev,
+                _ => self.$children[next].prev = prev,
+            }
+        }
+    };
+}
+
+impl Ir {
+    child_list!(splice_op_in, splice_op_out, ops, blocks, block);
+    child_list!(splice_block_in, splice_block_out, blocks, regions, region);
+
+    /// Puts `op` in `block` after `prev`. With no block, the op is top-level.
+    #[inline(always)]
+    pub(super) fn link_op(&mut self, op: u32, block: u32, prev: u32) {
+        if block == NONE {
+            let data = &mut self.ops[op];
+            (data.block, data.prev, data.next) = (NONE, NONE, NONE);
+        } else {
+            self.splice_op_in(op, block, prev);
+            self.index_symbol(op);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn unlink_op(&mut self, op: u32) {
+        if self.ops[op].block != NONE {
+            self.unindex_symbol(op);
+            self.splice_op_out(op);
+        }
+    }
+
+    /// Puts `block` in `region` after `prev`. With no region, the block is detached.
+    pub(super) fn link_block(&mut self, block: u32, region: u32, prev: u32) {
+        if region == NONE {
+            let data = &mut self.blocks[block];
+            (data.region, data.prev, data.next) = (NONE, NONE, NONE);
+        } else {
+            self.splice_block_in(block, region, prev);
+        }
+    }
+
+    pub(super) fn unlink_block(&mut self, block: u32) {
+        if self.blocks[block].region != NONE {
+            self.splice_block_out(block);
+        }
+    }
+
+    #[inline(always)]
+    fn first_use_mut(&mut self, edge: Edge, target: u32) -> &mut u32 {
+        match edge {
+            Edge::Operand => &mut self.values[target].first_use,
+            Edge::Successor => &mut self.blocks[target].first_use,
+        }
+    }
+
+    /// Makes `index` a use of `target` by `user`, after the use `prev` or else first.
+    #[inline(always)]
+    pub(super) fn link_use(&mut self, edge: Edge, index: u32, user: u32, target: u32, prev: u32) {
+        let link = if prev == NONE { self.first_use_mut(edge, target) } else { &mut self.uses[prev].next };
+        let next = std::mem::replace(link, index);
+        if next != NONE {
+            self.uses[next].prev = index;
+        }
+        self.uses[index] = UseData { target, user, prev, next };
+    }
+
+    #[inline(always)]
+    pub(super) fn unlink_use(&mut self, edge: Edge, index: u32) -> UseData {
+        let data = self.uses[index];
+        match data.prev {
+            NONE => *self.first_use_mut(edge, data.target) = data.next,
+            prev => self.uses[prev].next = data.next,
+        }
+        if data.next != NONE {
+            self.uses[data.next].prev = data.prev;
+        }
+        data
+    }
+
+    #[inline(always)]
+    pub(super) fn unlink_run(&mut self, edge: Edge, run: Run) {
+        for index in run.indices() {
+            self.unlink_use(edge, index);
+        }
+    }
+
+    /// Undoes [`Self::unlink_run`].
+    pub(super) fn relink_run(&mut self, edge: Edge, run: Run) {
+        for index in run.indices().rev() {
+            let UseData { target, user, prev, .. } = self.uses[index];
+            self.link_use(edge, index, user, target, prev);
+        }
+    }
+
+    /// Makes `owner` define the values. `kind` is [`ARGUMENT`] for a block and 0 for an op.
+    #[inline]
+    pub(super) fn own_values(&mut self, defined: Defined, owner: u32, kind: u32) {
+        debug_assert!(kind == 0 || kind == ARGUMENT);
+        for position in 0..self.defined_len(defined) {
+            let value = self.defined_at(defined, position);
+            let data = &mut self.values[value];
+            (data.owner, data.position) = (owner, position | kind);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn index_symbol(&mut self, op: u32) {
+        if self.ops[op].def.traits.intersects(Traits::MAY_DEFINE_SYMBOL) {
+            self.update_symbol_index(op, true);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn unindex_symbol(&mut self, op: u32) {
+        if self.ops[op].def.traits.intersects(Traits::MAY_DEFINE_SYMBOL) {
+            self.update_symbol_index(op, false);
+        }
+    }
+
+    #[inline(never)]
+    fn update_symbol_index(&mut self, op: u32, present: bool) {
+        let block = self.ops[op].block;
+        let Some(name) = self.symbol_name_of(&self.ops[op]).filter(|_| block != NONE) else { return };
+        let symbols = &mut self.arenas.get_mut(self.blocks.arena_of(block)).symbols;
+        let ops = symbols.entry((block, name)).or_default();
+        if present {
+            ops.push(op);
+        } else if let Some(position) = ops.iter().rposition(|&other| other == op) {
+            ops.remove(position);
+        }
+        if ops.is_empty() {
+            symbols.remove(&(block, name));
+        }
+    }
+
+    /// The ops in `block` that define the symbol `name`.
+    pub(crate) fn symbols_named(&self, block: u32, name: Attr) -> &[u32] {
+        self.arenas.get(self.blocks.arena_of(block)).symbols.get(&(block, name)).map_or(&[], |ops| ops)
+    }
+}

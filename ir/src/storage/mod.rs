@@ -1,0 +1,148 @@
+//! Where ops, values, blocks and regions live.
+//!
+//! Everything that changes a record is in this module, and every change goes through the journal.
+
+mod arena;
+mod create;
+mod erase;
+pub(crate) mod journal;
+mod links;
+mod mutate;
+pub(crate) mod pool;
+pub(crate) mod records;
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use self::arena::Arenas;
+use self::journal::Journal;
+use self::pool::{NONE, Pool};
+use self::records::{BlockData, Defined, List, OpData, RegionData, Run, UseData, ValueData, extra};
+use crate::{Attr, Context};
+
+pub(crate) use self::links::Edge;
+
+/// The low bits of a generation count reuses of its slot. The high bits tell one `Ir` from another.
+const REUSE_BITS: u32 = 20;
+
+/// Owns ops, values, blocks and regions.
+///
+/// [`Op`](crate::Op), [`Value`](crate::Value), [`Block`](crate::Block) and [`Region`](crate::Region)
+/// are `Copy` handles into it. Read through the handle, as in `op.operand(&ir, 0)`, and change
+/// through [`Edit`](crate::Edit) or a [`Builder`](crate::Builder). An `Ir` dereferences to its
+/// [`Context`].
+pub struct Ir {
+    context: Context,
+    pub(crate) ops: Pool<OpData, 128>,
+    pub(crate) values: Pool<ValueData, 128>,
+    pub(crate) uses: Pool<UseData, 256>,
+    pub(crate) blocks: Pool<BlockData, 32>,
+    pub(crate) regions: Pool<RegionData, 32>,
+    pub(crate) words: Pool<u32, 256>,
+    arenas: Arenas,
+    journal: Journal,
+}
+
+impl Ir {
+    /// An IR with nothing in it.
+    pub fn new(context: &Context) -> Self {
+        static CREATED: AtomicU32 = AtomicU32::new(0);
+        let epoch = CREATED.fetch_add(1, Ordering::Relaxed) << REUSE_BITS;
+        Self {
+            context: context.clone(),
+            ops: Pool::new(epoch),
+            values: Pool::new(epoch),
+            uses: Pool::new(epoch),
+            blocks: Pool::new(epoch),
+            regions: Pool::new(epoch),
+            words: Pool::new(epoch),
+            arenas: Arenas::new(),
+            journal: Journal::default(),
+        }
+    }
+
+    /// The context that holds this IR's types, attributes and locations.
+    #[inline]
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// The bytes that hold this IR's records, in use or free. The context is not counted.
+    pub fn allocated_bytes(&self) -> usize {
+        self.ops.bytes()
+            + self.values.bytes()
+            + self.uses.bytes()
+            + self.blocks.bytes()
+            + self.regions.bytes()
+            + self.words.bytes()
+    }
+
+    #[inline]
+    pub(crate) fn list_len(&self, list: List) -> u32 {
+        if list == List::EMPTY { 0 } else { self.words[list.0] }
+    }
+
+    #[inline]
+    pub(crate) fn defined_len(&self, defined: Defined) -> u32 {
+        match defined.list() {
+            Some(list) => self.words[list.0],
+            None => u32::from(defined.0 != NONE),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn defined_at(&self, defined: Defined, position: u32) -> u32 {
+        defined.list().map_or(defined.0, |list| self.words[list.at(position)])
+    }
+
+    #[inline]
+    pub(crate) fn successor_run(&self, op: &OpData) -> Run {
+        if op.extra == List::EMPTY {
+            return Run::default();
+        }
+        let word = |position| self.words[op.extra.at(position)];
+        Run { start: word(extra::SUCCESSOR_START), len: word(extra::SUCCESSOR_COUNT) }
+    }
+
+    #[inline]
+    pub(crate) fn region_count(&self, op: &OpData) -> u32 {
+        self.list_len(op.extra).saturating_sub(extra::REGIONS)
+    }
+
+    #[inline]
+    pub(crate) fn region_at(&self, op: &OpData, position: u32) -> u32 {
+        self.words[op.extra.at(extra::REGIONS + position)]
+    }
+
+    #[inline]
+    pub(crate) fn attributes_of(&self, op: &OpData) -> Option<Attr> {
+        if op.extra == List::EMPTY {
+            None
+        } else {
+            Attr::from_bits(self.words[op.extra.at(extra::ATTRIBUTES)])
+        }
+    }
+
+    /// The property in `slot`, which must be one that the op's kind has.
+    #[inline]
+    pub(crate) fn slot_of(&self, op: &OpData, slot: usize) -> Option<Attr> {
+        let inline = op.def.slot_count() <= 1;
+        Attr::from_bits(if inline { op.properties } else { self.words[List(op.properties).at(slot as u32)] })
+    }
+}
+
+impl Deref for Ir {
+    type Target = Context;
+
+    #[inline]
+    fn deref(&self) -> &Context {
+        &self.context
+    }
+}
+
+impl fmt::Debug for Ir {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ir").field("allocated_bytes", &self.allocated_bytes()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,299 @@
+//! Edits in place. Each checks its handles first, does nothing if nothing would change, and records
+//! itself in the journal.
+
+use smallvec::SmallVec;
+
+use super::journal::Entry;
+use super::pool::{NONE, capacity};
+use super::records::{ARGUMENT, Defined, List, Run, extra};
+use super::{Edge, Ir};
+use crate::definition::OpDef;
+use crate::{Attr, Block, Location, Op, OpName, Type, Value};
+
+impl Ir {
+    /// Points the use record `index` at `target`.
+    #[inline(always)]
+    pub(crate) fn retarget_use(&mut self, edge: Edge, index: u32, target: u32) {
+        if self.uses[index].target != target {
+            let old = self.unlink_use(edge, index);
+            self.link_use(edge, index, old.user, target, NONE);
+            self.record(Entry::UseSet { edge, index, target: old.target, prev: old.prev });
+        }
+    }
+
+    #[inline]
+    pub(crate) fn retarget_all_uses(&mut self, from: Value, to: Value) {
+        let (from, to) = (from.checked_index(self), to.checked_index(self));
+        if from == to {
+            return;
+        }
+        let mut index = self.values[from].first_use;
+        if index != NONE {
+            while index != NONE {
+                self.retarget_use(Edge::Operand, index, to);
+                index = self.values[from].first_use;
+            }
+            self.record(Entry::ValueReplaced { from, to });
+        }
+        self.collect_value(from);
+    }
+
+    #[inline]
+    pub(crate) fn write_operands(&mut self, op: Op, values: &[Value]) {
+        values.iter().for_each(|value| _ = value.data(self));
+        self.set_targets(Edge::Operand, op.checked_index(self), values.iter().map(|value| value.index()));
+    }
+
+    pub(crate) fn write_successors(&mut self, op: Op, blocks: &[Block]) {
+        blocks.iter().for_each(|block| _ = block.data(self));
+        self.set_targets(Edge::Successor, op.checked_index(self), blocks.iter().map(|block| block.index()));
+    }
+
+    /// Gives `op` these operands or successors, of any number.
+    #[inline]
+    fn set_targets(&mut self, edge: Edge, op: u32, targets: impl ExactSizeIterator<Item = u32>) {
+        let data = &self.ops[op];
+        let run = if edge == Edge::Operand { data.operands } else { self.successor_run(data) };
+        if run.len as usize == targets.len() {
+            run.indices().zip(targets).for_each(|(index, target)| self.retarget_use(edge, index, target));
+        } else {
+            self.replace_run(edge, op, targets);
+        }
+    }
+
+    #[inline]
+    pub(super) fn replace_run(&mut self, edge: Edge, op: u32, targets: impl ExactSizeIterator<Item = u32>) {
+        if edge == Edge::Successor {
+            self.ensure_extra(op);
+        }
+        let run = self.swap_run(edge, op, Run::default());
+        self.unlink_run(edge, run);
+        let newer = self.link_new_run(edge, self.ops.arena_of(op), op, targets);
+        self.swap_run(edge, op, newer);
+        self.record(Entry::UsesSet { edge, op, run });
+    }
+
+    #[inline]
+    pub(super) fn swap_run(&mut self, edge: Edge, op: u32, run: Run) -> Run {
+        if edge == Edge::Operand {
+            return std::mem::replace(&mut self.ops[op].operands, run);
+        }
+        let (old, list) = (self.successor_run(&self.ops[op]), self.ops[op].extra);
+        self.words[list.at(extra::SUCCESSOR_START)] = run.start;
+        self.words[list.at(extra::SUCCESSOR_COUNT)] = run.len;
+        old
+    }
+
+    fn ensure_extra(&mut self, op: u32) {
+        if self.ops[op].extra == List::EMPTY {
+            self.ops[op].extra = self.new_extra(self.ops.arena_of(op), None, Run::default(), 0);
+            self.record(Entry::ExtraAdded(op));
+        }
+    }
+
+    pub(crate) fn write_property(&mut self, op: Op, slot: usize, attr: Option<Attr>) {
+        if op.property_at(self, slot) != attr {
+            let (op, slot) = (op.index(), slot as u32);
+            let attr = self.swap_property(op, slot, Attr::to_bits(attr));
+            self.record(Entry::PropertySet { op, slot, attr });
+        }
+    }
+
+    pub(super) fn swap_property(&mut self, op: u32, slot: u32, attr: u32) -> u32 {
+        self.unindex_symbol(op);
+        let data = &mut self.ops[op];
+        let inline = data.def.slot_count() <= 1;
+        let word =
+            if inline { &mut data.properties } else { &mut self.words[List(data.properties).at(slot)] };
+        let old = std::mem::replace(word, attr);
+        self.index_symbol(op);
+        old
+    }
+
+    pub(crate) fn write_attributes(&mut self, op: Op, attr: Option<Attr>) {
+        if self.attributes_of(op.data(self)) != attr {
+            self.ensure_extra(op.index());
+            let attr = self.swap_attributes(op.index(), Attr::to_bits(attr));
+            self.record(Entry::AttributesSet { op: op.index(), attr });
+        }
+    }
+
+    pub(super) fn swap_attributes(&mut self, op: u32, attr: u32) -> u32 {
+        self.unindex_symbol(op);
+        let old = std::mem::replace(&mut self.words[self.ops[op].extra.at(extra::ATTRIBUTES)], attr);
+        self.index_symbol(op);
+        old
+    }
+
+    pub(crate) fn write_kind(&mut self, op: Op, name: OpName, properties: &[Option<Attr>]) {
+        let unchanged = |slot| op.property_at(self, slot) == properties.get(slot).copied().flatten();
+        if op.name(self) == name && (0..name.property_count()).all(unchanged) {
+            return;
+        }
+        let properties = self.store_properties(self.ops.arena_of(op.index()), name, properties);
+        let (def, properties) = self.swap_kind(op.index(), name.def(), properties);
+        self.record_rename(op.index(), def, properties);
+    }
+
+    #[inline]
+    pub(super) fn swap_kind(
+        &mut self,
+        op: u32,
+        def: &'static OpDef,
+        properties: u32,
+    ) -> (&'static OpDef, u32) {
+        self.unindex_symbol(op);
+        let data = &mut self.ops[op];
+        let old =
+            (std::mem::replace(&mut data.def, def), std::mem::replace(&mut data.properties, properties));
+        self.index_symbol(op);
+        old
+    }
+
+    pub(crate) fn write_location(&mut self, op: Op, location: Location) {
+        if op.location(self) != location {
+            let location = std::mem::replace(&mut self.ops[op.index()].location, location);
+            self.record(Entry::OpLocationSet { op: op.index(), location });
+        }
+    }
+
+    #[inline]
+    pub(crate) fn write_type(&mut self, value: Value, ty: Type) {
+        if value.ty(self) != ty {
+            let ty = std::mem::replace(&mut self.values[value.index()].ty, ty);
+            self.record(Entry::TypeSet { value: value.index(), ty });
+        }
+    }
+
+    pub(crate) fn write_results(&mut self, op: Op, values: &[Value]) {
+        let (results, op) = (op.data(self).results, op.index());
+        if let Some(newer) = self.redefine(self.ops.arena_of(op), op, 0, results, values) {
+            self.ops[op].results = newer;
+            self.retire_defined(results, Entry::ResultsSet { op, results });
+        }
+    }
+
+    pub(crate) fn write_arguments(&mut self, block: Block, values: &[Value]) {
+        let (arguments, block) = (block.data(self).arguments, block.index());
+        if let Some(newer) = self.redefine(self.blocks.arena_of(block), block, ARGUMENT, arguments, values) {
+            self.blocks[block].arguments = newer;
+            self.retire_defined(arguments, Entry::ArgumentsSet { block, arguments });
+        }
+    }
+
+    /// Gives the arguments of `from`, used or not, to `to`, which has none.
+    pub(crate) fn move_arguments(&mut self, from: Block, to: Block) {
+        let values: SmallVec<[Value; 8]> = from.arguments(self).collect();
+        if !values.is_empty() {
+            let arguments = std::mem::replace(&mut self.blocks[from.index()].arguments, Defined::EMPTY);
+            self.own_values(arguments, NONE, 0);
+            self.record(Entry::ArgumentsSet { block: from.index(), arguments });
+            self.write_arguments(to, &values);
+        }
+    }
+
+    /// Moves ownership from the values in `old` to `values`, and returns their list if it differs.
+    fn redefine(
+        &mut self,
+        arena: u32,
+        owner: u32,
+        kind: u32,
+        old: Defined,
+        values: &[Value],
+    ) -> Option<Defined> {
+        let mut same = self.defined_len(old) as usize == values.len();
+        for (position, value) in (0..).zip(values) {
+            let data = value.data(self);
+            let own = data.owner == owner && data.position & ARGUMENT == kind;
+            assert!(
+                own || data.owner == NONE,
+                "{value:?} is defined elsewhere; only a detached value can be adopted"
+            );
+            same &= own && data.position == position | kind;
+        }
+        if same {
+            return None;
+        }
+        let newer = self.store_defined(arena, values);
+        self.own_values(old, NONE, 0);
+        self.own_values(newer, owner, kind);
+        if (0..).zip(values).any(|(position, value)| self.values[value.index()].position != position | kind) {
+            self.own_values(newer, NONE, 0);
+            self.own_values(old, owner, kind);
+            panic!("a value cannot be defined twice; list each result or argument once");
+        }
+        Some(newer)
+    }
+
+    fn store_defined(&mut self, arena: u32, values: &[Value]) -> Defined {
+        if values.len() <= 1 {
+            return values.first().map_or(Defined::EMPTY, |only| Defined(only.index()));
+        }
+        let list = self.allocate_list(arena, values.len());
+        (0..).zip(values).for_each(|(position, value)| self.words[list.at(position)] = value.index());
+        Defined::many(list)
+    }
+
+    /// Records `entry`, then erases those values of `old` that lost their owner and have no uses.
+    fn retire_defined(&mut self, old: Defined, entry: Entry) {
+        let values = (0..self.defined_len(old)).map(|position| self.defined_at(old, position));
+        let unused: SmallVec<[u32; 8]> =
+            values.filter(|&value| self.values[value].first_use == NONE).collect();
+        self.record(entry);
+        unused.into_iter().for_each(|value| self.collect_value(value));
+    }
+
+    /// Adds an argument in amortized constant time.
+    pub(crate) fn push_argument(&mut self, block: Block, ty: Type, location: Location) -> Value {
+        let arguments = block.data(self).arguments;
+        let len = self.defined_len(arguments);
+        let value = self.insert_detached_value(self.blocks.arena_of(block.index()), ty, location);
+        if let Some(list) = arguments.list().filter(|_| capacity(len + 2) == capacity(len + 1)) {
+            self.words[list.0] = len + 1;
+            self.words[list.at(len)] = value.index();
+            let data = &mut self.values[value.index()];
+            (data.owner, data.position) = (block.index(), len | ARGUMENT);
+            self.record(Entry::ArgumentPushed(block.index()));
+        } else {
+            let values: SmallVec<[Value; 8]> = block.arguments(self).chain([value]).collect();
+            self.write_arguments(block, &values);
+        }
+        value
+    }
+
+    pub(super) fn pop_argument(&mut self, block: u32) {
+        if let Some(list) = self.blocks[block].arguments.list() {
+            self.words[list.0] -= 1;
+            let value = self.words[list.at(self.words[list.0])];
+            self.values[value].owner = NONE;
+        }
+    }
+
+    /// Moves `op` into `block` after `prev`.
+    #[inline]
+    pub(crate) fn relocate_op(&mut self, op: u32, block: u32, prev: u32) {
+        let old = self.ops[op];
+        if prev != op && (old.block, old.prev) != (block, prev) {
+            self.unlink_op(op);
+            self.link_op(op, block, prev);
+            self.record(Entry::OpMoved { op, block: old.block, prev: old.prev });
+        }
+    }
+
+    /// Moves `block` into `region` after `prev`.
+    pub(crate) fn relocate_block(&mut self, block: u32, region: u32, prev: u32) {
+        let old = self.blocks[block];
+        if prev != block && (old.region, old.prev) != (region, prev) {
+            self.unlink_block(block);
+            self.link_block(block, region, prev);
+            self.record(Entry::BlockMoved { block, region: old.region, prev: old.prev });
+        }
+    }
+
+    pub(crate) fn swap_region_records(&mut self, a: u32, b: u32) {
+        if a != b {
+            self.exchange_regions(a, b);
+            self.record(Entry::RegionsSwapped(a, b));
+        }
+    }
+}

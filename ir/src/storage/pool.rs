@@ -1,0 +1,176 @@
+//! Paged record storage.
+//!
+//! A record's index is unique in its `Ir` and never changes. Each page belongs to one arena, so a
+//! thread can be handed an arena by moving its pages, with no record copied or renumbered.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// The index that refers to no record. Page 0 is never allocated.
+pub(crate) const NONE: u32 = 0;
+
+/// Indices leave their top bit free for tags.
+const MAX_INDEX: u64 = 1 << 31;
+
+/// Runs up to this length are recycled by exact size, longer ones by powers of two.
+const EXACT_SIZES: u32 = 8;
+
+/// One free list for each exact size and each power of two above them.
+pub(super) const RUN_CLASSES: usize = EXACT_SIZES as usize + 28;
+
+/// What a pool stores.
+pub(crate) trait Record: Copy {
+    /// A slot that has never been used. `epoch` is its first generation, if it has one.
+    fn vacant(epoch: u32) -> Self;
+
+    /// A field that can chain the slot into a free list.
+    fn link(&mut self) -> &mut u32;
+}
+
+struct Page<T, const N: usize> {
+    arena: u32,
+    slots: [T; N],
+}
+
+/// All records of one kind, `N` to a page.
+pub(crate) struct Pool<T, const N: usize> {
+    pages: Vec<Option<Box<Page<T, N>>>>,
+    /// Shared with the pools of other threads, so that page numbers stay unique.
+    next_page: Arc<AtomicU32>,
+    epoch: u32,
+}
+
+/// One arena's share of a pool, with `CLASSES` free lists.
+pub(super) struct Share<const CLASSES: usize> {
+    unused: u32,
+    end: u32,
+    free: [u32; CLASSES],
+    pages: Vec<u32>,
+}
+
+impl<const CLASSES: usize> Default for Share<CLASSES> {
+    fn default() -> Self {
+        Self { unused: NONE, end: NONE, free: [NONE; CLASSES], pages: Vec::new() }
+    }
+}
+
+/// How many slots a run of `len` really occupies.
+#[inline]
+pub(super) fn capacity(len: u32) -> u32 {
+    if len <= EXACT_SIZES { len } else { len.next_power_of_two() }
+}
+
+#[inline]
+fn class(len: u32) -> usize {
+    let large = || EXACT_SIZES + capacity(len).ilog2() - EXACT_SIZES.ilog2();
+    (if len <= EXACT_SIZES { len } else { large() }) as usize - 1
+}
+
+impl<T: Record, const N: usize> Pool<T, N> {
+    pub(super) fn new(epoch: u32) -> Self {
+        Self { pages: Vec::new(), next_page: Arc::new(AtomicU32::new(1)), epoch }
+    }
+
+    /// A pool with no pages yet, that numbers its records as part of this one.
+    pub(super) fn sibling(&self) -> Self {
+        Self { pages: Vec::new(), next_page: self.next_page.clone(), epoch: self.epoch }
+    }
+
+    #[inline(always)]
+    fn page(&self, index: u32) -> Option<&Page<T, N>> {
+        self.pages.get(index as usize / N)?.as_deref()
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, index: u32) -> Option<&T> {
+        Some(&self.page(index)?.slots[index as usize % N])
+    }
+
+    #[inline]
+    pub(crate) fn arena_of(&self, index: u32) -> u32 {
+        self.page(index).unwrap_or_else(|| out_of_reach()).arena
+    }
+
+    /// Takes `len` consecutive slots, which hold whatever they held last.
+    #[inline(always)]
+    pub(super) fn allocate<const C: usize>(&mut self, share: &mut Share<C>, arena: u32, len: u32) -> u32 {
+        let head = &mut share.free[class(len)];
+        if *head != NONE {
+            let start = *head;
+            *head = *self[start].link();
+            return start;
+        }
+        let size = capacity(len);
+        if share.end - share.unused < size {
+            return self.allocate_pages(share, arena, size);
+        }
+        share.unused += size;
+        share.unused - size
+    }
+
+    #[inline(always)]
+    pub(super) fn release<const C: usize>(&mut self, share: &mut Share<C>, start: u32, len: u32) {
+        *self[start].link() = std::mem::replace(&mut share.free[class(len)], start);
+    }
+
+    #[inline(never)]
+    fn allocate_pages<const C: usize>(&mut self, share: &mut Share<C>, arena: u32, size: u32) -> u32 {
+        let count = size.div_ceil(N as u32);
+        let first = self.next_page.fetch_add(count, Ordering::Relaxed);
+        let end = (u64::from(first) + u64::from(count)) * N as u64;
+        assert!(end <= MAX_INDEX, "the IR has reached its limit of 2^31 records of one kind");
+        for number in first..first + count {
+            self.install(number, Some(Box::new(Page { arena, slots: [T::vacant(self.epoch); N] })));
+            share.pages.push(number);
+        }
+        let start = first * N as u32;
+        if end as u32 - (start + size) > share.end - share.unused {
+            (share.unused, share.end) = (start + size, end as u32);
+        }
+        start
+    }
+
+    fn install(&mut self, number: u32, page: Option<Box<Page<T, N>>>) {
+        if self.pages.len() <= number as usize {
+            self.pages.resize_with(number as usize + 1, || None);
+        }
+        self.pages[number as usize] = page;
+    }
+
+    /// Moves the pages of `share` to `other`.
+    pub(super) fn hand_over<const C: usize>(&mut self, share: &Share<C>, other: &mut Self) {
+        for &number in &share.pages {
+            other.install(number, self.pages[number as usize].take());
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.pages.iter().flatten().count() * size_of::<Page<T, N>>() + size_of_val(self.pages.as_slice())
+    }
+}
+
+impl<T: Record, const N: usize> Index<u32> for Pool<T, N> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, index: u32) -> &T {
+        self.get(index).unwrap_or_else(|| out_of_reach())
+    }
+}
+
+impl<T: Record, const N: usize> IndexMut<u32> for Pool<T, N> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        match self.pages.get_mut(index as usize / N) {
+            Some(Some(page)) => &mut page.slots[index as usize % N],
+            _ => out_of_reach(),
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn out_of_reach() -> ! {
+    panic!("a nested pass reached outside the op that it runs on; run it on an enclosing op instead")
+}

@@ -1,0 +1,187 @@
+//! The records that the IR is made of. Links between them are bare indices.
+//!
+//! A generation is odd while its record is live. Erasing and reusing a slot each add one, so a
+//! handle matches only the record that it was made for.
+
+use super::pool::{NONE, Record};
+use crate::definition::{OpDef, UNKNOWN_OP};
+use crate::{Location, Type};
+
+/// Consecutive use records.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Run {
+    pub(crate) start: u32,
+    pub(crate) len: u32,
+}
+
+impl Run {
+    #[inline]
+    pub(crate) fn indices(self) -> std::ops::Range<u32> {
+        self.start..self.start + self.len
+    }
+}
+
+/// A list in the word pool: its length, then its items. `NONE` is the empty list.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct List(pub(crate) u32);
+
+impl List {
+    pub(crate) const EMPTY: Self = Self(NONE);
+
+    /// Where item `position` is in the word pool.
+    #[inline]
+    pub(crate) fn at(self, position: u32) -> u32 {
+        self.0 + 1 + position
+    }
+}
+
+/// An op's results or a block's arguments: none, one value held inline, or a tagged [`List`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Defined(pub(crate) u32);
+
+impl Defined {
+    pub(crate) const EMPTY: Self = Self(NONE);
+    const LIST_TAG: u32 = 1 << 31;
+
+    #[inline]
+    pub(crate) fn many(list: List) -> Self {
+        Self(list.0 | Self::LIST_TAG)
+    }
+
+    #[inline]
+    pub(crate) fn list(self) -> Option<List> {
+        (self.0 & Self::LIST_TAG != 0).then_some(List(self.0 & !Self::LIST_TAG))
+    }
+}
+
+/// Positions in an op's `extra` list, which most ops do without.
+pub(crate) mod extra {
+    pub(crate) const ATTRIBUTES: u32 = 0;
+    pub(crate) const SUCCESSOR_START: u32 = 1;
+    pub(crate) const SUCCESSOR_COUNT: u32 = 2;
+    pub(crate) const REGIONS: u32 = 3;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct OpData {
+    pub(crate) def: &'static OpDef,
+    pub(crate) generation: u32,
+    pub(crate) block: u32,
+    pub(crate) prev: u32,
+    pub(crate) next: u32,
+    pub(crate) operands: Run,
+    pub(crate) results: Defined,
+    /// The attribute itself if the op's kind has one property slot, a [`List`] if it has more.
+    pub(crate) properties: u32,
+    pub(crate) extra: List,
+    pub(crate) location: Location,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ValueData {
+    pub(crate) generation: u32,
+    pub(crate) ty: Type,
+    pub(crate) first_use: u32,
+    /// An op, a block if `position` has the [`ARGUMENT`] bit, or `NONE` while detached.
+    pub(crate) owner: u32,
+    pub(crate) position: u32,
+    pub(crate) location: Location,
+}
+
+pub(crate) const ARGUMENT: u32 = 1 << 31;
+
+/// An operand or a successor. When unlinked it keeps `prev`, which is how undo finds its place.
+#[derive(Clone, Copy)]
+pub(crate) struct UseData {
+    pub(crate) target: u32,
+    pub(crate) user: u32,
+    pub(crate) prev: u32,
+    pub(crate) next: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct BlockData {
+    pub(crate) generation: u32,
+    pub(crate) region: u32,
+    pub(crate) prev: u32,
+    pub(crate) next: u32,
+    pub(crate) first: u32,
+    pub(crate) last: u32,
+    pub(crate) arguments: Defined,
+    pub(crate) first_use: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RegionData {
+    pub(crate) generation: u32,
+    pub(crate) op: u32,
+    pub(crate) position: u32,
+    pub(crate) first: u32,
+    pub(crate) last: u32,
+}
+
+const _: () =
+    assert!(size_of::<OpData>() <= 48 && size_of::<ValueData>() == 24 && size_of::<UseData>() == 16);
+
+macro_rules! records {
+    ($($record:ident links by $link:ident, |$epoch:pat_param| $vacant:expr;)*) => {$(
+        impl Record for $record {
+            #[inline]
+            fn vacant($epoch: u32) -> Self {
+                $vacant
+            }
+
+            #[inline]
+            fn link(&mut self) -> &mut u32 {
+                &mut self.$link
+            }
+        }
+    )*};
+}
+
+records! {
+    OpData links by next, |generation| OpData {
+        def: &UNKNOWN_OP,
+        generation,
+        block: NONE,
+        prev: NONE,
+        next: NONE,
+        operands: Run::default(),
+        results: Defined::EMPTY,
+        properties: NONE,
+        extra: List::EMPTY,
+        location: Location::UNKNOWN,
+    };
+    ValueData links by owner, |generation| ValueData {
+        generation,
+        ty: Type::NONE,
+        first_use: NONE,
+        owner: NONE,
+        position: 0,
+        location: Location::UNKNOWN,
+    };
+    UseData links by next, |_| UseData { target: NONE, user: NONE, prev: NONE, next: NONE };
+    BlockData links by next, |generation| BlockData {
+        generation,
+        region: NONE,
+        prev: NONE,
+        next: NONE,
+        first: NONE,
+        last: NONE,
+        arguments: Defined::EMPTY,
+        first_use: NONE,
+    };
+    RegionData links by op, |generation| RegionData { generation, op: NONE, position: 0, first: NONE, last: NONE };
+}
+
+impl Record for u32 {
+    #[inline]
+    fn vacant(_: u32) -> Self {
+        NONE
+    }
+
+    #[inline]
+    fn link(&mut self) -> &mut u32 {
+        self
+    }
+}

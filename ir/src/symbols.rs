@@ -1,0 +1,120 @@
+//! Symbols. The IR indexes them as it is edited, so a lookup never scans and is never out of date.
+
+use crate::storage::records::OpData;
+use crate::{Attr, AttrKind, Block, Build, InsertPoint, Ir, Op, Result, Traits};
+
+/// The property that names a symbol.
+const NAME: &str = "sym_name";
+
+impl Ir {
+    pub(crate) fn symbol_name_of(&self, op: &OpData) -> Option<Attr> {
+        let name = match op.def.properties.iter().position(|property| property.name == NAME) {
+            Some(slot) => self.slot_of(op, slot),
+            None => {
+                let dictionaries =
+                    [op.def.undeclared_slot().and_then(|s| self.slot_of(op, s)), self.attributes_of(op)];
+                let mut entries =
+                    dictionaries.into_iter().filter_map(|attr| attr?.as_dictionary(self)).flatten();
+                entries.find(|entry| entry.name == Attr::SYM_NAME).map(|entry| entry.value)
+            }
+        };
+        name.filter(|name| name.as_bytes(self).is_some())
+    }
+}
+
+impl Op {
+    /// The name of the symbol that it defines, as a string attribute.
+    pub fn symbol_name(self, ir: &Ir) -> Option<Attr> {
+        let data = self.data(ir);
+        ir.symbol_name_of(data).filter(|_| data.def.traits.intersects(Traits::MAY_DEFINE_SYMBOL))
+    }
+}
+
+/// The symbols defined directly inside an op, such as a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SymbolTable {
+    body: Block,
+}
+
+impl SymbolTable {
+    /// The table of `op`, if it has [`Traits::SYMBOL_TABLE`] and a body.
+    pub fn of(ir: &Ir, op: Op) -> Option<Self> {
+        op.has(ir, Traits::SYMBOL_TABLE).then(|| Self::inside(ir, op))?
+    }
+
+    fn inside(ir: &Ir, op: Op) -> Option<Self> {
+        op.regions(ir).next()?.entry(ir).map(|body| Self { body })
+    }
+
+    /// The nearest table around `block`.
+    #[doc(alias = "getNearestSymbolTable")]
+    pub fn around(ir: &Ir, block: Block) -> Option<Self> {
+        block.parent_op(ir)?.ancestors(ir).find_map(|op| Self::of(ir, op))
+    }
+
+    /// The block that holds the symbols.
+    pub fn body(self) -> Block {
+        self.body
+    }
+
+    /// The op that defines `name`.
+    pub fn lookup(self, ir: &Ir, name: &str) -> Option<Op> {
+        self.definitions(ir, Attr::string(ir, name)).next()
+    }
+
+    pub(crate) fn definitions(self, ir: &Ir, name: Attr) -> impl Iterator<Item = Op> + use<'_> {
+        ir.symbols_named(self.body.checked_index(ir), name).iter().map(|&op| Op::at(ir, op))
+    }
+
+    /// The op that a reference such as `@f` or `@inner::@f` names.
+    pub fn resolve(self, ir: &Ir, reference: Attr) -> Option<Op> {
+        let AttrKind::SymbolRef { root, nested } = reference.kind(ir) else { return None };
+        let step = |op, &name| Self::inside(ir, op)?.definitions(ir, name).next();
+        nested.iter().try_fold(self.definitions(ir, root).next()?, step)
+    }
+
+    /// `name` if that is free, and otherwise a free one such as `name_0`.
+    pub fn unique_name(self, ir: &Ir, name: &str) -> String {
+        let numbered = |number: u64| format!("{name}_{number}");
+        let taken = |name: &str| self.lookup(ir, name).is_some();
+        if !taken(name) {
+            return name.to_owned();
+        }
+        // Galloping keeps a long series of equal requests from probing every earlier name.
+        let (mut low, mut high) = (0, 0);
+        while taken(&numbered(high)) {
+            (low, high) = (high + 1, 2 * high + 1);
+        }
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if taken(&numbered(middle)) { low = middle + 1 } else { high = middle }
+        }
+        numbered(high)
+    }
+
+    /// Finds the symbol that `matches` among `name`, `name_0`, `name_1` and so on, in the table around
+    /// the insertion point. If there is none, `create` builds it at the head of the table, under the free
+    /// name that it is given. The insertion point stays where it is.
+    ///
+    /// It fails if there is no table, or if `create` fails, which then leaves nothing behind.
+    #[doc(alias = "lookupOrCreateFn")]
+    pub fn find_or_insert<B: Build, T: crate::TypedOp>(
+        builder: &mut B,
+        name: &str,
+        mut matches: impl FnMut(&Ir, T) -> bool,
+        create: impl FnOnce(&mut B, &str) -> Result<T>,
+    ) -> Result<T> {
+        let block = { builder.cursor().point }.block(builder);
+        let table =
+            Self::around(builder, block).ok_or("there is no symbol table around the insertion point")?;
+        let mut candidate = name.to_owned();
+        for number in 0u64.. {
+            let Some(taken) = table.lookup(builder, &candidate) else { break };
+            if let Some(found) = taken.cast(builder).filter(|&op| matches(builder, op)) {
+                return Ok(found);
+            }
+            candidate = format!("{name}_{number}");
+        }
+        builder.transaction(|b| b.at(InsertPoint::Start(table.body), |b| create(b, &candidate)))
+    }
+}

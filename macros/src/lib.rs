@@ -1,0 +1,3 @@
+//! The procedural macro behind unbraid's dialect declarations.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! The conversions and clean-ups that ship with unbraid.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! Rewrite patterns for unbraid, with the greedy and walk drivers and CSE.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,12 @@
+//! Runs the Rust snippets of the manual as doc tests.
+
+macro_rules! pages {
+    ($($name:ident $path:literal)*) => {$(
+        #[doc = include_str!(concat!("../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme "README.md"
+}

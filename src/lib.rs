@@ -1,0 +1,20 @@
+//! Dialect conversion with 1→N type mapping.
+
+#![forbid(unsafe_code)]
+
+#[cfg(doctest)]
+mod doc_tests;
+
+pub use unbraid_conversion as conversion;
+pub use unbraid_dialects as dialects;
+pub use unbraid_ir as ir;
+pub use unbraid_passes as passes;
+pub use unbraid_patterns as patterns;
+pub use unbraid_pipeline as pipeline;
+pub use unbraid_typeconv as typeconv;
+
+/// The names that most programs need.
+pub mod prelude {
+    pub use crate::ir::{Attr, Block, Build, Builder, Context, DialectRegistry, Edit, InsertPoint, Ir, Op};
+    pub use crate::ir::{Diagnostic, Region, Result, Type, Value};
+}
