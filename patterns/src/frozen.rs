@@ -1,0 +1,80 @@
+//! Patterns sorted for dispatch. Finding those for a declared op is one array access, however many
+//! there are for other ops.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use unbraid_ir::OpName;
+
+use crate::{Pattern, PatternSet, Root};
+
+/// Indices of patterns, in the order to try them.
+type Candidates = Box<[u32]>;
+
+/// Patterns that are ready for a driver. It is cheap to clone, and any number of threads can use it at once.
+///
+/// An op is offered to its patterns from the highest benefit down. Among equals, those for its own kind
+/// come first, and then the one added first.
+#[derive(Clone, Debug, Default)]
+#[doc(alias = "FrozenRewritePatternSet")]
+pub struct FrozenPatternSet(Arc<Tables>);
+
+#[derive(Debug, Default)]
+struct Tables {
+    patterns: Vec<Pattern>,
+    /// Indexed by [`OpName::index`].
+    declared: Vec<Candidates>,
+    unknown: FxHashMap<OpName, Candidates>,
+    /// For a kind that no pattern names.
+    general: Candidates,
+}
+
+impl FrozenPatternSet {
+    pub(crate) fn new(patterns: Vec<Pattern>) -> Self {
+        let mut by_kind = FxHashMap::<OpName, Vec<u32>>::default();
+        let mut general = Vec::new();
+        for (index, pattern) in (0..).zip(&patterns) {
+            match pattern.info.root {
+                Root::Op(name) => by_kind.entry(name).or_default().push(index),
+                _ => general.push(index),
+            }
+        }
+        let ranked = |mut own: Vec<u32>| {
+            own.extend(&general);
+            own.sort_by_key(|&index| Reverse(patterns[index as usize].info.benefit));
+            Candidates::from(own)
+        };
+        let mut tables = Tables { general: ranked(Vec::new()), ..Tables::default() };
+        for (name, own) in by_kind {
+            if name.is_known() {
+                let len = tables.declared.len().max(name.index() + 1);
+                tables.declared.resize(len, tables.general.clone());
+                tables.declared[name.index()] = ranked(own);
+            } else {
+                tables.unknown.insert(name, ranked(own));
+            }
+        }
+        Self(Arc::new(Tables { patterns, ..tables }))
+    }
+
+    /// The patterns, in the order that they were added.
+    #[inline]
+    pub fn patterns(&self) -> &[Pattern] {
+        &self.0.patterns
+    }
+
+    /// The indices of the patterns that may take in ops of kind `name`, in the order to try them.
+    #[inline]
+    #[expect(dead_code)]
+    pub(crate) fn candidates(&self, name: OpName) -> &[u32] {
+        let own = if name.is_known() { self.0.declared.get(name.index()) } else { self.0.unknown.get(&name) };
+        own.unwrap_or(&self.0.general)
+    }
+}
+
+impl From<PatternSet> for FrozenPatternSet {
+    fn from(set: PatternSet) -> Self {
+        set.freeze()
+    }
+}
