@@ -1,3 +1,25 @@
 //! The conversions and clean-ups that ship with unbraid.
+//!
+//! Each pass is a [`PassInfo`] constant. [`registry`] holds them all.
 
 #![forbid(unsafe_code)]
+
+use unbraid_pipeline::{PassInfo, PassRegistry};
+
+const ALL: &[PassInfo] = &[
+    // Clean-ups.
+
+    // Splitting 1→N.
+
+    // Lowering.
+];
+
+/// A registry of all shipped passes, to which you can add your own.
+#[doc(alias = "registerAllPasses")]
+pub fn registry() -> PassRegistry {
+    let mut registry = PassRegistry::new();
+    for &pass in ALL {
+        registry.add(pass);
+    }
+    registry
+}
