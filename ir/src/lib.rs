@@ -26,7 +26,7 @@ mod symbols;
 pub mod text;
 mod types;
 
-pub use self::attributes::{Attr, AttrKind, NamedAttr, Opaque, Part};
+pub use self::attributes::{Affine, Attr, AttrKind, NamedAttr, Opaque, Part};
 pub use self::builder::{BlockPoint, Build, Builder, Cursor, InsertPoint, OpState};
 pub use self::context::{Context, DialectRegistry};
 #[doc(inline)]

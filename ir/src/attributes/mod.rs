@@ -1,6 +1,9 @@
 //! Attributes. They are interned, except for small integers, which are held in the handle itself.
 
+mod affine;
+pub(crate) mod elements;
 mod kind;
+mod map;
 pub(crate) mod opaque;
 
 use std::fmt;
@@ -11,6 +14,8 @@ use smallvec::SmallVec;
 use crate::context::{Extent, Interned};
 use crate::{Context, Int, LocationKind, Signedness, Type, TypeKind};
 
+pub use self::affine::Affine;
+use self::elements::{ElementLayout, collapse};
 pub(crate) use self::kind::StoredAttr;
 pub use self::kind::{AttrKind, NamedAttr};
 pub use self::opaque::Opaque;
@@ -38,10 +43,23 @@ pub enum Part {
 }
 
 impl Part {
+    /// The type, if it is one.
+    #[inline]
+    pub fn as_type(self) -> Option<Type> {
+        if let Self::Type(ty) = self { Some(ty) } else { None }
+    }
+
+    /// The attribute, if it is one.
+    #[inline]
+    pub fn as_attr(self) -> Option<Attr> {
+        if let Self::Attr(attr) = self { Some(attr) } else { None }
+    }
+
+    #[inline]
     pub(crate) fn extent(self, cx: &Context) -> Extent {
         match self {
             Self::Type(ty) => ty.extent(cx),
-            Self::Attr(attr) if attr.inline_integer().is_some() => Extent { depth: 2, weight: 2 },
+            Self::Attr(attr) if attr.inline_integer().is_some() => Extent::SMALL,
             Self::Attr(attr) => cx.0.attrs.get(attr.0.get()).extent,
         }
     }
@@ -92,20 +110,29 @@ impl Attr {
         (bits & INLINE_TAG != 0).then(|| (Type::from_id((bits & !INLINE_TAG) >> VALUE_BITS), value.into()))
     }
 
-    /// The attribute of this structure. An integer is wrapped to its type, and a dictionary is sorted.
+    /// The attribute of this structure. An integer is wrapped to its type, a dictionary is sorted, and
+    /// elements that are all the same become one.
     pub fn new(cx: &Context, kind: AttrKind<'_>) -> Self {
         match kind {
             AttrKind::Integer { ty, value } => Self::integer(cx, ty, value),
             AttrKind::Dictionary(entries) => Self::sorted_dictionary(cx, entries),
+            AttrKind::DenseElements { ty, data } => {
+                let layout = ty.element(cx).and_then(|element| ElementLayout::of(cx, element));
+                let size = layout.expect("dense elements need a shaped type of numbers").element_bytes();
+                Self::intern(cx, &AttrKind::DenseElements { ty, data: collapse(data, size) })
+            }
+            AttrKind::DenseStrings { ty, values } => {
+                Self::intern(cx, &AttrKind::DenseStrings { ty, values: collapse(values, 1) })
+            }
             _ => Self::intern(cx, &kind),
         }
     }
 
     fn intern(cx: &Context, kind: &AttrKind<'_>) -> Self {
         let make = || {
-            let mut extent = Extent::leaf(kind.own_bytes());
+            let mut extent = Extent::leaf(kind.own_bytes(), kind.wants_alias());
             kind.for_each_part(|part| extent.include(part.extent(cx)));
-            Interned { value: StoredAttr::new(kind), extent }
+            Interned { value: StoredAttr::new(cx, kind), extent }
         };
         Self::from_id(cx.0.attrs.intern(kind, |stored| stored.value.kind() == *kind, make))
     }
@@ -201,7 +228,12 @@ impl Attr {
     #[inline]
     pub fn ty(self, cx: &Context) -> Option<Type> {
         match self.kind(cx) {
-            AttrKind::Integer { ty, .. } | AttrKind::Float { ty, .. } => Some(ty),
+            AttrKind::Integer { ty, .. }
+            | AttrKind::Float { ty, .. }
+            | AttrKind::DenseElements { ty, .. }
+            | AttrKind::DenseStrings { ty, .. }
+            | AttrKind::SparseElements { ty, .. }
+            | AttrKind::DenseResource { ty, .. } => Some(ty),
             AttrKind::String { ty, .. } | AttrKind::Opaque { ty, .. } => ty,
             _ => None,
         }
@@ -246,7 +278,13 @@ impl Attr {
     /// The items of an array.
     #[inline]
     pub fn as_array(self, cx: &Context) -> Option<&[Attr]> {
-        if let StoredAttr::Array(items) = self.stored(cx)? { Some(items) } else { None }
+        if let StoredAttr::Array(items, _) = self.stored(cx)? { Some(items) } else { None }
+    }
+
+    /// The items of an array that holds only types.
+    #[inline]
+    pub fn as_types(self, cx: &Context) -> Option<&[Type]> {
+        if let StoredAttr::Array(_, types) = self.stored(cx)? { types.as_deref() } else { None }
     }
 
     /// The values of a dense array.

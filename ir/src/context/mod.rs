@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use self::interner::Interner;
 use self::source::Sources;
 use crate::attributes::StoredAttr;
+use crate::text::ForeignResources;
 use crate::types::StoredType;
 use crate::{Attr, Type};
 
@@ -29,6 +30,7 @@ pub(crate) struct Shared {
     pub(crate) types: Interner<Interned<StoredType>>,
     pub(crate) attrs: Interner<Interned<StoredAttr>>,
     pub(crate) sources: Sources,
+    pub(crate) foreign_resources: ForeignResources,
     distinct_count: AtomicU32,
 }
 
@@ -44,16 +46,21 @@ pub(crate) struct Extent {
     pub(crate) depth: u32,
     /// Roughly its length in tokens.
     pub(crate) weight: u32,
+    /// Whether it, or any part of it, is of a kind that is written through an alias.
+    pub(crate) has_alias: bool,
 }
 
 impl Extent {
-    pub(crate) fn leaf(bytes: usize) -> Self {
-        Self { depth: 1, weight: u32::try_from(1 + bytes / 4).unwrap_or(u32::MAX) }
+    pub(crate) const SMALL: Self = Self { depth: 1, weight: 1, has_alias: false };
+
+    pub(crate) fn leaf(bytes: usize, has_alias: bool) -> Self {
+        Self { depth: 1, weight: u32::try_from(1 + bytes / 4).unwrap_or(u32::MAX), has_alias }
     }
 
     pub(crate) fn include(&mut self, part: Self) {
         self.depth = self.depth.max(part.depth.saturating_add(1));
         self.weight = self.weight.saturating_add(part.weight);
+        self.has_alias |= part.has_alias;
     }
 }
 
@@ -71,6 +78,7 @@ impl Context {
             types: Interner::new(),
             attrs: Interner::new(),
             sources: Sources::default(),
+            foreign_resources: ForeignResources::default(),
             distinct_count: AtomicU32::new(0),
         }));
         Type::intern_constants(&context);

@@ -1,6 +1,6 @@
 //! Reading and writing MLIR's text.
 
-#![allow(unused_variables, dead_code)]
+#![allow(unused)]
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
@@ -566,55 +566,12 @@ impl Type {
     pub fn display(self, cx: &Context) -> impl fmt::Display + use<'_> {
         format!("{self:?}")
     }
-    /// This type with each type and attribute directly inside it replaced by one of the same sort.
-    pub fn map_parts<E>(self, cx: &Context, map: impl FnMut(Part) -> Result<Part, E>) -> Result<Type, E> {
-        todo!()
-    }
 }
-
 impl Attr {
     /// This attribute as text for a message. A huge one is cut short.
     pub fn display(self, cx: &Context) -> impl fmt::Display + use<'_> {
         format!("{self:?}")
     }
-    /// This attribute with each type and attribute directly inside it replaced by one of the same sort.
-    /// The types of numbers and of dense elements stay.
-    pub fn map_parts<E>(self, cx: &Context, map: impl FnMut(Part) -> Result<Part, E>) -> Result<Attr, E> {
-        todo!()
-    }
-    /// `value`, rounded to the float type `ty`.
-    pub fn float(cx: &Context, ty: Type, value: f64) -> Self {
-        todo!()
-    }
-    /// The value of a float, rounded if its format is wider than `f64`.
-    pub fn as_f64(self, cx: &Context) -> Option<f64> {
-        todo!()
-    }
-    /// `dense<element> : ty`, where `element` is an integer, a float, a string or, for a complex, an array of two.
-    pub fn splat(cx: &Context, ty: Type, element: Attr) -> Self {
-        todo!()
-    }
-    /// `dense<[elements]> : ty`, in row-major order.
-    pub fn dense(cx: &Context, ty: Type, elements: &[Attr]) -> Self {
-        todo!()
-    }
-    /// The one value of dense elements that are all the same.
-    pub fn as_splat(self, cx: &Context) -> Option<Attr> {
-        todo!()
-    }
-    /// Dense elements, one by one. A splat may stand for more than fit in memory.
-    pub fn elements(self, cx: &Context) -> Option<impl Items<Attr> + use<'_>> {
-        Some(std::iter::empty())
-    }
 }
-
-impl FloatKind {
-    /// The bits of the value of this format that is nearest to `value`.
-    pub fn bits_from_f64(self, value: f64) -> u128 {
-        todo!()
-    }
-    /// The `f64` that is nearest to the value with these bits.
-    pub fn bits_to_f64(self, bits: u128) -> f64 {
-        todo!()
-    }
-}
+#[derive(Default)]
+pub(crate) struct ForeignResources;

@@ -115,6 +115,15 @@ impl TypeKind<'_> {
         attrs.iter().flatten().for_each(|&attr| visit(Part::Attr(attr)));
     }
 
+    /// Whether it has an alias, or needs one defined, however small it is.
+    pub(crate) fn wants_alias(self) -> bool {
+        match self {
+            Self::Tuple(fields) => fields.len() > 16,
+            Self::Opaque(opaque) => !opaque.mentions.is_empty(),
+            _ => false,
+        }
+    }
+
     /// The bytes of its own text that are in no part.
     pub(super) fn own_bytes(self) -> usize {
         match self {

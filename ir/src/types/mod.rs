@@ -83,7 +83,7 @@ impl Type {
     /// The type of this structure.
     pub fn new(cx: &Context, kind: TypeKind<'_>) -> Self {
         let make = || {
-            let mut extent = Extent::leaf(kind.own_bytes());
+            let mut extent = Extent::leaf(kind.own_bytes(), kind.wants_alias());
             kind.for_each_part(|part| extent.include(part.extent(cx)));
             Interned { value: StoredType::new(kind), extent }
         };
@@ -134,8 +134,9 @@ impl Type {
         }
     }
 
+    #[inline]
     pub(crate) fn extent(self, cx: &Context) -> Extent {
-        cx.0.types.get(self.index()).extent
+        if self.constant_spelling().is_some() { Extent::SMALL } else { cx.0.types.get(self.index()).extent }
     }
 
     /// The spelling of a type that is one of the constants.
