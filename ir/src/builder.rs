@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use crate::storage::pool::NONE;
-use crate::{Attr, Block, Edit, Ir, Location, Op, OpName, Region, Type, Value};
+use crate::{Attr, Block, Edit, Ir, Location, Mapping, Op, OpName, Region, Type, Value};
 
 /// A place for an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -239,6 +239,21 @@ pub trait Build: Edit + Deref<Target = Ir> {
         let op = ir.insert_op(&state, cursor.location, block, prev);
         cursor.pass(op);
         op
+    }
+
+    /// Copies `op` and all that it holds to the insertion point, with operands and successors as `mapping` says.
+    fn clone_op(&mut self, op: impl Into<Op>, mapping: &mut Mapping) -> Op {
+        let (ir, cursor) = parts(self);
+        let (block, prev) = cursor.point.resolve(ir);
+        let copy = ir.copy_op(op.into(), block, prev, mapping);
+        cursor.pass(copy);
+        copy
+    }
+
+    /// Copies the blocks of `region` to `point`, with outside values as `mapping` says.
+    #[doc(alias = "cloneRegionBefore", alias = "cloneInto")]
+    fn clone_region(&mut self, region: Region, point: BlockPoint, mapping: &mut Mapping) {
+        self.ir_mut().copy_region(region, point, mapping);
     }
 
     /// Makes a block at `point`, whose arguments get the current location. The insertion point stays.

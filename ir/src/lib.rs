@@ -9,11 +9,14 @@
 mod attributes;
 mod builder;
 pub mod builtin;
+mod clone;
 mod context;
 #[doc(hidden)]
 pub mod definition;
 mod diagnostic;
+mod dominance;
 mod edit;
+mod effects;
 mod float;
 mod handles;
 mod int;
@@ -21,10 +24,12 @@ pub mod interfaces;
 mod listener;
 mod location;
 mod side_table;
+mod stack;
 mod storage;
 mod symbols;
 pub mod text;
 mod types;
+mod verify;
 
 pub use self::attributes::{Affine, Attr, AttrKind, NamedAttr, Opaque, Part};
 pub use self::builder::{BlockPoint, Build, Builder, Cursor, InsertPoint, OpState};
@@ -45,3 +50,8 @@ pub use self::storage::Ir;
 pub use self::storage::journal::Checkpoint;
 pub use self::symbols::SymbolTable;
 pub use self::types::{Signedness, Type, TypeKind};
+pub use self::clone::Mapping;
+pub use self::dominance::{Dominance, DominatorTree};
+pub use self::effects::Effects;
+pub use self::storage::threads::Workers;
+pub use self::verify::verify;

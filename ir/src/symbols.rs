@@ -42,7 +42,7 @@ impl SymbolTable {
         op.has(ir, Traits::SYMBOL_TABLE).then(|| Self::inside(ir, op))?
     }
 
-    fn inside(ir: &Ir, op: Op) -> Option<Self> {
+    pub(crate) fn inside(ir: &Ir, op: Op) -> Option<Self> {
         op.regions(ir).next()?.entry(ir).map(|body| Self { body })
     }
 

@@ -45,6 +45,11 @@ impl Arenas {
         Self { all: vec![Some(Box::default())], vacancies: 0, confined_to: None }
     }
 
+    /// Room for `count` arenas, all of which are elsewhere.
+    pub(super) fn absent(count: usize) -> Self {
+        Self { all: (0..count).map(|_| None).collect(), vacancies: 0, confined_to: None }
+    }
+
     #[inline(always)]
     pub(super) fn get(&self, arena: u32) -> &Arena {
         self.all.get(arena as usize).and_then(Option::as_deref).unwrap_or_else(|| out_of_reach())

@@ -10,6 +10,7 @@ mod links;
 mod mutate;
 pub(crate) mod pool;
 pub(crate) mod records;
+pub(crate) mod threads;
 
 use std::fmt;
 use std::ops::Deref;

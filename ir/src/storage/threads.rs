@@ -1,0 +1,233 @@
+//! Running on many isolated ops at once, without copying them.
+//!
+//! Each op's regions move to a top-level stand-in, so that no link leads out of them. A walk finds the
+//! arenas that each occupies; ops that share one run on the same thread, which is handed those arenas'
+//! pages. Nothing is shared between threads but the context and the counters that number new pages.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Mutex, PoisonError};
+
+use smallvec::SmallVec;
+
+use super::Ir;
+use super::arena::Arenas;
+use super::journal::Journal;
+use crate::{Edit, Op, OpState, Traits};
+
+/// More batches than threads, so that uneven ones balance out.
+const BATCHES_PER_THREAD: usize = 16;
+
+/// A pool of threads for [`Ir::for_each_isolated`].
+pub trait Workers: Sync {
+    /// How many threads there are.
+    fn count(&self) -> usize;
+
+    /// Calls `task` once with each number below `tasks`, in any order, and waits for all of them.
+    fn run(&self, tasks: usize, task: &(dyn Fn(usize) + Sync));
+}
+
+/// The arenas that an op occupies, and how many ops it holds.
+#[derive(Default)]
+struct Footprint {
+    arenas: SmallVec<[u32; 2]>,
+    ops: usize,
+}
+
+/// Ops that go to one thread, by their positions, and their arenas.
+#[derive(Default)]
+struct Batch {
+    positions: Vec<usize>,
+    arenas: Vec<u32>,
+    ops: usize,
+}
+
+impl Ir {
+    /// Calls `work` with each of `ops` and its position, on the threads of `workers` if there are any, and
+    /// returns the results in order. None of the ops may be inside another.
+    ///
+    /// On any number of threads, `work` sees a top-level stand-in for its op and nothing outside it. It may
+    /// change the stand-in's properties and attributes and all that it holds, but must not erase it.
+    ///
+    /// If a checkpoint is open, or an op is not isolated or has operands, results or successors, `work`
+    /// gets the ops themselves, one after another.
+    pub fn for_each_isolated<T: Send>(
+        &mut self,
+        ops: &[Op],
+        workers: Option<&dyn Workers>,
+        work: &(dyn Fn(&mut Ir, Op, usize) -> T + Sync),
+    ) -> Vec<T> {
+        if self.is_recording() || !ops.iter().all(|&op| self.can_stand_alone(op)) {
+            return ops.iter().enumerate().map(|(position, &op)| work(self, op, position)).collect();
+        }
+        let stand_ins: Vec<Op> = ops.iter().map(|&op| self.make_stand_in(op)).collect();
+        let results = match workers.filter(|workers| workers.count() > 1 && ops.len() > 1) {
+            Some(workers) => self.run_in_parallel(&stand_ins, workers, work),
+            None => catch_unwind(AssertUnwindSafe(|| {
+                stand_ins.iter().enumerate().map(|(position, &op)| work(self, op, position)).collect()
+            })),
+        };
+        ops.iter().zip(stand_ins).for_each(|(&op, stand_in)| self.absorb_stand_in(op, stand_in));
+        results.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    fn can_stand_alone(&self, op: Op) -> bool {
+        let links = op.operand_count(self) + op.result_count(self) + op.successors(self).len();
+        op.has(self, Traits::ISOLATED) && links == 0 && op.regions(self).len() != 0
+    }
+
+    fn make_stand_in(&mut self, op: Op) -> Op {
+        let properties: SmallVec<[_; 8]> = op.properties(self).collect();
+        let state = OpState::new(op.name(self)).properties(&properties).attributes(op.attributes(self));
+        let home = self.regions.arena_of(op.region(self, 0).index());
+        let outer = self.arenas.confined_to.replace(home);
+        let stand_in = self.create_top_level(state.empty_regions(op.regions(self).len()), op.location(self));
+        self.arenas.confined_to = outer;
+        self.trade_regions(op, stand_in);
+        stand_in
+    }
+
+    fn absorb_stand_in(&mut self, op: Op, stand_in: Op) {
+        let properties: SmallVec<[_; 8]> = stand_in.properties(self).collect();
+        self.rename_op(op, stand_in.name(self), &properties);
+        self.set_attributes(op, stand_in.attributes(self));
+        self.set_op_location(op, stand_in.location(self));
+        self.trade_regions(op, stand_in);
+        self.erase_op(stand_in);
+    }
+
+    fn trade_regions(&mut self, a: Op, b: Op) {
+        for position in 0..a.regions(self).len() {
+            self.swap_region_records(a.region(self, position).index(), b.region(self, position).index());
+        }
+    }
+
+    fn run_in_parallel<T: Send>(
+        &mut self,
+        ops: &[Op],
+        workers: &dyn Workers,
+        work: &(dyn Fn(&mut Ir, Op, usize) -> T + Sync),
+    ) -> std::thread::Result<Vec<T>> {
+        let wanted = workers.count() * BATCHES_PER_THREAD;
+        let chunks = ops.chunks(ops.len().div_ceil(wanted)).collect();
+        let measure = |chunk: &[Op]| chunk.iter().map(|&op| self.footprint(op)).collect::<Vec<_>>();
+        let footprints: Vec<Footprint> = map(workers, chunks, measure).into_iter().flatten().collect();
+        let batches = batches(&footprints, self.arenas.all.len(), wanted);
+
+        let parts = batches.iter().map(|batch| (self.split_off(&batch.arenas), batch)).collect();
+        let finished = map(workers, parts, |(mut part, batch): (Ir, &Batch)| {
+            let run = |&position: &usize| {
+                part.arenas.confined_to = Some(part.ops.arena_of(ops[position].index()));
+                (position, work(&mut part, ops[position], position))
+            };
+            let results = catch_unwind(AssertUnwindSafe(|| batch.positions.iter().map(run).collect::<Vec<_>>()));
+            (part, results)
+        });
+
+        let mut outcomes = Vec::new();
+        for ((mut part, results), batch) in finished.into_iter().zip(&batches) {
+            part.hand_over(&batch.arenas, self);
+            outcomes.push(results);
+        }
+        let mut results: Vec<(usize, T)> = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+        results.sort_by_key(|&(position, _)| position);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+
+    fn footprint(&self, root: Op) -> Footprint {
+        let mut footprint = Footprint::default();
+        let mut note = |arena| {
+            if footprint.arenas.last() != Some(&arena) {
+                footprint.arenas.push(arena);
+            }
+        };
+        for op in root.walk(self) {
+            footprint.ops += 1;
+            note(self.ops.arena_of(op.index()));
+            op.results(self).for_each(|value| note(self.values.arena_of(value.index())));
+            for region in op.regions(self) {
+                note(self.regions.arena_of(region.index()));
+                for block in region.blocks(self) {
+                    note(self.blocks.arena_of(block.index()));
+                    block.arguments(self).for_each(|value| note(self.values.arena_of(value.index())));
+                }
+            }
+        }
+        footprint
+    }
+
+    /// An `Ir` that holds only `arenas`, under the same handles.
+    fn split_off(&mut self, arenas: &[u32]) -> Ir {
+        let mut part = Ir {
+            context: self.context.clone(),
+            ops: self.ops.sibling(),
+            values: self.values.sibling(),
+            uses: self.uses.sibling(),
+            blocks: self.blocks.sibling(),
+            regions: self.regions.sibling(),
+            words: self.words.sibling(),
+            arenas: Arenas::absent(self.arenas.all.len()),
+            journal: Journal::default(),
+        };
+        self.hand_over(arenas, &mut part);
+        part
+    }
+
+    fn hand_over(&mut self, arenas: &[u32], other: &mut Ir) {
+        for &number in arenas {
+            let arena = self.arenas.get(number);
+            self.ops.hand_over(&arena.ops, &mut other.ops);
+            self.values.hand_over(&arena.values, &mut other.values);
+            self.uses.hand_over(&arena.uses, &mut other.uses);
+            self.blocks.hand_over(&arena.blocks, &mut other.blocks);
+            self.regions.hand_over(&arena.regions, &mut other.regions);
+            self.words.hand_over(&arena.words, &mut other.words);
+            other.arenas.all[number as usize] = self.arenas.all[number as usize].take();
+        }
+    }
+}
+
+/// About `wanted` batches of like size, no two of which share an arena.
+fn batches(footprints: &[Footprint], arena_count: usize, wanted: usize) -> Vec<Batch> {
+    let mut leaders: Vec<u32> = (0..arena_count as u32).collect();
+    let find = |leaders: &mut [u32], mut arena: u32| {
+        while leaders[arena as usize] != arena {
+            leaders[arena as usize] = leaders[leaders[arena as usize] as usize];
+            arena = leaders[arena as usize];
+        }
+        arena as usize
+    };
+    for pair in footprints.iter().flat_map(|footprint| footprint.arenas.windows(2)) {
+        let (a, b) = (find(&mut leaders, pair[0]), find(&mut leaders, pair[1]));
+        leaders[b] = a as u32;
+    }
+
+    let full = footprints.iter().map(|footprint| footprint.ops).sum::<usize>().div_ceil(wanted);
+    let mut batch_of: Vec<Option<usize>> = vec![None; arena_count];
+    let mut batches: Vec<Batch> = Vec::new();
+    for (position, footprint) in footprints.iter().enumerate() {
+        let batch = *batch_of[find(&mut leaders, footprint.arenas[0])].get_or_insert_with(|| {
+            if batches.last().is_none_or(|batch| batch.ops >= full) {
+                batches.push(Batch::default());
+            }
+            batches.len() - 1
+        });
+        batches[batch].positions.push(position);
+        batches[batch].ops += footprint.ops;
+    }
+    for arena in 0..arena_count as u32 {
+        if let Some(batch) = batch_of[find(&mut leaders, arena)] {
+            batches[batch].arenas.push(arena);
+        }
+    }
+    batches
+}
+
+fn map<A: Send, B: Send>(workers: &dyn Workers, inputs: Vec<A>, convert: impl Fn(A) -> B + Sync) -> Vec<B> {
+    let slots: Vec<Mutex<(Option<A>, Option<B>)>> = inputs.into_iter().map(|a| Mutex::new((Some(a), None))).collect();
+    workers.run(slots.len(), &|task| {
+        let mut slot = slots[task].lock().unwrap_or_else(PoisonError::into_inner);
+        slot.1 = slot.0.take().map(&convert);
+    });
+    let output = |slot: Mutex<(_, Option<B>)>| slot.into_inner().ok().and_then(|(_, output)| output);
+    slots.into_iter().map(|slot| output(slot).expect("`Workers::run` must run each task once")).collect()
+}

@@ -1,0 +1,238 @@
+//! The verifier: one walk, linear in the IR, with an explicit stack.
+//!
+//! An op's shape is checked before the ops inside it, and its own hook runs after them. Symbol
+//! references are checked last, so that they can trust the ops that they name.
+
+mod shape;
+
+use crate::interfaces::SymbolUser;
+use crate::storage::pool::NONE;
+use crate::storage::records::{ARGUMENT, List};
+use crate::{Block, Diagnostic, DominatorTree, Ir, Op, Region, Result, SideTable, SymbolTable, Traits, Value};
+
+/// Checks `op` and all that it holds, and returns the first fault.
+///
+/// References to symbols are checked only if their table is `op` or is inside it.
+pub fn verify(ir: &Ir, op: impl Into<Op>) -> Result {
+    let mut verifier = Verifier {
+        ir,
+        root: op.into(),
+        frames: Vec::new(),
+        depths: SideTable::new(),
+        finished: SideTable::new(),
+        symbol_users: Vec::new(),
+    };
+    verifier.walk()?;
+    verifier.symbol_users.iter().try_for_each(|&(op, table)| check_symbol_uses(ir, op, table))
+}
+
+/// A region that the walk is inside of.
+struct Frame {
+    owner: Op,
+    region: Region,
+    block: Block,
+    reachable: bool,
+    /// Absent for a region of one block.
+    tree: Option<Box<DominatorTree>>,
+    is_graph: bool,
+    /// The depth of the innermost isolated region, beyond which no value is visible.
+    barrier: Option<usize>,
+    symbols: Option<SymbolTable>,
+}
+
+struct Verifier<'a> {
+    ir: &'a Ir,
+    root: Op,
+    frames: Vec<Frame>,
+    /// Where a region is in `frames`, if it still is.
+    depths: SideTable<Region, u32>,
+    finished: SideTable<Op, ()>,
+    symbol_users: Vec<(Op, SymbolTable)>,
+}
+
+/// What the walk does next.
+enum Step {
+    Enter(Op),
+    /// Go on with this op's regions from this position.
+    Regions(Op, usize),
+    /// Go on after the innermost frame's block.
+    NextBlock,
+}
+
+impl Verifier<'_> {
+    fn walk(&mut self) -> Result {
+        let mut step = Step::Enter(self.root);
+        loop {
+            let (op, position) = match step {
+                Step::Enter(op) => {
+                    self.enter(op).map_err(|fault| op.error(self.ir, fault))?;
+                    (op, 0)
+                }
+                Step::Regions(op, position) => (op, position),
+                Step::NextBlock => {
+                    step = self.next_block()?;
+                    continue;
+                }
+            };
+            let mut regions = op.regions(self.ir).skip(position);
+            step = match regions.find_map(|region| Some((region, region.entry(self.ir)?))) {
+                Some((region, entry)) => self.open_region(op, region, entry)?,
+                None => {
+                    self.finish(op)?;
+                    if op == self.root {
+                        return Ok(());
+                    }
+                    op.next(self.ir).map_or(Step::NextBlock, Step::Enter)
+                }
+            };
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, op: Op) -> Result {
+        let (ir, data) = (self.ir, op.data(self.ir));
+        shape::check(ir, op)?;
+        let branches = data.extra != List::EMPTY && op.successors(ir).len() != 0;
+        if data.next != NONE && (branches || data.def.traits.contains(Traits::TERMINATOR)) {
+            return Err("must be the last op of its block".into());
+        }
+        if branches {
+            shape::check_successors(ir, op)?;
+        }
+        let Some(frame) = self.frames.last() else { return Ok(()) };
+        for (index, value) in op.operands(ir).enumerate() {
+            if !self.is_earlier_in(frame.block, value) {
+                self.check_use(frame, index, value)?;
+            }
+        }
+        if let Some(table) = frame.symbols {
+            if data.def.traits.intersects(Traits::MAY_DEFINE_SYMBOL) && table.body() == frame.block {
+                check_unique(ir, op, table)?;
+            }
+            if op.interface::<SymbolUser>(ir).is_some() {
+                self.symbol_users.push((op, table));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn finish(&mut self, op: Op) -> Result {
+        self.finished.insert(op, ());
+        op.def(self.ir).verify.map_or(Ok(()), |hook| hook(self.ir, op)).map_err(|fault| located(self.ir, op, fault))
+    }
+
+    fn open_region(&mut self, owner: Op, region: Region, entry: Block) -> Result<Step> {
+        let (ir, outer) = (self.ir, self.frames.last());
+        let several = entry.next(ir).is_some();
+        if several && owner.has(ir, Traits::SINGLE_BLOCK) {
+            return Err(owner.error(ir, format!("region #{} must have at most one block", region.position(ir))));
+        }
+        let depth = self.frames.len();
+        let frame = Frame {
+            owner,
+            region,
+            block: entry,
+            reachable: true,
+            tree: several.then(|| Box::new(DominatorTree::new(ir, region))),
+            is_graph: region.is_graph(ir),
+            barrier: if owner.has(ir, Traits::ISOLATED) { Some(depth) } else { outer.and_then(|f| f.barrier) },
+            symbols: SymbolTable::of(ir, owner).or(outer.and_then(|frame| frame.symbols)),
+        };
+        self.frames.push(frame);
+        self.depths.insert(region, depth as u32);
+        Ok(entry.first_op(ir).map_or(Step::NextBlock, Step::Enter))
+    }
+
+    fn next_block(&mut self) -> Result<Step> {
+        let ir = self.ir;
+        let frame = self.frames.last_mut().expect("a block was entered");
+        check_terminator(ir, frame)?;
+        if let Some(block) = frame.block.next(ir) {
+            frame.block = block;
+            frame.reachable = frame.tree.as_ref().is_none_or(|tree| tree.is_reachable(block));
+            return Ok(block.first_op(ir).map_or(Step::NextBlock, Step::Enter));
+        }
+        let step = Step::Regions(frame.owner, frame.region.position(ir) + 1);
+        self.depths.remove(frame.region);
+        self.frames.pop();
+        Ok(step)
+    }
+
+    /// The common case, that `value` was defined further up in `block`.
+    #[inline]
+    fn is_earlier_in(&self, block: Block, value: Value) -> bool {
+        let data = value.data(self.ir);
+        if data.position & ARGUMENT != 0 {
+            return data.owner == block.index();
+        }
+        Op::link(self.ir, data.owner).is_some_and(|op| op.data(self.ir).block == block.index() && self.finished.contains(op))
+    }
+
+    fn check_use(&self, current: &Frame, index: usize, value: Value) -> Result {
+        let ir = self.ir;
+        let fault = |message: &str| {
+            let note = Diagnostic::new("the operand is defined here").at(ir, value.location(ir));
+            Err(Diagnostic::new(format!("operand #{index} {message}")).with_note(note))
+        };
+        let Some((block, region)) = value.block(ir).and_then(|block| Some((block, block.region(ir)?))) else {
+            return Err(format!("operand #{index} is not defined in any region").into());
+        };
+        let depth = self.depths.get(region).map(|&depth| depth as usize);
+        if depth.is_none() && !self.root.ancestors(ir).any(|op| op.parent_region(ir) == Some(region)) {
+            return fault("does not dominate this use: it is defined inside another region");
+        }
+        if depth < current.barrier {
+            return fault("is defined outside an op that is isolated from above");
+        }
+        // As in MLIR, order does not matter in code that never runs.
+        let Some(frame) = depth.map(|depth| &self.frames[depth]).filter(|f| f.reachable && current.reachable) else {
+            return Ok(());
+        };
+        let dominates = match &frame.tree {
+            Some(tree) if block != frame.block => tree.dominates(block, frame.block),
+            _ => frame.is_graph || self.is_earlier_in(block, value),
+        };
+        if dominates { Ok(()) } else { fault("does not dominate this use") }
+    }
+}
+
+/// A hook's fault, which is about its op unless it says where else it is.
+#[cold]
+fn located(ir: &Ir, op: Op, fault: Diagnostic) -> Diagnostic {
+    let complete = fault.position().is_some() || fault.message().starts_with('\'');
+    if complete { fault } else { op.error(ir, fault) }
+}
+
+fn check_terminator(ir: &Ir, frame: &Frame) -> Result {
+    let optional = frame.tree.is_none() && frame.owner.def(ir).traits.intersects(Traits::NO_TERMINATOR | Traits::UNKNOWN);
+    if optional || frame.block.terminator(ir).is_some() {
+        return Ok(());
+    }
+    Err(match frame.block.last_op(ir) {
+        Some(last) => last.error(ir, "ends its block, but is not a terminator"),
+        None => frame.owner.error(ir, "has an empty block, which needs at least a terminator"),
+    })
+}
+
+fn check_unique(ir: &Ir, op: Op, table: SymbolTable) -> Result {
+    let Some(name) = op.symbol_name(ir) else { return Ok(()) };
+    if table.definitions(ir, name).nth(1).is_none() {
+        return Ok(());
+    }
+    let mut earlier = table.body().ops(ir).take_while(|&other| other != op);
+    let Some(first) = earlier.find(|other| other.symbol_name(ir) == Some(name)) else { return Ok(()) };
+    let note = Diagnostic::new("the first definition is here").at(ir, first.location(ir));
+    Err(Diagnostic::new(format!("redefines the symbol {}", name.display(ir))).with_note(note))
+}
+
+/// An unknown op between `op` and `table` may be a symbol table too, so the references may hold in any of them.
+fn check_symbol_uses(ir: &Ir, op: Op, table: SymbolTable) -> Result {
+    let Some(user) = op.interface::<SymbolUser>(ir) else { return Ok(()) };
+    let check = |table| (user.verify)(ir, op, table);
+    check(table).or_else(|fault| {
+        let between = op.ancestors(ir).skip(1).take_while(|around| !around.has(ir, Traits::SYMBOL_TABLE));
+        let mut tables = between.filter(|op| op.has(ir, Traits::UNKNOWN)).filter_map(|op| SymbolTable::inside(ir, op));
+        if tables.any(|table| check(table).is_ok()) { Ok(()) } else { Err(located(ir, op, fault)) }
+    })
+}
