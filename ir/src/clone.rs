@@ -55,7 +55,8 @@ impl Ir {
     }
 
     pub(crate) fn copy_region(&mut self, region: Region, point: BlockPoint, mapping: &mut Mapping) {
-        let inner: Vec<Op> = region.blocks(self).flat_map(|b| b.ops(self)).flat_map(|op| op.walk(self)).collect();
+        let inner: Vec<Op> =
+            region.blocks(self).flat_map(|b| b.ops(self)).flat_map(|op| op.walk(self)).collect();
         self.copy_blocks(region, point, mapping);
         self.copy_contents(&inner, mapping, Vec::new());
     }
@@ -89,7 +90,11 @@ impl Ir {
         let copy = self.insert_op(&state, op.location(self), block, prev);
         mapping.values.extend(op.results(self).zip(copy.results(self)));
         for position in 0..regions {
-            self.copy_blocks(op.region(self, position), BlockPoint::End(copy.region(self, position)), mapping);
+            self.copy_blocks(
+                op.region(self, position),
+                BlockPoint::End(copy.region(self, position)),
+                mapping,
+            );
         }
         copy
     }
@@ -97,7 +102,8 @@ impl Ir {
     fn copy_blocks(&mut self, region: Region, point: BlockPoint, mapping: &mut Mapping) {
         let (target, mut prev) = point.resolve(self);
         for block in region.blocks(self).collect::<SmallVec<[_; 4]>>() {
-            let arguments: SmallVec<[_; 4]> = block.arguments(self).map(|a| (a.ty(self), a.location(self))).collect();
+            let arguments: SmallVec<[_; 4]> =
+                block.arguments(self).map(|a| (a.ty(self), a.location(self))).collect();
             let copy = self.insert_block(self.regions.arena_of(target), target, prev, arguments.into_iter());
             mapping.values.extend(block.arguments(self).zip(copy.arguments(self)));
             mapping.map_block(block, copy);

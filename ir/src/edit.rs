@@ -1,5 +1,6 @@
 //! Changing the IR. Every edit takes effect at once and is journalled, whoever makes it.
 
+use std::iter::successors;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use smallvec::SmallVec;
@@ -184,6 +185,14 @@ pub trait Edit {
         ir.insert_detached_value(ir.blocks.arena_of(near.checked_index(ir)), ty, location)
     }
 
+    /// Erases a detached value, which must be unused.
+    #[inline]
+    fn erase_value(&mut self, value: Value) {
+        let ir = self.ir_mut();
+        ir.collect_value(value.checked_index(ir));
+        assert!(!value.is_live(ir), "only a value that is detached and unused can be erased");
+    }
+
     /// Sets the results of `op`, each of which is one of its own or a detached value. A result that is
     /// left out is erased if it is unused, and otherwise becomes detached, with its uses.
     #[inline]
@@ -270,10 +279,9 @@ pub trait Edit {
         let ir = leaving(self, op);
         let (block, prev) = point.resolve(ir);
         if op.regions(ir).len() != 0 {
-            assert!(
-                !ir.encloses(block, |around| around.parent_op(ir) == Some(op)),
-                "cannot move an op into itself"
-            );
+            let inside =
+                ir.encloses(op.parent_region(ir), Block::link(ir, block), |b| b.parent_op(ir) == Some(op));
+            assert!(!inside, "cannot move an op into itself");
         }
         ir.relocate_op(op.index(), block, prev);
     }
@@ -282,9 +290,11 @@ pub trait Edit {
     fn move_block(&mut self, block: Block, point: BlockPoint) {
         let ir = self.ir_mut();
         let (region, prev) = point.resolve(ir);
-        if block.data(ir).region != region {
-            assert!(!ir.encloses(ir.block_around(region), |b| b == block), "cannot move a block into itself");
-        }
+        let start = Region::at(ir, region).parent_op(ir).and_then(|op| op.block(ir));
+        assert!(
+            !ir.encloses(block.region(ir), start, |around| around == block),
+            "cannot move a block into itself"
+        );
         ir.relocate_block(block.index(), region, prev);
     }
 
@@ -385,7 +395,7 @@ impl Ir {
             return Err(op.error(self, "cannot be replaced with its own result"));
         }
         for (index, &value) in values.iter().enumerate() {
-            self.retarget_all_uses(op.result_at(self, index), value);
+            self.replace_result(op.result_at(self, index), value);
         }
         Ok(())
     }
@@ -404,27 +414,26 @@ impl Ir {
         Ok(())
     }
 
-    /// The block of the op that holds `region`, or `NONE`.
-    fn block_around(&self, region: u32) -> u32 {
-        self.ops.get(self.regions[region].op).map_or(NONE, |op| op.block)
-    }
-
-    /// Whether `block`, or a block around it, passes `test`.
-    fn encloses(&self, block: u32, test: impl Fn(Block) -> bool) -> bool {
-        std::iter::successors(Block::link(self, block), |block| block.parent_op(self)?.block(self)).any(test)
+    /// Whether `block`, or a block around it, passes `test`, which only blocks in or below `region` can.
+    ///
+    /// Most moves are between near relatives, so the search ends just above `region` and not at the top.
+    fn encloses(&self, region: Option<Region>, block: Option<Block>, test: impl Fn(Block) -> bool) -> bool {
+        let up = |region: &Region| region.parent_op(self)?.parent_region(self);
+        let above: SmallVec<[Region; 3]> = successors(region, up).skip(1).take(3).collect();
+        let around = successors(block, |block| block.parent_op(self)?.block(self));
+        around.take_while(|block| block.region(self).is_none_or(|region| !above.contains(&region))).any(test)
     }
 
     fn assert_outside(&self, region: Region, other: u32) {
-        let holds = |block: Block| block.region(self) == Some(region);
-        let inside = region.index() == other
-            || !region.is_empty(self) && self.encloses(self.block_around(other), holds);
-        assert!(!inside, "cannot move a region into itself");
+        let start = Region::at(self, other).parent_op(self).and_then(|op| op.block(self));
+        let inside =
+            !region.is_empty(self) && self.encloses(Some(region), start, |b| b.region(self) == Some(region));
+        assert!(region.index() != other && !inside, "cannot move a region into itself");
     }
 
     fn move_ops(&mut self, block: Block, point: InsertPoint) {
         let (target, mut prev) = point.resolve(self);
-        let siblings = block.data(self).region == self.blocks[target].region;
-        let inside = target == block.index() || !siblings && self.encloses(target, |around| around == block);
+        let inside = self.encloses(block.region(self), Block::link(self, target), |around| around == block);
         assert!(!inside, "cannot inline a block into itself");
         while let Some(op) = block.first_op(self) {
             self.relocate_op(op.index(), target, std::mem::replace(&mut prev, op.index()));

@@ -33,13 +33,16 @@ mod verify;
 
 pub use self::attributes::{Affine, Attr, AttrKind, NamedAttr, Opaque, Part};
 pub use self::builder::{BlockPoint, Build, Builder, Cursor, InsertPoint, OpState};
+pub use self::clone::Mapping;
 pub use self::context::{Context, DialectRegistry};
 #[doc(inline)]
 pub use self::definition::{
     Dialect, DialectName, OpName, OperandSource, ParametricName, Traits, TypedOp, TypedType,
 };
 pub use self::diagnostic::{Diagnostic, Position, Result, Severity};
+pub use self::dominance::{Dominance, DominatorTree};
 pub use self::edit::{Edit, Replacement};
+pub use self::effects::Effects;
 pub use self::float::FloatKind;
 pub use self::handles::{Block, Definition, Folded, Handle, Items, Op, Region, Use, Value, Values, Walk};
 pub use self::int::Int;
@@ -48,10 +51,7 @@ pub use self::location::{Location, LocationKind};
 pub use self::side_table::SideTable;
 pub use self::storage::Ir;
 pub use self::storage::journal::Checkpoint;
+pub use self::storage::threads::Workers;
 pub use self::symbols::SymbolTable;
 pub use self::types::{Signedness, Type, TypeKind};
-pub use self::clone::Mapping;
-pub use self::dominance::{Dominance, DominatorTree};
-pub use self::effects::Effects;
-pub use self::storage::threads::Workers;
 pub use self::verify::verify;

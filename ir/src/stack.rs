@@ -19,6 +19,9 @@ pub(crate) fn with_stack<R: Send>(depth: usize, level: impl FnOnce() -> R + Send
 fn on_fresh_stack<R: Send>(level: impl FnOnce() -> R + Send) -> R {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, level);
-        thread.expect("cannot start a thread for deeply nested IR").join().unwrap_or_else(|panic| resume_unwind(panic))
+        thread
+            .expect("cannot start a thread for deeply nested IR")
+            .join()
+            .unwrap_or_else(|panic| resume_unwind(panic))
     })
 }

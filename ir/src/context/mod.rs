@@ -32,6 +32,7 @@ pub(crate) struct Shared {
     pub(crate) sources: Sources,
     pub(crate) foreign_resources: ForeignResources,
     distinct_count: AtomicU32,
+    id: u32,
 }
 
 /// A type or attribute, with facts that would otherwise take a walk over all of its parts.
@@ -72,6 +73,7 @@ impl Context {
 
     /// A context that knows the builtin dialect and those in `registry`.
     pub fn with_registry(mut registry: DialectRegistry) -> Self {
+        static CREATED: AtomicU32 = AtomicU32::new(0);
         registry.add::<crate::builtin::Dialect>();
         let context = Self(Arc::new(Shared {
             registry,
@@ -80,6 +82,7 @@ impl Context {
             sources: Sources::default(),
             foreign_resources: ForeignResources::default(),
             distinct_count: AtomicU32::new(0),
+            id: CREATED.fetch_add(1, Ordering::Relaxed),
         }));
         Type::intern_constants(&context);
         Attr::intern_constants(&context);
@@ -90,6 +93,12 @@ impl Context {
     #[inline]
     pub fn registry(&self) -> &DialectRegistry {
         &self.0.registry
+    }
+
+    /// A number that no other context of this process has, for caches that outlive it.
+    #[inline]
+    pub fn id(&self) -> u32 {
+        self.0.id
     }
 
     pub(crate) fn next_distinct_id(&self) -> u32 {

@@ -31,7 +31,8 @@ impl Dominance {
         let Some(region) = a.region(ir) else { return a == b };
         let mut around = std::iter::successors(Some(b), |block| block.parent_op(ir)?.block(ir));
         around.find(|block| block.region(ir) == Some(region)).is_some_and(|b| {
-            a == b || self.trees.entry(region).or_insert_with(|| DominatorTree::new(ir, region)).dominates(a, b)
+            a == b
+                || self.trees.entry(region).or_insert_with(|| DominatorTree::new(ir, region)).dominates(a, b)
         })
     }
 
@@ -53,7 +54,9 @@ impl Dominance {
     pub fn value_dominates(&mut self, ir: &Ir, value: Value, user: Op) -> bool {
         match value.definition(ir) {
             Definition::Result(op, _) => self.op_dominates(ir, op, user),
-            Definition::Argument(block, _) => user.block(ir).is_some_and(|other| self.dominates(ir, block, other)),
+            Definition::Argument(block, _) => {
+                user.block(ir).is_some_and(|other| self.dominates(ir, block, other))
+            }
             Definition::Detached => false,
         }
     }

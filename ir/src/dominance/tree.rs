@@ -45,7 +45,14 @@ impl DominatorTree {
             let fresh = self.nodes.len() as u32;
             let number = *self.numbers.entry(block).or_insert(fresh);
             if number == fresh {
-                self.nodes.push(Node { block, parent, first_child: NO_NODE, next_sibling: NO_NODE, start: 0, size: 1 });
+                self.nodes.push(Node {
+                    block,
+                    parent,
+                    first_child: NO_NODE,
+                    next_sibling: NO_NODE,
+                    start: 0,
+                    size: 1,
+                });
                 pending.extend(block.successors(ir).rev().map(|successor| (successor, number)));
             }
             if number != 0 {
@@ -126,7 +133,8 @@ impl DominatorTree {
 
     /// Whether every path from the entry to `b` passes `a`. That is so if `a` is `b`, or there is no path.
     pub fn dominates(&self, a: Block, b: Block) -> bool {
-        self.node(b).is_none_or(|b| self.node(a).is_some_and(|a| (a.start..a.start + a.size).contains(&b.start)))
+        self.node(b)
+            .is_none_or(|b| self.node(a).is_some_and(|a| (a.start..a.start + a.size).contains(&b.start)))
     }
 }
 

@@ -1,8 +1,7 @@
 //! Reading blocks and regions.
 
-use std::iter::successors;
-
-use super::{Items, checked};
+use super::checked;
+use super::items::{Items, indexed, linked};
 use crate::storage::pool::NONE;
 use crate::{Block, Ir, Op, Region, Traits, Type, Use, Value};
 
@@ -24,19 +23,24 @@ impl Block {
     #[inline]
     pub fn arguments(self, ir: &Ir) -> impl Items<Value> + use<'_> {
         let arguments = self.data(ir).arguments;
-        (0..ir.defined_len(arguments)).map(move |position| Value::at(ir, ir.defined_at(arguments, position)))
+        indexed(0..ir.defined_len(arguments), move |position| {
+            Value::at(ir, ir.defined_at(arguments, position))
+        })
     }
 
     /// The types of its arguments.
     #[inline]
     pub fn argument_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
-        self.arguments(ir).map(|argument| argument.ty(ir))
+        let arguments = self.data(ir).arguments;
+        indexed(0..ir.defined_len(arguments), move |position| {
+            ir.values[ir.defined_at(arguments, position)].ty
+        })
     }
 
     /// Its ops, in order. To edit as you go, step with [`Op::next`] instead.
     #[inline]
-    pub fn ops(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone + use<'_> {
-        successors(self.first_op(ir), |op| Op::link(ir, ir.ops[op.index()].next))
+    pub fn ops(self, ir: &Ir) -> impl Iterator<Item = Op> + Copy + use<'_> {
+        linked(self.data(ir).first, |op| (Op::at(ir, op), ir.ops[op].next))
     }
 
     /// Its first op.
@@ -61,13 +65,13 @@ impl Block {
     #[inline]
     pub fn successors(self, ir: &Ir) -> impl Items<Block> + use<'_> {
         let run = ir.ops.get(self.data(ir).last).map(|last| ir.successor_run(last)).unwrap_or_default();
-        run.indices().map(|index| Block::at(ir, ir.uses[index].target))
+        indexed(run.indices(), |index| Block::at(ir, ir.uses[index].target))
     }
 
     /// The edges into it, newest first: each place where it is a successor.
     #[inline]
-    pub fn uses(self, ir: &Ir) -> impl Iterator<Item = Use> + Clone + use<'_> {
-        ir.use_chain(self.data(ir).first_use).map(|index| {
+    pub fn uses(self, ir: &Ir) -> impl Iterator<Item = Use> + Copy + use<'_> {
+        ir.uses_from(self.data(ir).first_use, |index| {
             let user = ir.uses[index].user;
             Use { op: Op::at(ir, user), index: (index - ir.successor_run(&ir.ops[user]).start) as usize }
         })
@@ -82,8 +86,7 @@ impl Block {
     /// The block that each edge into it comes from.
     #[inline]
     pub fn predecessors(self, ir: &Ir) -> impl Iterator<Item = Block> + Clone + use<'_> {
-        ir.use_chain(self.data(ir).first_use)
-            .filter_map(|index| Block::link(ir, ir.ops[ir.uses[index].user].block))
+        self.uses(ir).filter_map(|edge| edge.op.block(ir))
     }
 
     /// The region that holds it. A detached block has none.
@@ -121,8 +124,8 @@ impl Block {
 impl Region {
     /// Its blocks, in order.
     #[inline]
-    pub fn blocks(self, ir: &Ir) -> impl Iterator<Item = Block> + Clone + use<'_> {
-        successors(self.entry(ir), |block| block.next(ir))
+    pub fn blocks(self, ir: &Ir) -> impl Iterator<Item = Block> + Copy + use<'_> {
+        linked(self.data(ir).first, |block| (Block::at(ir, block), ir.blocks[block].next))
     }
 
     /// Its first block.

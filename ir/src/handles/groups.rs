@@ -113,7 +113,7 @@ impl Ir {
         let def = op.def(self);
         let range = op.operand_subranges(self, group).nth(part).expect("the operand group has no such list");
         let operands = op.operands(self);
-        let (before, after) = (operands.clone().take(range.start), operands.skip(range.end));
+        let (before, after) = (operands.take(range.start), operands.skip(range.end));
         let all: SmallVec<[Value; 8]> = before.chain(values.iter().copied()).chain(after).collect();
         let nested = if let Arity::Nested(slot) = def.operands[group].arity { Some(slot) } else { None };
         for (slot, position) in [(nested, part), (def.operand_segments, group)] {

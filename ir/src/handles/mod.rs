@@ -5,6 +5,7 @@
 
 mod block;
 mod groups;
+mod items;
 mod op;
 mod value;
 mod walk;
@@ -17,6 +18,7 @@ use crate::Ir;
 use crate::storage::pool::NONE;
 use crate::storage::records::{BlockData, OpData, RegionData, ValueData};
 
+pub use self::items::Items;
 pub use self::op::Folded;
 pub use self::value::{Definition, Use, Values};
 pub use self::walk::Walk;
@@ -146,8 +148,3 @@ fn out_of_range(what: &str, index: usize, count: u32) -> ! {
 pub(crate) fn checked(what: &str, index: usize, count: u32) -> u32 {
     if index < count as usize { index as u32 } else { out_of_range(what, index, count) }
 }
-
-/// An iterator over a list that knows its length and can be cloned and reversed.
-pub trait Items<T>: ExactSizeIterator<Item = T> + DoubleEndedIterator + Clone {}
-
-impl<T, I: ExactSizeIterator<Item = T> + DoubleEndedIterator + Clone> Items<T> for I {}

@@ -2,7 +2,8 @@
 
 use std::any::Any;
 
-use super::{Items, checked};
+use super::checked;
+use super::items::{Items, indexed};
 use crate::definition::{OpDef, UNKNOWN_NAME_SLOT};
 use crate::storage::records::OpData;
 use crate::{Attr, Block, Diagnostic, Ir, Location, Op, OpName, Region, Traits, Type, TypedOp, Value};
@@ -122,13 +123,13 @@ impl Op {
     /// Its operands.
     #[inline]
     pub fn operands(self, ir: &Ir) -> impl Items<Value> + use<'_> {
-        self.data(ir).operands.indices().map(|index| Value::at(ir, ir.uses[index].target))
+        indexed(self.data(ir).operands.indices(), |index| Value::at(ir, ir.uses[index].target))
     }
 
     /// The types of its operands.
     #[inline]
     pub fn operand_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
-        self.data(ir).operands.indices().map(|index| ir.values[ir.uses[index].target].ty)
+        indexed(self.data(ir).operands.indices(), |index| ir.values[ir.uses[index].target].ty)
     }
 
     /// The number of results.
@@ -154,14 +155,14 @@ impl Op {
     #[inline]
     pub fn results(self, ir: &Ir) -> impl Items<Value> + use<'_> {
         let results = self.data(ir).results;
-        (0..ir.defined_len(results)).map(move |position| Value::at(ir, ir.defined_at(results, position)))
+        indexed(0..ir.defined_len(results), move |position| Value::at(ir, ir.defined_at(results, position)))
     }
 
     /// The types of its results.
     #[inline]
     pub fn result_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
         let results = self.data(ir).results;
-        (0..ir.defined_len(results)).map(move |position| ir.values[ir.defined_at(results, position)].ty)
+        indexed(0..ir.defined_len(results), move |position| ir.values[ir.defined_at(results, position)].ty)
     }
 
     /// Whether any of its results is used.
@@ -180,7 +181,7 @@ impl Op {
     /// The blocks that it may branch to.
     #[inline]
     pub fn successors(self, ir: &Ir) -> impl Items<Block> + use<'_> {
-        ir.successor_run(self.data(ir)).indices().map(|index| Block::at(ir, ir.uses[index].target))
+        indexed(ir.successor_run(self.data(ir)).indices(), |index| Block::at(ir, ir.uses[index].target))
     }
 
     /// The region at `index`.
@@ -194,7 +195,7 @@ impl Op {
     #[inline]
     pub fn regions(self, ir: &Ir) -> impl Items<Region> + use<'_> {
         let data = self.data(ir);
-        (0..ir.region_count(data)).map(move |position| Region::at(ir, ir.region_at(data, position)))
+        indexed(0..ir.region_count(data), move |position| Region::at(ir, ir.region_at(data, position)))
     }
 }
 
@@ -212,7 +213,7 @@ impl Op {
     #[inline]
     pub fn properties(self, ir: &Ir) -> impl Items<Option<Attr>> + use<'_> {
         let data = self.data(ir);
-        (0..ir.name_of(data).property_count()).map(|slot| ir.slot_of(data, slot))
+        indexed(0..ir.name_of(data).property_count() as u32, |slot| ir.slot_of(data, slot as usize))
     }
 
     /// The property `name`, declared or not. One at its default is `None`.

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::items::linked;
 use crate::storage::pool::NONE;
 use crate::storage::records::ARGUMENT;
 use crate::{Attr, Block, Ir, Location, Op, Traits, Type, TypedOp, Value};
@@ -31,11 +32,14 @@ pub struct Use {
 }
 
 impl Ir {
-    /// The use records from `first` on.
+    /// What `item` gives for each use record from `first` on.
     #[inline]
-    pub(crate) fn use_chain(&self, first: u32) -> impl Iterator<Item = u32> + Clone {
-        let some = |index| (index != NONE).then_some(index);
-        std::iter::successors(some(first), move |&index| some(self.uses[index].next))
+    pub(super) fn uses_from<T>(
+        &self,
+        first: u32,
+        item: impl Fn(u32) -> T + Copy,
+    ) -> impl Iterator<Item = T> + Copy {
+        linked(first, move |index| (item(index), self.uses[index].next))
     }
 }
 
@@ -99,8 +103,8 @@ impl Value {
 
     /// Its uses, newest first.
     #[inline]
-    pub fn uses(self, ir: &Ir) -> impl Iterator<Item = Use> + Clone + use<'_> {
-        ir.use_chain(self.data(ir).first_use).map(|index| {
+    pub fn uses(self, ir: &Ir) -> impl Iterator<Item = Use> + Copy + use<'_> {
+        ir.uses_from(self.data(ir).first_use, |index| {
             let user = ir.uses[index].user;
             Use { op: Op::at(ir, user), index: (index - ir.ops[user].operands.start) as usize }
         })
@@ -108,8 +112,8 @@ impl Value {
 
     /// The op of each of its uses.
     #[inline]
-    pub fn users(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone + use<'_> {
-        ir.use_chain(self.data(ir).first_use).map(|index| Op::at(ir, ir.uses[index].user))
+    pub fn users(self, ir: &Ir) -> impl Iterator<Item = Op> + Copy + use<'_> {
+        ir.uses_from(self.data(ir).first_use, |index| Op::at(ir, ir.uses[index].user))
     }
 
     /// Whether it has a use.

@@ -38,6 +38,16 @@ impl Ir {
         self.collect_value(from);
     }
 
+    /// As [`Self::retarget_all_uses`], for a result whose op is about to go. Listeners hear of it even if unused.
+    #[inline]
+    pub(crate) fn replace_result(&mut self, from: Value, to: Value) {
+        if from.is_used(self) {
+            self.retarget_all_uses(from, to);
+        } else {
+            self.record(Entry::ValueReplaced { from: from.index(), to: to.checked_index(self) });
+        }
+    }
+
     #[inline]
     pub(crate) fn write_operands(&mut self, op: Op, values: &[Value]) {
         values.iter().for_each(|value| _ = value.data(self));

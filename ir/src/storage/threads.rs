@@ -119,7 +119,8 @@ impl Ir {
                 part.arenas.confined_to = Some(part.ops.arena_of(ops[position].index()));
                 (position, work(&mut part, ops[position], position))
             };
-            let results = catch_unwind(AssertUnwindSafe(|| batch.positions.iter().map(run).collect::<Vec<_>>()));
+            let results =
+                catch_unwind(AssertUnwindSafe(|| batch.positions.iter().map(run).collect::<Vec<_>>()));
             (part, results)
         });
 
@@ -128,7 +129,8 @@ impl Ir {
             part.hand_over(&batch.arenas, self);
             outcomes.push(results);
         }
-        let mut results: Vec<(usize, T)> = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+        let mut results: Vec<(usize, T)> =
+            outcomes.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
         results.sort_by_key(|&(position, _)| position);
         Ok(results.into_iter().map(|(_, result)| result).collect())
     }
@@ -223,7 +225,8 @@ fn batches(footprints: &[Footprint], arena_count: usize, wanted: usize) -> Vec<B
 }
 
 fn map<A: Send, B: Send>(workers: &dyn Workers, inputs: Vec<A>, convert: impl Fn(A) -> B + Sync) -> Vec<B> {
-    let slots: Vec<Mutex<(Option<A>, Option<B>)>> = inputs.into_iter().map(|a| Mutex::new((Some(a), None))).collect();
+    let slots: Vec<Mutex<(Option<A>, Option<B>)>> =
+        inputs.into_iter().map(|a| Mutex::new((Some(a), None))).collect();
     workers.run(slots.len(), &|task| {
         let mut slot = slots[task].lock().unwrap_or_else(PoisonError::into_inner);
         slot.1 = slot.0.take().map(&convert);

@@ -8,7 +8,9 @@ mod shape;
 use crate::interfaces::SymbolUser;
 use crate::storage::pool::NONE;
 use crate::storage::records::{ARGUMENT, List};
-use crate::{Block, Diagnostic, DominatorTree, Ir, Op, Region, Result, SideTable, SymbolTable, Traits, Value};
+use crate::{
+    Block, Diagnostic, DominatorTree, Ir, Op, Region, Result, SideTable, SymbolTable, Traits, Value,
+};
 
 /// Checks `op` and all that it holds, and returns the first fault.
 ///
@@ -119,14 +121,19 @@ impl Verifier<'_> {
     #[inline]
     fn finish(&mut self, op: Op) -> Result {
         self.finished.insert(op, ());
-        op.def(self.ir).verify.map_or(Ok(()), |hook| hook(self.ir, op)).map_err(|fault| located(self.ir, op, fault))
+        op.def(self.ir)
+            .verify
+            .map_or(Ok(()), |hook| hook(self.ir, op))
+            .map_err(|fault| located(self.ir, op, fault))
     }
 
     fn open_region(&mut self, owner: Op, region: Region, entry: Block) -> Result<Step> {
         let (ir, outer) = (self.ir, self.frames.last());
         let several = entry.next(ir).is_some();
         if several && owner.has(ir, Traits::SINGLE_BLOCK) {
-            return Err(owner.error(ir, format!("region #{} must have at most one block", region.position(ir))));
+            return Err(
+                owner.error(ir, format!("region #{} must have at most one block", region.position(ir)))
+            );
         }
         let depth = self.frames.len();
         let frame = Frame {
@@ -136,7 +143,11 @@ impl Verifier<'_> {
             reachable: true,
             tree: several.then(|| Box::new(DominatorTree::new(ir, region))),
             is_graph: region.is_graph(ir),
-            barrier: if owner.has(ir, Traits::ISOLATED) { Some(depth) } else { outer.and_then(|f| f.barrier) },
+            barrier: if owner.has(ir, Traits::ISOLATED) {
+                Some(depth)
+            } else {
+                outer.and_then(|f| f.barrier)
+            },
             symbols: SymbolTable::of(ir, owner).or(outer.and_then(|frame| frame.symbols)),
         };
         self.frames.push(frame);
@@ -166,7 +177,8 @@ impl Verifier<'_> {
         if data.position & ARGUMENT != 0 {
             return data.owner == block.index();
         }
-        Op::link(self.ir, data.owner).is_some_and(|op| op.data(self.ir).block == block.index() && self.finished.contains(op))
+        Op::link(self.ir, data.owner)
+            .is_some_and(|op| op.data(self.ir).block == block.index() && self.finished.contains(op))
     }
 
     fn check_use(&self, current: &Frame, index: usize, value: Value) -> Result {
@@ -186,7 +198,8 @@ impl Verifier<'_> {
             return fault("is defined outside an op that is isolated from above");
         }
         // As in MLIR, order does not matter in code that never runs.
-        let Some(frame) = depth.map(|depth| &self.frames[depth]).filter(|f| f.reachable && current.reachable) else {
+        let Some(frame) = depth.map(|depth| &self.frames[depth]).filter(|f| f.reachable && current.reachable)
+        else {
             return Ok(());
         };
         let dominates = match &frame.tree {
@@ -205,7 +218,8 @@ fn located(ir: &Ir, op: Op, fault: Diagnostic) -> Diagnostic {
 }
 
 fn check_terminator(ir: &Ir, frame: &Frame) -> Result {
-    let optional = frame.tree.is_none() && frame.owner.def(ir).traits.intersects(Traits::NO_TERMINATOR | Traits::UNKNOWN);
+    let optional = frame.tree.is_none()
+        && frame.owner.def(ir).traits.intersects(Traits::NO_TERMINATOR | Traits::UNKNOWN);
     if optional || frame.block.terminator(ir).is_some() {
         return Ok(());
     }
@@ -232,7 +246,8 @@ fn check_symbol_uses(ir: &Ir, op: Op, table: SymbolTable) -> Result {
     let check = |table| (user.verify)(ir, op, table);
     check(table).or_else(|fault| {
         let between = op.ancestors(ir).skip(1).take_while(|around| !around.has(ir, Traits::SYMBOL_TABLE));
-        let mut tables = between.filter(|op| op.has(ir, Traits::UNKNOWN)).filter_map(|op| SymbolTable::inside(ir, op));
+        let mut tables =
+            between.filter(|op| op.has(ir, Traits::UNKNOWN)).filter_map(|op| SymbolTable::inside(ir, op));
         if tables.any(|table| check(table).is_ok()) { Ok(()) } else { Err(located(ir, op, fault)) }
     })
 }

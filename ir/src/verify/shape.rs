@@ -14,7 +14,9 @@ pub(super) fn check(ir: &Ir, op: Op) -> Result {
     }
     for (slot, property) in def.properties.iter().enumerate() {
         match ir.slot_of(data, slot) {
-            None if property.required => return Err(format!("requires the property `{}`", property.name).into()),
+            None if property.required => {
+                return Err(format!("requires the property `{}`", property.name).into());
+            }
             Some(attr) if !(property.accepts)(ir, attr) => {
                 return Err(format!("property `{}` must be {}", property.name, property.expected).into());
             }
@@ -58,7 +60,8 @@ fn check_excess(what: &str, groups: &[Group], least: usize, count: usize) -> Res
 /// The sizes in `slot`, which must add up to `total`.
 fn sizes(ir: &Ir, op: Op, slot: u8, total: usize) -> Result<&[i64]> {
     let name = op.def(ir).properties[usize::from(slot)].name;
-    let Some(AttrKind::DenseArray { element: Type::I32, values }) = op.property_at(ir, slot.into()).map(|a| a.kind(ir))
+    let Some(AttrKind::DenseArray { element: Type::I32, values }) =
+        op.property_at(ir, slot.into()).map(|a| a.kind(ir))
     else {
         return Err(format!("requires the property `{name}`, an array<i32>").into());
     };
@@ -102,9 +105,14 @@ pub(super) fn check_successors(ir: &Ir, op: Op) -> Result {
             return Err(format!("passes {passed} operands to successor #{index}, which takes {taken}").into());
         }
         let types = range.map(|operand| op.operand(ir, operand).ty(ir)).zip(successor.argument_types(ir));
-        if let Some((argument, (passed, taken))) = types.enumerate().find(|(_, (passed, taken))| passed != taken) {
+        if let Some((argument, (passed, taken))) =
+            types.enumerate().find(|(_, (passed, taken))| passed != taken)
+        {
             let (passed, taken) = (passed.display(ir), taken.display(ir));
-            return Err(format!("passes `{passed}` to argument #{argument} of successor #{index}, a `{taken}`").into());
+            return Err(format!(
+                "passes `{passed}` to argument #{argument} of successor #{index}, a `{taken}`"
+            )
+            .into());
         }
     }
     if ranges.any(|range| !range.is_empty()) {
