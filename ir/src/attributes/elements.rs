@@ -1,6 +1,6 @@
 //! Floats and dense elements. Elements that are all the same are always held as one, whatever the shape.
 
-use crate::{Attr, AttrKind, Context, Int, Items, Type, TypeKind};
+use crate::{Attr, AttrKind, Context, Int, Type, TypeKind};
 
 /// How the elements of a [`AttrKind::DenseElements`] lie in its bytes.
 #[derive(Clone, Copy)]
@@ -152,7 +152,7 @@ impl Attr {
     }
 
     /// Dense elements, one by one. A splat may stand for more than fit in memory.
-    pub fn elements(self, cx: &Context) -> Option<impl Items<Attr> + use<'_>> {
+    pub fn elements(self, cx: &Context) -> Option<impl ExactSizeIterator<Item = Attr> + Clone + use<'_>> {
         let (held, element) = self.held_elements(cx)?;
         let count = if held == 1 { element_count(self.ty(cx)?.shape(cx)?) } else { held };
         Some((0..count).map(move |position| element(position % held)))
