@@ -3,10 +3,10 @@
 //! A pass says everything through its state, which keeps it in order. That is why a run says the same on
 //! any number of threads.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use unbraid_ir::Diagnostic;
+use unbraid_ir::{Diagnostic, Severity};
 
 use crate::Analyses;
 
@@ -25,6 +25,8 @@ pub struct Switches {
     pub shuffle_seed: Option<u64>,
     /// [Log](PassState::log) each rewrite with the ops before and after it: `--log-rewrites`.
     pub log_rewrites: bool,
+    /// How many pieces one type may split into, in place of the type converter's default: `--max-pieces`.
+    pub max_pieces: Option<usize>,
 }
 
 /// Something that a pass or an instrumentation said.
@@ -37,12 +39,30 @@ pub enum Message {
     Log(String),
 }
 
+impl Message {
+    pub(crate) fn as_error(&self) -> Option<&Diagnostic> {
+        match self {
+            Self::Diagnostic(error) if error.severity() == Severity::Error => Some(error),
+            _ => None,
+        }
+    }
+}
+
+impl Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Diagnostic(diagnostic) => diagnostic.fmt(f),
+            Self::Log(text) => f.write_str(text),
+        }
+    }
+}
+
 /// One run of one pass on one op: its analyses, statistics and messages.
 #[derive(Debug)]
 pub struct PassState<'a> {
     pub(crate) switches: &'a Switches,
     pub(crate) analyses: &'a mut Analyses,
-    pub(crate) messages: &'a mut Vec<Message>,
+    pub(crate) messages: Vec<Message>,
     /// `None` if nobody reads them.
     pub(crate) statistics: Option<Vec<(String, u64)>>,
     pub(crate) rewrites: &'a AtomicU64,
@@ -93,5 +113,12 @@ impl PassState<'_> {
         if self.switches.rewrite_limit.is_some() {
             self.rewrites.fetch_add(amount, Ordering::Relaxed);
         }
+    }
+
+    /// Hands on what has been said, and tells whether an error is among it.
+    pub(crate) fn flush(&mut self, report: &mut dyn FnMut(Message)) -> bool {
+        let failed = self.messages.iter().any(|message| message.as_error().is_some());
+        self.messages.drain(..).for_each(report);
+        failed
     }
 }

@@ -1,5 +1,11 @@
-//! The command line.
+//! Runs the shipped passes on MLIR text. `unbraid-opt --help` lists them.
 
 #![forbid(unsafe_code)]
 
-fn main() {}
+use std::process::ExitCode;
+
+use unbraid::pipeline::Opt;
+
+fn main() -> ExitCode {
+    Opt::new("unbraid-opt", unbraid::ir::DialectRegistry::new(), unbraid::passes::registry()).main()
+}

@@ -1,0 +1,204 @@
+//! One run of the command: read, then for each part parse, verify, run and print, then report.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use unbraid_ir::builtin::Module;
+use unbraid_ir::{Context, Diagnostic, Ir, text, verify};
+
+use super::expected::Expectations;
+use super::output::Output;
+use super::request::Request;
+use super::{Opt, Streams, flags, reports, split};
+use crate::{Message, PassManager};
+
+/// Why a run ends early.
+enum Stop {
+    Error(Diagnostic),
+    /// The reader of the output has gone, and wants no more.
+    ClosedPipe,
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Self {
+        Self::Error(error)
+    }
+}
+
+pub(super) fn run(opt: &Opt, arguments: Vec<OsString>, streams: &mut Streams<'_>) -> ExitCode {
+    if let Err(Stop::Error(error)) = serve(opt, arguments, streams) {
+        streams.console.diagnostic(&error);
+    }
+    if streams.console.finish() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn serve(opt: &Opt, arguments: Vec<OsString>, streams: &mut Streams<'_>) -> Result<(), Stop> {
+    let start = Instant::now();
+    let request = Request::parse(opt, arguments)?;
+    let cx = Context::with_registry(opt.dialects.clone());
+    if let Some(answer) = about(opt, &request, &cx) {
+        return write_whole(None, &answer, streams);
+    }
+    let manager = request.pass_manager(&cx)?;
+    let _tracing = request.tracer()?.map(tracing::subscriber::set_default);
+    if request.is_on("dump-pass-pipeline") {
+        streams.console.log(&manager.to_string());
+    }
+    if let Some(path) = request.path("legalization-graph") {
+        write_whole(Some(path), &reports::graphs(&manager)?, streams)?;
+        // The graph then takes the place of the IR, so that it can be piped into `dot`.
+        if path == "-" {
+            return Ok(());
+        }
+    }
+
+    let (parsing, printing) = (Duration::ZERO, Duration::ZERO);
+    let mut session = Session { request: &request, manager: &manager, parsing, printing };
+    session.convert(streams)?;
+    if request.is_on("mlir-pass-statistics") {
+        streams.console.log(&reports::statistics(&manager.metrics()));
+    }
+    if request.is_on("mlir-timing") {
+        let Session { parsing, printing, .. } = session;
+        streams.console.log(&reports::timing(parsing, &manager.metrics(), printing, start.elapsed()));
+    }
+    Ok(())
+}
+
+/// The answer to a flag that asks about the tool itself.
+fn about(opt: &Opt, request: &Request<'_>, cx: &Context) -> Option<String> {
+    if request.is_on("help") {
+        Some(flags::help(opt))
+    } else if request.is_on("version") {
+        Some(format!("{} {}\n", opt.name, opt.version))
+    } else if request.is_on("show-dialects") {
+        let mut names: Vec<_> = cx.registry().dialects().map(|dialect| dialect.as_str()).collect();
+        names.sort_unstable();
+        Some(format!("Available Dialects: {}\n", names.join(",")))
+    } else {
+        None
+    }
+}
+
+fn write_whole(path: Option<&Path>, text: &str, streams: &mut Streams<'_>) -> Result<(), Stop> {
+    let mut output = Output::new(path, streams.stdout);
+    output
+        .write_all(text.as_bytes())
+        .and_then(|()| output.commit())
+        .map_err(|error| cannot_write(path, &error))
+}
+
+fn cannot_write(path: Option<&Path>, error: &io::Error) -> Stop {
+    if error.kind() == io::ErrorKind::BrokenPipe {
+        return Stop::ClosedPipe;
+    }
+    let name = path.map_or("the output".to_owned(), |path| format!("`{}`", path.display()));
+    Diagnostic::new(format!("cannot write {name}: {error}")).into()
+}
+
+struct Session<'a> {
+    request: &'a Request<'a>,
+    manager: &'a PassManager,
+    /// Reading, parsing and verifying the input.
+    parsing: Duration,
+    printing: Duration,
+}
+
+impl Session<'_> {
+    fn convert(&mut self, streams: &mut Streams<'_>) -> Result<(), Stop> {
+        let start = Instant::now();
+        let (name, text) = self.read(streams)?;
+        let marker = self.request.text("split-input-file");
+        let parts = split::parts(text, marker);
+        self.parsing += start.elapsed();
+
+        let path = self.request.path("o");
+        let mut output = Output::new(path, streams.stdout);
+        let count = parts.len();
+        for (position, part) in parts.into_iter().enumerate() {
+            let mut ir = Ir::new(&self.manager.cx);
+            let module = self.check_part(&mut ir, &name, part, &mut streams.console);
+            let (start, is_last) = (Instant::now(), position + 1 == count);
+            let mut written = module.map_or(Ok(()), |module| self.print(&ir, module, &mut output));
+            if let Some(marker) = marker.filter(|_| !is_last) {
+                written = written.and_then(|()| writeln!(output, "{marker}"));
+            }
+            if is_last && streams.console.has_succeeded() {
+                written = written.and_then(|()| output.commit());
+            }
+            self.printing += start.elapsed();
+            if is_last && streams.is_process {
+                std::mem::forget(ir);
+            }
+            written.map_err(|error| cannot_write(path, &error))?;
+        }
+        Ok(())
+    }
+
+    /// The name and the text of the input.
+    fn read(&self, streams: &mut Streams<'_>) -> Result<(String, String), Diagnostic> {
+        let (name, bytes) = match self.request.path(flags::INPUT).filter(|&path| path != "-") {
+            Some(path) => (path.display().to_string(), std::fs::read(path)),
+            None => {
+                if streams.is_process && io::stdin().is_terminal() {
+                    streams.console.log("(reading standard input; end it with Ctrl-D, or try --help)");
+                }
+                let mut bytes = Vec::new();
+                ("<stdin>".to_owned(), streams.stdin.read_to_end(&mut bytes).map(|_| bytes))
+            }
+        };
+        let text = text::decode(&name, bytes.map_err(|error| format!("cannot read `{name}`: {error}"))?)?;
+        Ok((name, text))
+    }
+
+    /// Transforms a part, and shows its diagnostics or compares them with those that it expects.
+    fn check_part(
+        &mut self,
+        ir: &mut Ir,
+        name: &str,
+        part: split::Part,
+        console: &mut super::Console<'_>,
+    ) -> Option<Module> {
+        let (manager, mode) = (self.manager, self.request.text("verify-diagnostics"));
+        let mut expectations =
+            mode.map(|mode| Expectations::scan(&manager.cx, name, &part, mode == "only-expected"));
+        let module = self.transform(ir, name, part, &mut |message| match (message, &mut expectations) {
+            (Message::Diagnostic(diagnostic), Some(expectations)) => expectations.observe(&diagnostic),
+            (Message::Diagnostic(diagnostic), None) => console.diagnostic(&diagnostic),
+            (Message::Log(text), _) => console.log(&text),
+        });
+        expectations.into_iter().flat_map(Expectations::finish).for_each(|error| console.diagnostic(&error));
+        module
+    }
+
+    fn transform(
+        &mut self,
+        ir: &mut Ir,
+        name: &str,
+        part: split::Part,
+        report: &mut dyn FnMut(Message),
+    ) -> Option<Module> {
+        let start = Instant::now();
+        let mut options = self.request.parse_options();
+        options.first_line = part.first_line;
+        let module =
+            options.parse(ir, name, part.text).and_then(|module| verify(ir, module).map(|()| module));
+        self.parsing += start.elapsed();
+        let module = module.map_err(|error| report(Message::Diagnostic(error))).ok()?;
+        self.manager.run_with(ir, module, report).ok().map(|()| module)
+    }
+
+    fn print(&self, ir: &Ir, module: Module, output: &mut Output<'_>) -> io::Result<()> {
+        // With `--verify-each=false` the user vouches for the passes.
+        let text = module
+            .display(ir)
+            .generic(self.request.is_on("mlir-print-op-generic"))
+            .locations(self.request.is_on("mlir-print-debuginfo"))
+            .assume_verified(true);
+        text.write_to(output)?;
+        output.write_all(b"\n")
+    }
+}

@@ -1,0 +1,171 @@
+//! One run of a pipeline.
+//!
+//! Each op of a nested pipeline keeps its own messages, and they are handed on in the order of the ops. A
+//! failure on one op stops no other. So nothing that comes out depends on which thread was faster.
+
+use std::sync::atomic::AtomicU64;
+use std::time::Instant;
+
+use unbraid_ir::{Diagnostic, Ir, Op, Result, Severity, Workers, verify};
+
+use crate::pipeline::{Scheduled, Step, Work};
+use crate::{Analyses, Message, PassManager, PassState, Pipeline};
+
+type Report<'a> = &'a mut dyn FnMut(Message);
+
+/// What running something did to its op.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Unchanged,
+    MaybeChanged,
+    /// The error has been reported.
+    Failed,
+}
+
+pub(crate) fn run(manager: &PassManager, ir: &mut Ir, op: Op, report: Report<'_>) -> Result {
+    assert!(
+        *ir.context() == manager.cx,
+        "a `PassManager` runs only on IR of the context that it was made with"
+    );
+    let mut first_error = None;
+    let mut report = |message: Message| {
+        if first_error.is_none() {
+            first_error = message.as_error().cloned();
+        }
+        report(message);
+    };
+    match manager.check_root(op.name(ir)) {
+        Ok(()) => {
+            // A limit counts rewrites in the order of the ops, which threads would not keep.
+            let workers =
+                manager.switches.rewrite_limit.is_none().then_some(&manager.threads as &dyn Workers);
+            Run { manager, rewrites: AtomicU64::new(0) }.pipeline(manager, ir, op, workers, &mut report);
+        }
+        Err(error) => report(Message::Diagnostic(error)),
+    }
+    first_error.map_or(Ok(()), Err)
+}
+
+struct Run<'a> {
+    manager: &'a PassManager,
+    rewrites: AtomicU64,
+}
+
+impl Run<'_> {
+    fn pipeline(
+        &self,
+        pipeline: &Pipeline,
+        ir: &mut Ir,
+        op: Op,
+        workers: Option<&dyn Workers>,
+        report: Report<'_>,
+    ) -> Outcome {
+        let mut analyses = Analyses::new(op);
+        let mut outcome = Outcome::Unchanged;
+        for step in &pipeline.steps {
+            let start = self.manager.timing.then(Instant::now);
+            outcome = outcome.max(match &step.work {
+                Work::Pass(pass) => self.pass(step, pass, ir, op, &mut analyses, report),
+                Work::Nested(nested) => self.nested(nested, ir, op, &mut analyses, workers, report),
+            });
+            if let Some(start) = start {
+                step.meter.add_time(start.elapsed());
+            }
+            if outcome == Outcome::Failed {
+                break;
+            }
+        }
+        outcome
+    }
+
+    fn pass(
+        &self,
+        step: &Step,
+        scheduled: &Scheduled,
+        ir: &mut Ir,
+        op: Op,
+        analyses: &mut Analyses,
+        report: Report<'_>,
+    ) -> Outcome {
+        let (manager, name) = (self.manager, &*scheduled.name);
+        let _span = tracing::info_span!("pass", name).entered();
+        let mut state = PassState {
+            switches: &manager.switches,
+            analyses,
+            messages: Vec::new(),
+            statistics: manager.statistics.then(Vec::new),
+            rewrites: &self.rewrites,
+        };
+        manager.instrumentations.iter().for_each(|one| one.before_pass(name, ir, op, &mut state));
+        let mut failed = state.flush(report);
+
+        let result = scheduled.pass.run(ir, op, &mut state);
+        let changed = state.analyses.invalidate();
+        failed |= state.flush(report);
+        let result =
+            result.and_then(|()| self.verify(ir, op, changed && !failed, || format!("pass `{name}`")));
+        if let Err(error) = result {
+            state.emit(error.with_severity(Severity::Error).at(ir, op.location(ir)));
+        }
+        failed |= state.flush(report);
+
+        for one in manager.instrumentations.iter().rev() {
+            if failed {
+                one.after_failure(name, ir, op, &mut state);
+            } else {
+                one.after_pass(name, ir, op, &mut state);
+            }
+        }
+        failed |= state.flush(report);
+        if let Some(counted) = state.statistics {
+            step.meter.add_statistics(counted);
+        }
+        match (failed, changed) {
+            (true, _) => Outcome::Failed,
+            (false, true) => Outcome::MaybeChanged,
+            (false, false) => Outcome::Unchanged,
+        }
+    }
+
+    fn nested(
+        &self,
+        nested: &Pipeline,
+        ir: &mut Ir,
+        parent: Op,
+        analyses: &mut Analyses,
+        workers: Option<&dyn Workers>,
+        report: Report<'_>,
+    ) -> Outcome {
+        let blocks = parent.regions(ir).flat_map(|region| region.blocks(ir));
+        let ops: Vec<Op> =
+            blocks.flat_map(|block| block.ops(ir)).filter(|&op| nested.selects(ir, op)).collect();
+        // A single op leaves the threads to the pipelines that are nested deeper.
+        let (workers, inner_workers) = if ops.len() > 1 { (workers, None) } else { (None, workers) };
+        let results = ir.for_each_isolated(&ops, workers, &|ir: &mut Ir, op, _| {
+            let mut messages = Vec::new();
+            (self.pipeline(nested, ir, op, inner_workers, &mut |message| messages.push(message)), messages)
+        });
+        let mut outcome = Outcome::Unchanged;
+        for (one, messages) in results {
+            outcome = outcome.max(one);
+            messages.into_iter().for_each(&mut *report);
+        }
+        if outcome == Outcome::MaybeChanged {
+            analyses.invalidate();
+            // Only from out here can the uses of symbols be checked against their definitions.
+            if let Err(error) = self.verify(ir, parent, true, || format!("`{nested}`")) {
+                report(Message::Diagnostic(error));
+                return Outcome::Failed;
+            }
+        }
+        outcome
+    }
+
+    fn verify(&self, ir: &Ir, op: Op, changed: bool, culprit: impl FnOnce() -> String) -> Result {
+        if !(changed && self.manager.verify_each) {
+            return Ok(());
+        }
+        verify(ir, op)
+            .map_err(|error: Diagnostic| error.with_note(format!("{} left the IR invalid", culprit())))
+    }
+}
