@@ -1,3 +1,29 @@
-//! The procedural macro behind unbraid's dialect declarations.
+//! The procedural macro behind `dialect!`. Use it through `unbraid::dialect!`, which documents it.
+//!
+//! `parse` reads a declaration into the `model` and rejects what is wrong with it, `inference` orders the
+//! rules that determine types, `format` checks assembly formats, and `emit` writes tables and accessors.
+//! The output holds no logic of its own: it calls `unbraid_ir::support`, which it knows as `__ir`.
 
 #![forbid(unsafe_code)]
+
+mod emit;
+mod format;
+mod inference;
+mod model;
+mod names;
+mod parse;
+
+use proc_macro2::{TokenStream, TokenTree};
+use syn::parse::{ParseStream, Parser};
+
+/// Expands the path of the IR crate, followed by the declarations of one dialect.
+#[doc(hidden)]
+#[proc_macro]
+pub fn dialect(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    expand.parse(input).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+fn expand(input: ParseStream<'_>) -> syn::Result<TokenStream> {
+    let ir_crate: TokenTree = input.parse()?;
+    Ok(emit::dialect(&ir_crate, &parse::dialect(input)?))
+}

@@ -1,0 +1,60 @@
+//! Between a slot, which holds an `Option<Attr>`, and the Rust value of an attribute or a parameter.
+//!
+//! The expressions use a variable `cx`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::model::{Arity, Class, Field};
+
+/// The type that accessors return and builders take.
+pub(super) fn value_type(field: &Field) -> TokenStream {
+    let ty = &field.ty;
+    let value = match &field.class {
+        Class::Flag => quote!(bool),
+        Class::Text => quote!(&str),
+        Class::List(item) => quote!(&[#item]),
+        Class::Owned => quote!(#ty),
+        _ => quote!(<#ty as __ir::AttrValue>::Value<'_>),
+    };
+    if field.arity == Arity::Optional { quote!(__ir::Option<#value>) } else { value }
+}
+
+/// The value in `slot`. If a required one is missing, `missing` wraps the `Option`.
+pub(super) fn read_or(field: &Field, slot: &TokenStream, missing: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
+    let ty = &field.ty;
+    let value = quote!(__ir::read::<#ty>(cx, #slot));
+    match &field.default {
+        _ if field.is_flag() => quote!(#value.is_some()),
+        _ if field.arity == Arity::Optional => value,
+        Some(default) => quote!(#value.unwrap_or(#default)),
+        None => missing(value),
+    }
+}
+
+/// The value in `slot` of something that is known to be valid.
+pub(super) fn read(field: &Field, slot: &TokenStream) -> TokenStream {
+    let name = field.name();
+    read_or(field, slot, |value| quote!(__ir::required(#value, #name)))
+}
+
+/// What the slot holds for `value`.
+pub(super) fn write(field: &Field, value: &TokenStream) -> TokenStream {
+    let ty = &field.ty;
+    match &field.default {
+        _ if field.is_flag() => quote!(#value.then_some(__ir::Attr::UNIT)),
+        _ if field.arity == Arity::Optional => quote!(__ir::write::<#ty>(cx, #value)),
+        Some(default) => quote!(__ir::write_unless::<#ty>(cx, #value, #default)),
+        None => quote!(__ir::write::<#ty>(cx, Some(#value))),
+    }
+}
+
+/// Its `PropertyDef`.
+pub(super) fn definition(field: &Field) -> TokenStream {
+    let (Field { ty, property, .. }, required) = (field, field.is_required());
+    let default = match &field.default {
+        Some(default) => quote!(Some(|cx| <#ty as __ir::AttrValue>::to_attr(cx, #default))),
+        None => quote!(None),
+    };
+    quote!(__ir::property::<#ty>(#property, #required, #default))
+}

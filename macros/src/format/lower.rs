@@ -1,0 +1,322 @@
+//! What the formats of ops, types and attributes share: literals and their spacing, attributes, optional
+//! groups and `oilist`.
+//!
+//! Spaces are decided here, from the format alone, by the rules of MLIR's generated printers. That is what
+//! makes the same format print the same bytes.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Ident, Result};
+
+use super::Source;
+use super::syntax::{Kind, Node};
+use crate::model::{Class, Field, Role};
+use crate::names::{snake_case, suggestion};
+
+/// The directives of one kind of format.
+pub(super) trait Directives<'a>: Sized {
+    /// Whether a list is written without brackets, as a type's parameter is.
+    const BARE_LISTS: bool;
+
+    fn common(&mut self) -> &mut Common<'a>;
+
+    /// Lowers a node that is neither a literal, an attribute nor a group.
+    fn directive(&mut self, node: &Node) -> Result<()>;
+}
+
+pub(super) struct Common<'a> {
+    pub(super) source: &'a Source,
+    pub(super) fields: &'a [Field],
+    /// For each field, whether the format has written it so far.
+    pub(super) bound: Vec<bool>,
+    /// Whether the current node is in a group that may be left out.
+    pub(super) is_optional: bool,
+    elements: Vec<TokenStream>,
+    wants_space: bool,
+    after_punctuation: bool,
+}
+
+impl<'a> Common<'a> {
+    pub(super) fn new(source: &'a Source, fields: &'a [Field]) -> Self {
+        let (bound, elements) = (vec![false; fields.len()], Vec::new());
+        Self { source, fields, bound, is_optional: false, elements, wants_space: true, after_punctuation: false }
+    }
+
+    pub(super) fn fail<T>(&self, node: &Node, message: impl std::fmt::Display) -> Result<T> {
+        Err(self.source.error(node.at, message))
+    }
+
+    /// The position and the field that the variable `node` names.
+    pub(super) fn variable(&self, node: &Node) -> Result<(usize, &'a Field)> {
+        let Kind::Variable(name) = &node.kind else {
+            return self.fail(node, "expected a variable, such as `$name`");
+        };
+        self.fields.iter().enumerate().find(|(_, field)| field.name() == *name).map(Ok).unwrap_or_else(|| {
+            let known = self.fields.iter().map(|field| format!("${}", field.name()));
+            self.fail(node, format!("`${name}` is not declared; {}", suggestion(&format!("${name}"), known)))
+        })
+    }
+
+    /// As [`variable`](Self::variable), and notes that the format writes it here.
+    pub(super) fn bind(&mut self, node: &Node) -> Result<&'a Field> {
+        let (position, field) = self.variable(node)?;
+        self.bind_at(node, position).map(|()| field)
+    }
+
+    pub(super) fn bind_at(&mut self, node: &Node, position: usize) -> Result<()> {
+        if std::mem::replace(&mut self.bound[position], true) {
+            return self.fail(node, format!("`${}` is written twice; remove one", self.fields[position].name()));
+        }
+        Ok(())
+    }
+
+    /// The arguments of a directive that takes `N`.
+    pub(super) fn arguments<'n, const N: usize>(&self, node: &'n Node) -> Result<&'n [Node; N]> {
+        let Kind::Directive(name, arguments) = &node.kind else { return self.fail(node, "expected a directive") };
+        let plural = if N == 1 { "" } else { "s" };
+        arguments[..].try_into().or_else(|_| self.fail(node, format!("`{name}` takes {N} argument{plural}")))
+    }
+
+    pub(super) fn unknown_directive<T>(&self, node: &Node, name: &str, known: &[&str]) -> Result<T> {
+        let advice = if self.fields.iter().any(|field| field.name() == name) {
+            format!("write `${name}` for the variable")
+        } else {
+            let shared = ["custom", "oilist", "qualified", "keyword"];
+            format!("a keyword goes between backticks; otherwise {}", suggestion(name, known.iter().chain(&shared)))
+        };
+        self.fail(node, format!("`{name}` is no directive here; {advice}"))
+    }
+
+    /// The names of the functions behind `custom<name>`.
+    pub(super) fn custom_functions(&self, name: &str) -> [Ident; 2] {
+        let span = self.source.literal.span();
+        ["parse", "print"].map(|verb| format_ident!("{verb}_{}", snake_case(name), span = span))
+    }
+
+    pub(super) fn literal(&mut self, text: &str) {
+        let clings_to_the_left = if self.after_punctuation { ">)}]," } else { "<>(){}[]," };
+        let space = self.wants_space && !(text.len() == 1 && clings_to_the_left.contains(text));
+        self.wants_space = !matches!(text, "<" | "(" | "{" | "[");
+        self.after_punctuation = !text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+        let printed = if space { format!(" {text}") } else { text.to_owned() };
+        self.elements.push(quote!(__ir::Element::Literal(#printed)));
+    }
+
+    /// Adds an element that is neither a literal nor whitespace, with a space before it if one is due.
+    fn spaced(&mut self, element: TokenStream) {
+        if self.wants_space || !self.after_punctuation {
+            self.elements.push(quote!(__ir::Element::Space));
+        }
+        (self.wants_space, self.after_punctuation) = (true, false);
+        self.elements.push(element);
+    }
+
+    pub(super) fn push_directive(&mut self, directive: TokenStream) {
+        self.spaced(quote!(__ir::Element::Directive(#directive)));
+    }
+
+    /// Adds a directive that prints its own leading space, if it prints anything.
+    pub(super) fn push_self_spacing(&mut self, directive: TokenStream) {
+        self.after_punctuation = false;
+        self.elements.push(quote!(__ir::Element::Directive(#directive)));
+    }
+
+    pub(super) fn push_attribute(&mut self, field: &Field, syntax: &TokenStream) {
+        let slot = field.index;
+        self.spaced(quote!(__ir::Element::Attribute(#slot, #syntax)));
+    }
+
+    fn whitespace(&mut self, kind: &Kind) {
+        if let Kind::Newline = kind {
+            return self.elements.push(quote!(__ir::Element::Newline));
+        }
+        (self.wants_space, self.after_punctuation) = (false, matches!(kind, Kind::NoSpace));
+        self.elements.extend(matches!(kind, Kind::Space).then(|| quote!(__ir::Element::Space)));
+    }
+
+    /// The attribute that `node` writes, if it is `$a`, `qualified($a)` or `keyword($a)`, and its `Syntax`.
+    pub(super) fn attribute(&mut self, node: &Node, bare_lists: bool) -> Result<Option<(&'a Field, TokenStream)>> {
+        let (style, variable) = match &node.kind {
+            Kind::Variable(_) => ("of", node),
+            Kind::Directive(name, _) if name == "qualified" || name == "keyword" => {
+                (name.as_str(), &self.arguments::<1>(node)?[0])
+            }
+            _ => return Ok(None),
+        };
+        if style == "qualified" && variable.directive("type").is_some() {
+            return Ok(None);
+        }
+        match self.variable(variable)?.1 {
+            field if field.role == Role::Attribute => self.bind(variable).map(|_| {
+                Some((field, syntax(field, style, bare_lists, self.source)))
+            }),
+            _ if style == "of" => Ok(None),
+            field => self.fail(node, format!("`{style}` is for attributes, not the {}", field.describe())),
+        }
+    }
+
+    /// The fields that `node` mentions, other than through `ref`.
+    fn mentions(&self, node: &Node, found: &mut Vec<&'a Field>) -> Result<()> {
+        match &node.kind {
+            Kind::Variable(_) => found.push(self.variable(node)?.1),
+            Kind::Directive(name, _) if name == "ref" => {}
+            Kind::Directive(name, _) if name == "params" => found.extend(self.fields),
+            Kind::Directive(_, nodes) | Kind::Custom(_, nodes) => {
+                nodes.iter().try_for_each(|node| self.mentions(node, found))?;
+            }
+            Kind::Optional(then, otherwise) => {
+                then.iter().chain(otherwise).try_for_each(|node| self.mentions(node, found))?;
+            }
+            Kind::Oilist(clauses) => clauses.iter().flatten().try_for_each(|node| self.mentions(node, found))?,
+            Kind::Literal(_) | Kind::Space | Kind::NoSpace | Kind::Newline => {}
+        }
+        Ok(())
+    }
+
+    /// The tests that decide whether a group is printed: it is if any of the fields in `nodes` is there.
+    fn presence(&self, nodes: &[Node]) -> Result<Vec<TokenStream>> {
+        let mut fields = Vec::new();
+        nodes.iter().try_for_each(|node| self.mentions(node, &mut fields))?;
+        fields.dedup_by_key(|field| field.name());
+        let can_be_absent = |field: &&Field| {
+            !field.is_required() || field.role == Role::Region || matches!(field.class, Class::List(_))
+        };
+        let test = |field: &Field| {
+            let index = field.index;
+            match field.role {
+                Role::Attribute if field.is_required() => quote!(__ir::Presence::List(#index)),
+                Role::Attribute => quote!(__ir::Presence::Attribute(#index)),
+                Role::Operand => quote!(__ir::Presence::Operand(#index)),
+                Role::Result => quote!(__ir::Presence::Result(#index)),
+                Role::Region => quote!(__ir::Presence::Region(#index)),
+                Role::Successor => quote!(__ir::Presence::Successor(#index)),
+            }
+        };
+        Ok(fields.into_iter().filter(can_be_absent).map(test).collect())
+    }
+}
+
+/// The `Syntax` of an attribute or parameter. `style` is the name of its constructor.
+pub(super) fn syntax(field: &Field, style: &str, bare_lists: bool, source: &Source) -> TokenStream {
+    let is_bare = bare_lists && style == "of" && matches!(field.class, Class::List(_));
+    let style = format_ident!("{}", if is_bare { "bare" } else { style }, span = source.literal.span());
+    let ty = &field.ty;
+    quote!(__ir::Syntax::#style::<#ty>())
+}
+
+/// Lowers `nodes` to a slice of `Element`s.
+pub(super) fn sequence<'a, D: Directives<'a>>(format: &mut D, nodes: &[Node]) -> Result<TokenStream> {
+    if let Some(anchor) = nodes.iter().find(|node| node.is_anchor) {
+        let message = "`^` marks the anchor of an optional group; remove it, or write `( .. ^)?` around it";
+        return format.common().fail(anchor, message);
+    }
+    branch(format, nodes)
+}
+
+fn branch<'a, D: Directives<'a>>(format: &mut D, nodes: &[Node]) -> Result<TokenStream> {
+    let outer = std::mem::take(&mut format.common().elements);
+    nodes.iter().try_for_each(|node| element(format, node))?;
+    let elements = std::mem::replace(&mut format.common().elements, outer);
+    Ok(quote!(&[#(#elements),*]))
+}
+
+fn element<'a, D: Directives<'a>>(format: &mut D, node: &Node) -> Result<()> {
+    let common = format.common();
+    match &node.kind {
+        Kind::Literal(text) => common.literal(text),
+        Kind::Space | Kind::NoSpace | Kind::Newline => common.whitespace(&node.kind),
+        Kind::Optional(..) | Kind::Oilist(_) => {
+            let was_optional = std::mem::replace(&mut common.is_optional, true);
+            let group = match &node.kind {
+                Kind::Oilist(clauses) => oilist(format, node, clauses)?,
+                Kind::Optional(then, otherwise) => optional(format, node, then, otherwise)?,
+                _ => unreachable!("the outer arm matches only groups"),
+            };
+            format.common().is_optional = was_optional;
+            format.common().elements.push(group);
+        }
+        _ => match common.attribute(node, D::BARE_LISTS)? {
+            Some((field, _)) if field.is_flag() && common.is_optional => {
+                let slot = field.index;
+                common.elements.push(quote!(__ir::Element::Flag(#slot)));
+            }
+            Some((field, _)) if field.is_flag() => {
+                let name = field.name();
+                return common.fail(node, format!("a `Unit` has no text of its own; write (`{name}` ${name}^)?"));
+            }
+            Some((field, syntax)) => common.push_attribute(field, &syntax),
+            None => format.directive(node)?,
+        },
+    }
+    Ok(())
+}
+
+fn optional<'a, D: Directives<'a>>(
+    format: &mut D,
+    group: &Node,
+    then: &[Node],
+    otherwise: &[Node],
+) -> Result<TokenStream> {
+    let common = format.common();
+    let mut anchors = then.iter().chain(otherwise).filter(|node| node.is_anchor);
+    let Some(anchor) = anchors.next() else {
+        let message = "nothing says when this group is printed; put `^` after the variable that decides";
+        return common.fail(group, message);
+    };
+    if let Some(second) = anchors.next() {
+        return common.fail(second, "a group has one anchor; remove this `^`");
+    }
+    let present = common.presence(std::slice::from_ref(anchor))?;
+    if present.is_empty() {
+        let message = "this anchor is never absent; declare it as an `Option` or a list, or give it a default";
+        return common.fail(anchor, message);
+    }
+    check_start(common, group, then)?;
+    let inverted = !then.iter().any(|node| node.is_anchor);
+    let (elements, otherwise) = (branch(format, then)?, branch(format, otherwise)?);
+    Ok(quote! {
+        __ir::Element::Optional {
+            then: __ir::Clause { present: &[#(#present),*], elements: #elements },
+            otherwise: #otherwise,
+            inverted: #inverted,
+        }
+    })
+}
+
+/// A parser enters a group if the next token can start it, so its first element must have known tokens.
+fn check_start(common: &Common<'_>, group: &Node, nodes: &[Node]) -> Result<()> {
+    let first = nodes.iter().find(|node| !node.is_whitespace()).unwrap_or(group);
+    let is_recognized = match &first.kind {
+        Kind::Literal(_) => true,
+        Kind::Variable(_) => !common.variable(first)?.1.is_flag(),
+        Kind::Directive(name, _) => matches!(name.as_str(), "type" | "qualified" | "keyword"),
+        _ => false,
+    };
+    if is_recognized {
+        return Ok(());
+    }
+    common.fail(first, "a parser cannot tell from this whether the group is there; put a literal before it")
+}
+
+fn oilist<'a, D: Directives<'a>>(format: &mut D, list: &Node, clauses: &[Vec<Node>]) -> Result<TokenStream> {
+    let (mut lowered, mut keywords) = (Vec::new(), Vec::new());
+    for clause in clauses {
+        let common = format.common();
+        let first = clause.first().unwrap_or(list);
+        let Kind::Literal(keyword) = &first.kind else {
+            return common.fail(first, "a clause of an `oilist` starts with a literal; add one");
+        };
+        if keywords.contains(&keyword) {
+            return common.fail(first, format!("two clauses start with `{keyword}`; change one"));
+        }
+        keywords.push(keyword);
+        let present = common.presence(clause)?;
+        if present.is_empty() {
+            let message = "nothing says when this clause is printed; add a variable that can be absent";
+            return common.fail(first, message);
+        }
+        let elements = sequence(format, clause)?;
+        lowered.push(quote!(__ir::Clause { present: &[#(#present),*], elements: #elements }));
+    }
+    Ok(quote!(__ir::Element::Oilist(&[#(#lowered),*])))
+}
