@@ -8,6 +8,8 @@ mod doc_tests;
 pub use unbraid_conversion as conversion;
 pub use unbraid_dialects as dialects;
 pub use unbraid_ir as ir;
+#[doc(inline)]
+pub use unbraid_ir::dialect;
 pub use unbraid_passes as passes;
 pub use unbraid_patterns as patterns;
 pub use unbraid_pipeline as pipeline;

@@ -1,73 +1,36 @@
 //! The builtin dialect, which every context knows.
 
-use std::ops::Deref;
+use crate::{Block, BlockPoint, Folded, Ir, Location, OpState, Result, TypedOp};
 
-use crate::definition::{Arity, DialectDef, Group, OpDef, PropertyDef};
-use crate::{
-    Block, BlockPoint, DialectName, Ir, Location, Op, OpName, OpState, OperandSource, Traits, TypedOp,
-};
+crate::dialect! {
+    /// The builtin dialect.
+    dialect builtin;
 
-/// The builtin dialect.
-pub struct Dialect;
-
-impl crate::Dialect for Dialect {
-    fn dialect_name() -> DialectName {
-        DialectName::new(&DIALECT)
-    }
-}
-
-static DIALECT: DialectDef = DialectDef { ops: &[&MODULE, &CAST], ..DialectDef::new("builtin") };
-
-const fn string(name: &'static str) -> PropertyDef {
-    PropertyDef {
-        name,
-        required: false,
-        default: None,
-        accepts: |cx, a| a.as_bytes(cx).is_some(),
-        expected: "a string",
-    }
-}
-
-static MODULE: OpDef = OpDef {
-    traits: Traits::ISOLATED
-        .union(Traits::GRAPH_REGIONS)
-        .union(Traits::NO_TERMINATOR)
-        .union(Traits::SYMBOL)
-        .union(Traits::SYMBOL_TABLE),
-    regions: &[Group { name: "body", arity: Arity::One }],
-    properties: &[string("sym_name"), string("sym_visibility")],
-    default_dialect: Some("builtin"),
-    ..OpDef::new("builtin.module", &DIALECT)
-};
-
-static CAST: OpDef = OpDef {
-    traits: Traits::PURE,
-    operands: &[Group { name: "inputs", arity: Arity::Variadic }],
-    results: &[Group { name: "outputs", arity: Arity::Variadic }],
-    ..OpDef::new("builtin.unrealized_conversion_cast", &DIALECT)
-};
-
-macro_rules! typed {
-    ($($(#[$doc:meta])* $name:ident $def:ident;)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub struct $name(Op);
-        impl From<$name> for Op { fn from(op: $name) -> Op { op.0 } }
-        impl Deref for $name { type Target = Op; fn deref(&self) -> &Op { &self.0 } }
-        impl TypedOp for $name {
-            type Adaptor<S: OperandSource> = ();
-            fn op_name() -> OpName { OpName::new(&$def) }
-            fn from_op_unchecked(op: Op) -> Self { Self(op) }
-            fn adapt<S: OperandSource>(self, _: &Ir, _: &S) {}
-        }
-    )*};
-}
-
-typed! {
     /// A container of symbols, and the root of a file.
-    Module MODULE;
+    #[isolated] #[graph_regions] #[no_terminator] #[symbol] #[symbol_table]
+    #[doc(alias = "ModuleOp")]
+    op Module(
+        /// Its name, if it is a symbol itself.
+        #[attr] sym_name: Option<SymbolName>,
+        /// `public`, `private` or `nested`.
+        #[attr] sym_visibility: Option<str>,
+        /// The region around [`body`](Self::body).
+        #[region] body_region: Region,
+    ) {
+        format "($sym_name^)? attr-dict-with-keyword $body_region";
+        verify = verify_module;
+        default_dialect = "builtin";
+        no_build;
+    }
+
     /// Stands for a conversion between types that is yet to be given a meaning.
-    UnrealizedConversionCast CAST;
+    #[pure]
+    #[doc(alias = "UnrealizedConversionCastOp")]
+    op UnrealizedConversionCast(inputs: [Any]) -> (outputs: [Any]) {
+        format "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict";
+        verify = verify_cast;
+        fold = fold_cast;
+    }
 }
 
 impl Module {
@@ -76,11 +39,51 @@ impl Module {
         let op = ir.create_top_level(OpState::new(Self::op_name()).empty_regions(1), Location::UNKNOWN);
         let (region, prev) = BlockPoint::End(op.region(ir, 0)).resolve(ir);
         ir.insert_block(ir.regions.arena_of(region), region, prev, std::iter::empty());
-        Self(op)
+        Self { op }
+    }
+
+    /// Builds an empty module at the insertion point.
+    pub fn build(builder: &mut impl crate::Build, name: Option<&str>) -> Result<Self> {
+        let module = Self::build_with(builder, name, None)?;
+        builder.create_block(BlockPoint::End(module.body_region(builder)), &[]);
+        Ok(module)
     }
 
     /// The block that holds its ops.
     pub fn body(self, ir: &Ir) -> Block {
-        self.region(ir, 0).entry(ir).expect("a module that verifies has a block")
+        self.body_region(ir).entry(ir).expect("a module that verifies has a block")
     }
+}
+
+fn verify_module(ir: &Ir, module: Module) -> Result {
+    let body = module.body_region(ir).only_block(ir).ok_or("must have exactly one block")?;
+    if body.argument_count(ir) > 0 {
+        return Err("must have a block with no arguments".into());
+    }
+    let attributes = module.attributes(ir).and_then(|attributes| attributes.as_dictionary(ir));
+    let mut names = attributes.into_iter().flatten().filter_map(|entry| entry.name.as_str(ir));
+    match names.find(|name| !name.contains('.')) {
+        Some(name) => {
+            Err(format!("can only have attributes with a dialect's prefix, but has `{name}`").into())
+        }
+        None => Ok(()),
+    }
+}
+
+fn verify_cast(ir: &Ir, cast: UnrealizedConversionCast) -> Result {
+    if cast.result_count(ir) == 0 { Err("must have at least one result".into()) } else { Ok(()) }
+}
+
+/// A cast that changes no type is its inputs. One that undoes another cast is that one's inputs.
+fn fold_cast(ir: &mut Ir, cast: UnrealizedConversionCast) -> Option<Folded> {
+    let gives_results =
+        |source: &UnrealizedConversionCast| source.operand_types(ir).eq(cast.result_types(ir));
+    let source = Some(cast).filter(gives_results).or_else(|| {
+        let earlier: UnrealizedConversionCast = cast.operands(ir).next()?.defined_by(ir)?;
+        Some(earlier).filter(|earlier| earlier.results(ir).eq(cast.operands(ir)) && gives_results(earlier))
+    })?;
+    Some(match source.operand_count(ir) {
+        1 => source.operand(ir, 0).into(),
+        _ => Folded::Results(source.operands(ir).map(Folded::Value).collect()),
+    })
 }

@@ -10,10 +10,12 @@ mod attributes;
 mod builder;
 pub mod builtin;
 mod clone;
+pub mod constraints;
 mod context;
 #[doc(hidden)]
 pub mod definition;
 mod diagnostic;
+mod dialect;
 mod dominance;
 mod edit;
 mod effects;
@@ -26,6 +28,8 @@ mod location;
 mod side_table;
 mod stack;
 mod storage;
+#[doc(hidden)]
+pub mod support;
 mod symbols;
 pub mod text;
 mod types;
@@ -37,7 +41,8 @@ pub use self::clone::Mapping;
 pub use self::context::{Context, DialectRegistry};
 #[doc(inline)]
 pub use self::definition::{
-    Dialect, DialectName, OpName, OperandSource, ParametricName, Traits, TypedOp, TypedType,
+    AttrValue, Dialect, DialectName, OpName, OperandSource, ParametricName, Symbol, SymbolName, Traits,
+    TypeConstraint, TypedOp, TypedType, Unit,
 };
 pub use self::diagnostic::{Diagnostic, Position, Result, Severity};
 pub use self::dominance::{Dominance, DominatorTree};

@@ -7,16 +7,18 @@
 mod names;
 mod traits;
 mod typed;
+mod value;
 
 use std::any::Any;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::text::{OpParser, OpPrinter, Parser, Printer};
-use crate::{Attr, Builder, Context, DialectRegistry, Folded, Ir, Op, Result, Type, Value};
+use crate::{Attr, Builder, Context, DialectRegistry, Folded, Ir, Op, Part, Result, Type, Value};
 
 pub use self::names::{DialectName, OpName, ParametricName};
 pub use self::traits::Traits;
-pub use self::typed::{Dialect, OperandSource, TypedOp, TypedType};
+pub use self::typed::{Dialect, OperandSource, TypeConstraint, TypedOp, TypedType};
+pub use self::value::{AttrValue, Symbol, SymbolName, Unit};
 
 pub struct DialectDef {
     pub name: &'static str,
@@ -30,18 +32,15 @@ pub struct DialectDef {
     pub materialize_constant: Option<fn(&mut Builder<'_>, Attr, Type) -> Option<Value>>,
 }
 
-/// The parameters of a dialect's type or attribute.
-pub type Parameters = smallvec::SmallVec<[Option<Attr>; 4]>;
-
 /// A dialect's type or attribute.
 pub struct ParametricDef {
     pub dialect: &'static DialectDef,
     /// What follows the dialect's name and the dot.
     pub mnemonic: &'static str,
     /// Reads what follows the mnemonic, and checks it.
-    pub parse: fn(&mut Parser<'_>) -> Result<Parameters>,
+    pub parse: fn(&mut Parser<'_>) -> Result<Part>,
     /// Writes what follows the mnemonic.
-    pub print: fn(&mut Printer<'_>, &[Option<Attr>]),
+    pub print: fn(&mut Printer<'_>, Part),
 }
 
 pub struct OpDef {

@@ -48,3 +48,39 @@ pub trait TypedType: Copy + Into<Type> + Deref<Target = Type> + Send + Sync + 's
     /// Wraps `ty`, if it is of this kind.
     fn from_type(cx: &Context, ty: Type) -> Option<Self>;
 }
+
+/// What the type of an operand or a result must be. Name one after the colon in [`dialect!`](crate::dialect).
+///
+/// [`constraints`](crate::constraints) has the common ones, and every declared type is one.
+///
+/// ```
+/// use unbraid_ir::{Context, Type, TypeConstraint, dialect};
+///
+/// pub struct Byte;
+///
+/// impl TypeConstraint for Byte {
+///     const EXPECTED: &str = "an integer of 8 bits";
+///
+///     fn accepts(cx: &Context, ty: Type) -> bool {
+///         ty.integer_width(cx) == Some(8)
+///     }
+/// }
+///
+/// dialect! {
+///     dialect io;
+///     op Put(byte: Byte);
+/// }
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not say what type an operand or a result must have",
+    label = "not a type constraint",
+    note = "use one of `constraints`, such as `Any`, a type that a `dialect!` declares, or implement \
+            `TypeConstraint`; an attribute needs `#[attr]` before its name"
+)]
+pub trait TypeConstraint {
+    /// Completes "must be", as in "a signless integer".
+    const EXPECTED: &'static str;
+
+    /// Whether `ty` meets the constraint.
+    fn accepts(cx: &Context, ty: Type) -> bool;
+}

@@ -47,7 +47,9 @@ fn getter(op: &Op, field: &Field) -> TokenStream {
         (Role::Region, Arity::One) => (quote!(__ir::Region), quote!(self.op.region(ir, #position))),
         (Role::Region, _) => (quote!(__ir::Regions), quote!(self.op.regions(ir).skip(#position).collect())),
         (Role::Successor, Arity::One) => (quote!(__ir::Block), quote!(self.op.successor(ir, #position))),
-        (Role::Successor, _) => (quote!(__ir::Blocks), quote!(self.op.successors(ir).skip(#position).collect())),
+        (Role::Successor, _) => {
+            (quote!(__ir::Blocks), quote!(self.op.successors(ir).skip(#position).collect()))
+        }
         (_, Arity::One) => {
             let index = index(op, field);
             (quote!(__ir::Value), quote!(self.op.#at(ir, #index)))
@@ -59,7 +61,9 @@ fn getter(op: &Op, field: &Field) -> TokenStream {
             let group = op.value_group(field);
             (quote!(__ir::Values), quote!(__ir::group_values(ir, self.op, #group)))
         }
-        (_, Arity::Nested) => (quote!(__ir::Vec<__ir::Values>), quote!(__ir::nested_values(ir, self.op, #position))),
+        (_, Arity::Nested) => {
+            (quote!(__ir::Vec<__ir::Values>), quote!(__ir::nested_values(ir, self.op, #position)))
+        }
     };
     let docs = docs(&field.docs, &format!("The {}.", field.describe()));
     quote!(#docs #[inline] pub fn #ident(self, ir: &__ir::Ir) -> #ty { #body })
@@ -93,24 +97,30 @@ fn setter(op: &Op, field: &Field) -> Option<TokenStream> {
         (Role::Operand, Arity::Variadic) => {
             (quote!(&[__ir::Value]), quote!(editor.set_operand_group(self.op, #position, 0, value);))
         }
-        (Role::Successor, Arity::One) => (quote!(__ir::Block), quote!(editor.set_successor(self.op, #position, value);)),
+        (Role::Successor, Arity::One) => {
+            (quote!(__ir::Block), quote!(editor.set_successor(self.op, #position, value);))
+        }
         _ => return None,
     };
     let name = format_ident!("set_{}", field.name(), span = field.ident.span());
     let doc = format!("Sets the {}.", field.describe());
-    Some(quote!(#[doc = #doc] #[inline] pub fn #name(self, editor: &mut impl __ir::Edit, value: #ty) { #body }))
+    Some(
+        quote!(#[doc = #doc] #[inline] pub fn #name(self, editor: &mut impl __ir::Edit, value: #ty) { #body }),
+    )
 }
 
 /// The adaptor's struct, and the op's implementation of `TypedOp`.
 pub(super) fn typed_op(op: &Op) -> TokenStream {
     let (handle, def) = (&op.ident, super::table("DEF", &op.ident));
     let adaptor = format_ident!("{}Adaptor", plain(handle), span = handle.span());
-    let (mut fields, mut values): (Vec<_>, Vec<_>) = op.fields(Role::Operand).map(|f| adaptor_field(op, f)).unzip();
+    let (mut fields, mut values): (Vec<_>, Vec<_>) =
+        op.fields(Role::Operand).map(|f| adaptor_field(op, f)).unzip();
     if fields.is_empty() {
         fields.push(quote!(source: __ir::PhantomData<S::One>));
         values.push(quote!(source: __ir::PhantomData));
     }
-    let (doc, allow) = (format!("What stands for each operand of [`{handle}`], such as its converted pieces."), allow());
+    let (doc, allow) =
+        (format!("What stands for each operand of [`{handle}`], such as its converted pieces."), allow());
     quote! {
         #[doc = #doc]
         #allow
@@ -134,7 +144,9 @@ fn adaptor_field(op: &Op, field: &Field) -> (TokenStream, TokenStream) {
     let (ident, group, range, index) = (&field.ident, field.index, range(field), index(op, field));
     let (ty, value) = match field.arity {
         Arity::One => (quote!(S::One), quote!(source.one(#index))),
-        Arity::Optional => (quote!(__ir::Option<S::One>), quote!(#range.next().map(|index| source.one(index)))),
+        Arity::Optional => {
+            (quote!(__ir::Option<S::One>), quote!(#range.next().map(|index| source.one(index))))
+        }
         Arity::Variadic => (quote!(S::Many), quote!(source.many(#range))),
         Arity::Nested => (
             quote!(__ir::Vec<S::Many>),

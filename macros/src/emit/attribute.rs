@@ -21,7 +21,11 @@ pub(super) fn value_type(field: &Field) -> TokenStream {
 }
 
 /// The value in `slot`. If a required one is missing, `missing` wraps the `Option`.
-pub(super) fn read_or(field: &Field, slot: &TokenStream, missing: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
+pub(super) fn read_or(
+    field: &Field,
+    slot: &TokenStream,
+    missing: impl Fn(TokenStream) -> TokenStream,
+) -> TokenStream {
     let ty = &field.ty;
     let value = quote!(__ir::read::<#ty>(cx, #slot));
     match &field.default {

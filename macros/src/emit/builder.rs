@@ -32,7 +32,13 @@ pub(super) fn methods(op: &Op) -> TokenStream {
 }
 
 /// `given` lists the results whose types are parameters.
-fn method(op: &Op, head: TokenStream, plan: &Plan<'_>, given: &[usize], omits: &dyn Fn(&Field) -> bool) -> TokenStream {
+fn method(
+    op: &Op,
+    head: TokenStream,
+    plan: &Plan<'_>,
+    given: &[usize],
+    omits: &dyn Fn(&Field) -> bool,
+) -> TokenStream {
     let arguments = op.fields.iter().filter(|field| field.role != Role::Result && !omits(field));
     let parameters = given.iter().map(|&result| &op.fields[result]).chain(arguments).filter_map(parameter);
 
@@ -50,7 +56,9 @@ fn method(op: &Op, head: TokenStream, plan: &Plan<'_>, given: &[usize], omits: &
     });
     let steps = plan.steps.iter().map(|&(target, source)| {
         let value = match types::infer(op, target, source, Scope::Locals) {
-            Inferred::List(types) if op.fields[target].arity == Arity::Optional => quote!(#types.first().copied()),
+            Inferred::List(types) if op.fields[target].arity == Arity::Optional => {
+                quote!(#types.first().copied())
+            }
             Inferred::Each(value) | Inferred::List(value) => value,
         };
         let local = local(target);
@@ -113,7 +121,9 @@ fn operand_types(field: &Field) -> TokenStream {
 /// Each field of `role` with the variable that holds it: a parameter, or for a result its type.
 fn variables(op: &Op, role: Role) -> Vec<(Arity, syn::Ident)> {
     let fields = op.fields.iter().enumerate().filter(|(_, field)| field.role == role);
-    fields.map(|(at, field)| (field.arity, if role == Role::Result { local(at) } else { field.ident.clone() })).collect()
+    fields
+        .map(|(at, field)| (field.arity, if role == Role::Result { local(at) } else { field.ident.clone() }))
+        .collect()
 }
 
 fn slices(op: &Op, role: Role) -> Vec<TokenStream> {
@@ -143,16 +153,21 @@ fn flat(op: &Op, role: Role) -> Option<TokenStream> {
 fn properties(op: &Op) -> Vec<TokenStream> {
     let attributes = op.fields.iter().enumerate().filter(|(_, field)| field.role == Role::Attribute);
     let lengths = op.length_properties().into_iter().map(|property| {
-        let lists = match op.fields.iter().find(|field| field.arity == Arity::Nested && field.property == property) {
-            Some(Field { ident, .. }) => quote!(#ident),
-            None => {
-                let slices = slices(op, if property == OPERAND_SEGMENTS { Role::Operand } else { Role::Result });
-                quote!(&[#(#slices),*])
-            }
-        };
+        let lists =
+            match op.fields.iter().find(|field| field.arity == Arity::Nested && field.property == property) {
+                Some(Field { ident, .. }) => quote!(#ident),
+                None => {
+                    let slices =
+                        slices(op, if property == OPERAND_SEGMENTS { Role::Operand } else { Role::Result });
+                    quote!(&[#(#slices),*])
+                }
+            };
         quote!(__ir::lengths(cx, #lists))
     });
-    attributes.map(|(position, _)| quote::ToTokens::into_token_stream(local(position))).chain(lengths).collect()
+    attributes
+        .map(|(position, _)| quote::ToTokens::into_token_stream(local(position)))
+        .chain(lengths)
+        .collect()
 }
 
 /// The calls that fill in an `OpState`, apart from its properties.

@@ -70,7 +70,7 @@ fn definition(item: &Enum) -> TokenStream {
                     dialect: &__DIALECT,
                     mnemonic: #mnemonic,
                     parse: |parser| #cases.parse_body(parser),
-                    print: |printer, parameters| #cases.print_body(printer, parameters),
+                    print: |printer, part| #cases.print_body(printer, part),
                 };
             };
             (quote!(Attr(&#def)), Some(attribute))

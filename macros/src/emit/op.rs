@@ -11,7 +11,8 @@ pub(super) fn items(op: &Op) -> TokenStream {
     let (ident, name, allow) = (&op.ident, &op.name, allow());
     let docs = docs(&op.docs, &format!("The op `{name}`."));
     let handle = handle(ident, &quote!(#docs #[doc(alias = #name)]), quote!(op), quote!(__ir::Op));
-    let (accessors, builders, rules) = (accessors::methods(op), builder::methods(op), types::rule_functions(op));
+    let (accessors, builders, rules) =
+        (accessors::methods(op), builder::methods(op), types::rule_functions(op));
     let (typed_op, def, entries) = (accessors::typed_op(op), table("DEF", ident), entries(op));
     let format = op.format.as_ref().map(|literal| {
         let (name, value) = (table("FORMAT", ident), or_error(format::op::table(op, literal)));
@@ -33,13 +34,18 @@ fn entries(op: &Op) -> Vec<TokenStream> {
     let Op { traits, interfaces, .. } = op;
     let mut entries = vec![quote!(traits: __ir::Traits::NONE #(.union(__ir::Traits::#traits))*)];
     let roles = [Role::Operand, Role::Result, Role::Region, Role::Successor];
-    for (role, key) in roles.into_iter().zip([quote!(operands), quote!(results), quote!(regions), quote!(successors)]) {
+    for (role, key) in
+        roles.into_iter().zip([quote!(operands), quote!(results), quote!(regions), quote!(successors)])
+    {
         entries.extend(groups(op, role).map(|groups| quote!(#key: #groups)));
     }
-    let lengths = op.length_properties().into_iter().map(|name| quote!(__ir::property::<[i32]>(#name, true, None)));
+    let lengths =
+        op.length_properties().into_iter().map(|name| quote!(__ir::property::<[i32]>(#name, true, None)));
     let properties = op.fields(Role::Attribute).map(attribute::definition).chain(lengths);
     entries.push(quote!(properties: &[#(#properties),*]));
-    for (property, key) in [(OPERAND_SEGMENTS, quote!(operand_segments)), (RESULT_SEGMENTS, quote!(result_segments))] {
+    for (property, key) in
+        [(OPERAND_SEGMENTS, quote!(operand_segments)), (RESULT_SEGMENTS, quote!(result_segments))]
+    {
         entries.extend(op.length_slot(property).map(|slot| quote!(#key: Some(#slot as u8))));
     }
     entries.extend(op.open.then(|| quote!(extra_slots: 1)));

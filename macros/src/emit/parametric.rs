@@ -53,7 +53,8 @@ fn methods(item: &Parametric, noun: &str) -> TokenStream {
             }
         }
     });
-    let doc = if names.is_empty() { format!("The {noun}.") } else { format!("The {noun} with these parameters.") };
+    let doc =
+        if names.is_empty() { format!("The {noun}.") } else { format!("The {noun} with these parameters.") };
     quote! {
         #[doc = #doc]
         #[inline]
@@ -105,8 +106,8 @@ fn attribute_traits(item: &Parametric, spelling: &str) -> TokenStream {
             #[inline]
             fn to_attr(_: &__ir::Context, value: Self) -> __ir::Attr { value.inner }
             fn parse(parser: &mut __ir::Parser<'_>) -> __ir::Result<__ir::Attr> { __ir::parse_stripped(parser, &#def) }
-            fn print(printer: &mut __ir::Printer<'_>, attr: __ir::Attr) { __ir::print_stripped(printer, attr, &#def) }
-            fn is_next(parser: &__ir::Parser<'_>) -> bool { __ir::stripped_is_next(parser, &#def) }
+            fn print(printer: &mut __ir::Printer<'_>, attr: __ir::Attr) { __ir::print_stripped(printer, attr) }
+            fn is_next(parser: &__ir::Parser<'_>) -> bool { __ir::stripped_is_next(parser) }
         }
     }
 }
@@ -118,8 +119,7 @@ fn definition(item: &Parametric) -> TokenStream {
         Some((parse, print)) => {
             let parse = typed_hook(parse, quote!(fn(&mut __ir::Parser<'_>) -> __ir::Result<#ident>));
             let print = typed_hook(print, quote!(fn(&mut __ir::Printer<'_>, #ident)));
-            let inner = quote!(__ir::Interned::intern(printer.cx(), &#def, parameters));
-            let print = quote!({ let inner = #inner; #print(printer, #ident { inner }) });
+            let print = quote!(#print(printer, #ident { inner: __ir::Interned::from_part(part) }));
             (None, quote!(#parse(parser)?), print)
         }
         None => {
@@ -130,7 +130,11 @@ fn definition(item: &Parametric) -> TokenStream {
                 static #format: __ir::ParametricFormat =
                     __ir::ParametricFormat { parameters: &[#(#parameters),*], elements: { #elements } };
             };
-            (Some(table), quote!(#ident { inner: #format.parse(parser, &#def)? }), quote!(#format.print(printer, parameters)))
+            (
+                Some(table),
+                quote!(#ident { inner: #format.parse(parser, &#def)? }),
+                quote!(#format.print(printer, part)),
+            )
         }
     };
     let verify = verify_hook(item).map(|verify| quote!(#verify(parser.cx(), parsed)?;));
@@ -140,8 +144,8 @@ fn definition(item: &Parametric) -> TokenStream {
         static #def: __ir::ParametricDef = __ir::ParametricDef {
             dialect: &__DIALECT,
             mnemonic: #mnemonic,
-            parse: |parser| { let parsed = #parse; #verify Ok(__ir::parameters(parser.cx(), parsed.inner)) },
-            print: |printer, parameters| #print,
+            parse: |parser| { let parsed = #parse; #verify Ok(__ir::Interned::into_part(parsed.inner)) },
+            print: |printer, part| #print,
         };
     }
 }

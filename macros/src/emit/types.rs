@@ -182,7 +182,8 @@ pub(super) fn verifier(op: &Op) -> Option<TokenStream> {
         checks.push(agreement(op, rule.target, Source::Rule(position), ""));
     }
     let handle = &op.ident;
-    let hook = op.hooks.get("verify").map(|hook| typed_hook(hook, quote!(fn(&__ir::Ir, #handle) -> __ir::Result)));
+    let hook =
+        op.hooks.get("verify").map(|hook| typed_hook(hook, quote!(fn(&__ir::Ir, #handle) -> __ir::Result)));
     if checks.is_empty() {
         return hook.map(|hook| quote!(|ir, op| #hook(ir, #handle { op })));
     }

@@ -39,7 +39,15 @@ pub(super) struct Common<'a> {
 impl<'a> Common<'a> {
     pub(super) fn new(source: &'a Source, fields: &'a [Field]) -> Self {
         let (bound, elements) = (vec![false; fields.len()], Vec::new());
-        Self { source, fields, bound, is_optional: false, elements, wants_space: true, after_punctuation: false }
+        Self {
+            source,
+            fields,
+            bound,
+            is_optional: false,
+            elements,
+            wants_space: true,
+            after_punctuation: false,
+        }
     }
 
     pub(super) fn fail<T>(&self, node: &Node, message: impl std::fmt::Display) -> Result<T> {
@@ -65,14 +73,17 @@ impl<'a> Common<'a> {
 
     pub(super) fn bind_at(&mut self, node: &Node, position: usize) -> Result<()> {
         if std::mem::replace(&mut self.bound[position], true) {
-            return self.fail(node, format!("`${}` is written twice; remove one", self.fields[position].name()));
+            return self
+                .fail(node, format!("`${}` is written twice; remove one", self.fields[position].name()));
         }
         Ok(())
     }
 
     /// The arguments of a directive that takes `N`.
     pub(super) fn arguments<'n, const N: usize>(&self, node: &'n Node) -> Result<&'n [Node; N]> {
-        let Kind::Directive(name, arguments) = &node.kind else { return self.fail(node, "expected a directive") };
+        let Kind::Directive(name, arguments) = &node.kind else {
+            return self.fail(node, "expected a directive");
+        };
         let plural = if N == 1 { "" } else { "s" };
         arguments[..].try_into().or_else(|_| self.fail(node, format!("`{name}` takes {N} argument{plural}")))
     }
@@ -82,7 +93,10 @@ impl<'a> Common<'a> {
             format!("write `${name}` for the variable")
         } else {
             let shared = ["custom", "oilist", "qualified", "keyword"];
-            format!("a keyword goes between backticks; otherwise {}", suggestion(name, known.iter().chain(&shared)))
+            format!(
+                "a keyword goes between backticks; otherwise {}",
+                suggestion(name, known.iter().chain(&shared))
+            )
         };
         self.fail(node, format!("`{name}` is no directive here; {advice}"))
     }
@@ -135,7 +149,11 @@ impl<'a> Common<'a> {
     }
 
     /// The attribute that `node` writes, if it is `$a`, `qualified($a)` or `keyword($a)`, and its `Syntax`.
-    pub(super) fn attribute(&mut self, node: &Node, bare_lists: bool) -> Result<Option<(&'a Field, TokenStream)>> {
+    pub(super) fn attribute(
+        &mut self,
+        node: &Node,
+        bare_lists: bool,
+    ) -> Result<Option<(&'a Field, TokenStream)>> {
         let (style, variable) = match &node.kind {
             Kind::Variable(_) => ("of", node),
             Kind::Directive(name, _) if name == "qualified" || name == "keyword" => {
@@ -147,9 +165,9 @@ impl<'a> Common<'a> {
             return Ok(None);
         }
         match self.variable(variable)?.1 {
-            field if field.role == Role::Attribute => self.bind(variable).map(|_| {
-                Some((field, syntax(field, style, bare_lists, self.source)))
-            }),
+            field if field.role == Role::Attribute => {
+                self.bind(variable).map(|_| Some((field, syntax(field, style, bare_lists, self.source))))
+            }
             _ if style == "of" => Ok(None),
             field => self.fail(node, format!("`{style}` is for attributes, not the {}", field.describe())),
         }
@@ -167,7 +185,9 @@ impl<'a> Common<'a> {
             Kind::Optional(then, otherwise) => {
                 then.iter().chain(otherwise).try_for_each(|node| self.mentions(node, found))?;
             }
-            Kind::Oilist(clauses) => clauses.iter().flatten().try_for_each(|node| self.mentions(node, found))?,
+            Kind::Oilist(clauses) => {
+                clauses.iter().flatten().try_for_each(|node| self.mentions(node, found))?
+            }
             Kind::Literal(_) | Kind::Space | Kind::NoSpace | Kind::Newline => {}
         }
         Ok(())
@@ -242,7 +262,8 @@ fn element<'a, D: Directives<'a>>(format: &mut D, node: &Node) -> Result<()> {
             }
             Some((field, _)) if field.is_flag() => {
                 let name = field.name();
-                return common.fail(node, format!("a `Unit` has no text of its own; write (`{name}` ${name}^)?"));
+                return common
+                    .fail(node, format!("a `Unit` has no text of its own; write (`{name}` ${name}^)?"));
             }
             Some((field, syntax)) => common.push_attribute(field, &syntax),
             None => format.directive(node)?,
@@ -268,7 +289,8 @@ fn optional<'a, D: Directives<'a>>(
     }
     let present = common.presence(std::slice::from_ref(anchor))?;
     if present.is_empty() {
-        let message = "this anchor is never absent; declare it as an `Option` or a list, or give it a default";
+        let message =
+            "this anchor is never absent; declare it as an `Option` or a list, or give it a default";
         return common.fail(anchor, message);
     }
     check_start(common, group, then)?;

@@ -35,7 +35,8 @@ pub(crate) fn table(op: &Op, literal: &LitStr) -> Result<TokenStream> {
             types::Inferred::List(list) => quote!(let types = #list; parsed.types.set(#group, types);),
         }
     });
-    let written = op.fields.iter().zip(&format.common.bound).filter(|&(f, &bound)| bound && f.role == Role::Attribute);
+    let written =
+        op.fields.iter().zip(&format.common.bound).filter(|&(f, &bound)| bound && f.role == Role::Attribute);
     let elided = written.map(|(field, _)| field.property.as_str()).chain(op.length_properties());
     Ok(quote! {
         __ir::OpFormat {
@@ -217,10 +218,14 @@ impl<'a> OpFormat<'a> {
         let mut fields = self.op.fields.iter().zip(&self.common.bound);
         if let Some((field, _)) = fields.find(|&(field, &bound)| is_written(field) && !bound) {
             let (described, name) = (field.describe(), field.name());
-            return Err(self.common.source.omission(format!("the format lacks the {described}; add `${name}`")));
+            return Err(self
+                .common
+                .source
+                .omission(format!("the format lacks the {described}; add `${name}`")));
         }
         if !self.has_attr_dict {
-            let message = "the format has no place for other attributes, which would be lost; add `attr-dict`";
+            let message =
+                "the format has no place for other attributes, which would be lost; add `attr-dict`";
             return Err(self.common.source.omission(message));
         }
         Ok(())
@@ -258,7 +263,8 @@ impl<'a> OpFormat<'a> {
     fn custom_argument(&mut self, node: &Node, is_reference: bool) -> Result<Argument<'a>> {
         let is_type = node.directive("type").is_some();
         let variable = if is_type { &self.common.arguments::<1>(node)?[0] } else { node };
-        let (position, field) = if is_type { self.value(variable)? } else { self.common.variable(variable)? };
+        let (position, field) =
+            if is_type { self.value(variable)? } else { self.common.variable(variable)? };
         if is_reference {
             if !(if is_type { &self.typed } else { &self.common.bound })[position] {
                 return self.common.fail(node, "`ref` passes what is parsed already; write this earlier");
@@ -294,7 +300,9 @@ impl Argument<'_> {
     fn parsed(&self, op: &Op) -> TokenStream {
         let ((list, index), name) = (self.place(op), self.field.describe());
         match (self.field.role, self.field.arity) {
-            (Role::Attribute, _) if self.field.is_required() => quote!(__ir::needed(parsed.properties[#index], #name)?),
+            (Role::Attribute, _) if self.field.is_required() => {
+                quote!(__ir::needed(parsed.properties[#index], #name)?)
+            }
             (Role::Attribute, _) => quote!(parsed.properties[#index]),
             (_, Arity::One) => quote!(__ir::needed(parsed.#list.first(#index), #name)?),
             (_, Arity::Optional) => quote!(parsed.#list.first(#index)),
@@ -307,7 +315,9 @@ impl Argument<'_> {
         match (self.field.role, self.field.arity) {
             (Role::Attribute, _) => quote!(parsed.properties[#index] = #value.into();),
             (_, Arity::One) => quote!(parsed.#list.set(#index, [#value]);),
-            (_, Arity::Nested) if self.is_type => quote!(parsed.#list.set(#index, #value.into_iter().flatten());),
+            (_, Arity::Nested) if self.is_type => {
+                quote!(parsed.#list.set(#index, #value.into_iter().flatten());)
+            }
             (_, Arity::Nested) => quote!(parsed.set_nested(#index, #value);),
             (_, Arity::Optional | Arity::Variadic) => quote!(parsed.#list.set(#index, #value);),
         }

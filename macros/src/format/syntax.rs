@@ -140,7 +140,8 @@ impl<'a> Reader<'a> {
             _ if is_keyword(text) || PUNCTUATION.contains(&text) => Kind::Literal(text.to_owned()),
             _ => {
                 let all = PUNCTUATION.join(" ");
-                let message = format!("a literal is one keyword or one of {all}; give each its own backticks");
+                let message =
+                    format!("a literal is one keyword or one of {all}; give each its own backticks");
                 return Err(self.source.error(at, message));
             }
         })

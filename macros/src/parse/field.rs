@@ -36,7 +36,10 @@ pub(super) fn parse_list(input: ParseStream<'_>, place: Place, fields: &mut Vec<
 fn parse(input: ParseStream<'_>, place: Place) -> Result<Field> {
     let mut attributes = Attributes::parse(input)?;
     let ident: Ident = input.parse()?;
-    expect::<Token![:]>(input, format!("expected a name and a type, as in `{ident}: Any` or `value: {ident}`"))?;
+    expect::<Token![:]>(
+        input,
+        format!("expected a name and a type, as in `{ident}: Any` or `value: {ident}`"),
+    )?;
     let written: Type = input.parse()?;
     let mut field = Field {
         docs: Vec::new(),
@@ -73,7 +76,8 @@ fn parse(input: ParseStream<'_>, place: Place) -> Result<Field> {
 }
 
 fn read_role(field: &mut Field, attributes: &mut Attributes) -> Result<()> {
-    for (name, role) in [("attr", Role::Attribute), ("region", Role::Region), ("successor", Role::Successor)] {
+    for (name, role) in [("attr", Role::Attribute), ("region", Role::Region), ("successor", Role::Successor)]
+    {
         let Some(attribute) = attributes.take(name)? else { continue };
         if field.role != Role::Operand {
             return fail(attribute, format!("`{}` is declared as two things; remove one", field.ident));
@@ -148,7 +152,9 @@ fn read_type(field: &mut Field, written: &Type) -> Result<()> {
         (Role::Operand, _) if is_primitive || is("str") || is("Attr") => {
             "an attribute needs `#[attr]` before its name; an operand's type is written as in `I32` or `Any`"
         }
-        _ if option_of(inner).is_some() || list_of(inner).is_some() => "write `T`, `Option<T>`, `[T]` or `[[T]]`",
+        _ if option_of(inner).is_some() || list_of(inner).is_some() => {
+            "write `T`, `Option<T>`, `[T]` or `[[T]]`"
+        }
         _ => return Ok(()),
     };
     fail(written, mistake)
@@ -161,12 +167,16 @@ fn check_against(field: &Field, earlier: &[Field]) -> Result<()> {
     }
     let is_property = |field: &Field| field.role == Role::Attribute || field.arity == Arity::Nested;
     let properties = earlier.iter().filter(|other| is_property(other)).map(|other| other.property.as_str());
-    if is_property(field) && properties.chain([OPERAND_SEGMENTS, RESULT_SEGMENTS]).any(|p| p == field.property) {
+    if is_property(field)
+        && properties.chain([OPERAND_SEGMENTS, RESULT_SEGMENTS]).any(|p| p == field.property)
+    {
         return fail(ident, format!("the property `{}` is taken; choose another name", field.property));
     }
     let last_of_role = earlier.iter().rfind(|other| other.role == field.role);
     match last_of_role.filter(|last| last.is_list() && matches!(last.role, Role::Region | Role::Successor)) {
-        Some(list) => fail(ident, format!("the variadic {} must be last; move this before it", list.describe())),
+        Some(list) => {
+            fail(ident, format!("the variadic {} must be last; move this before it", list.describe()))
+        }
         None => Ok(()),
     }
 }
@@ -218,7 +228,10 @@ enum Declared {
 pub(super) fn resolve(dialect: &mut Dialect) {
     let parametrics = dialect.parametrics.iter().map(|item| {
         let has_parameters = !item.fields.is_empty();
-        (item.ident.clone(), if item.is_type { Declared::Type { has_parameters } } else { Declared::Attribute })
+        (
+            item.ident.clone(),
+            if item.is_type { Declared::Type { has_parameters } } else { Declared::Attribute },
+        )
     });
     let enums = dialect.enums.iter().map(|item| (item.ident.clone(), Declared::Attribute));
     let declared: HashMap<Ident, Declared> = parametrics.chain(enums).collect();

@@ -96,12 +96,15 @@ impl Attributes {
     }
 
     fn take_flag(&mut self, name: &str) -> Result<bool> {
-        self.take(name)?.map(|attribute| attribute.meta.require_path_only().map(|_| true)).unwrap_or(Ok(false))
+        self.take(name)?
+            .map(|attribute| attribute.meta.require_path_only().map(|_| true))
+            .unwrap_or(Ok(false))
     }
 
     /// The `value` of `#[name = value]`.
     fn take_value<T: Parse>(&mut self, name: &str) -> Result<Option<T>> {
-        let value = |attribute: Attribute| syn::parse2(attribute.meta.require_name_value()?.value.to_token_stream());
+        let value =
+            |attribute: Attribute| syn::parse2(attribute.meta.require_name_value()?.value.to_token_stream());
         self.take(name)?.map(value).transpose()
     }
 
@@ -117,7 +120,11 @@ fn fail<T>(tokens: impl ToTokens, message: impl std::fmt::Display) -> Result<T> 
     Err(Error::new_spanned(tokens, message))
 }
 
-fn unknown<T, S: AsRef<str>>(name: impl ToTokens, what: &str, known: impl IntoIterator<Item = S>) -> Result<T> {
+fn unknown<T, S: AsRef<str>>(
+    name: impl ToTokens,
+    what: &str,
+    known: impl IntoIterator<Item = S>,
+) -> Result<T> {
     let text = name.to_token_stream().to_string();
     fail(name, format!("`{text}` is no {what}; {}", suggestion(&text, known)))
 }
@@ -153,7 +160,10 @@ fn keyword_literal(literal: &LitStr) -> Result<String> {
 }
 
 /// Reads `;`, or braces with clauses. `clause` reads what stands between a clause's first word and its `;`.
-fn clauses(input: ParseStream<'_>, mut clause: impl FnMut(Ident, ParseStream<'_>) -> Result<()>) -> Result<()> {
+fn clauses(
+    input: ParseStream<'_>,
+    mut clause: impl FnMut(Ident, ParseStream<'_>) -> Result<()>,
+) -> Result<()> {
     if !input.peek(token::Brace) {
         return expect::<Token![;]>(input, "expected `;`, or a body in braces").map(drop);
     }

@@ -139,7 +139,10 @@ fn rule(op: &Op, key: &Ident, input: ParseStream<'_>) -> Result<Rule> {
         return fail(key, "a rule gives the type of one operand or result; write one for each");
     };
     if !op.fields[*target].is_value() {
-        return fail(name, format!("`{name}` is an attribute; only operands and results have inferred types"));
+        return fail(
+            name,
+            format!("`{name}` is an attribute; only operands and results have inferred types"),
+        );
     }
     let example = format!("`infer type({name}) = |cx, other| ..;`");
     expect::<Token![=]>(input, format!("expected `=`, as in {example}"))?;

@@ -1,0 +1,24 @@
+//! All that the output of `dialect!` names. Logic lives here, so that the output is tables and calls.
+//!
+//! This is public only for the macro's sake. It is not part of the API, and changes with the macro.
+
+#![expect(missing_docs, reason = "hidden from users")]
+
+mod enums;
+mod fields;
+mod format;
+mod parametric;
+mod types;
+
+pub use std::convert::{From, identity};
+pub use std::marker::PhantomData;
+pub use std::ops::{BitAnd, BitOr, Deref};
+pub use std::{fmt, option::Option, string::String, vec::Vec};
+
+pub use unbraid_macros::dialect;
+
+pub use self::{enums::*, fields::*, format::*, parametric::*, types::*};
+pub use crate::definition::*;
+pub use crate::text::{OpParser, OpPrinter, Parser, Printer, Types};
+pub use crate::{Attr, Block, Build, Context, Edit, Folded, Ir, Op, OpState, Region, Result, Type};
+pub use crate::{Value, Values, constraints};

@@ -1,0 +1,84 @@
+//! What declared types and declared attributes share.
+
+use crate::definition::ParametricDef;
+use crate::text::{Parser, Printer};
+use crate::{Attr, AttrKind, Context, ParametricName, Part, Result, Type, TypeKind};
+
+/// A `Type` or an `Attr`.
+pub trait Interned: Copy {
+    fn intern(cx: &Context, def: &'static ParametricDef, parameters: &[Option<Attr>]) -> Self;
+
+    /// Its kind and its parameters, if a dialect declares it.
+    fn declared(self, cx: &Context) -> Option<(ParametricName, &[Option<Attr>])>;
+
+    fn into_part(self) -> Part;
+
+    fn from_part(part: Part) -> Self;
+}
+
+macro_rules! interned {
+    ($($handle:ident $kind:ident;)*) => {$(
+        impl Interned for $handle {
+            #[inline]
+            fn intern(cx: &Context, def: &'static ParametricDef, parameters: &[Option<Attr>]) -> Self {
+                Self::new(cx, $kind::Dialect { name: ParametricName::new(def), parameters })
+            }
+
+            #[inline]
+            fn declared(self, cx: &Context) -> Option<(ParametricName, &[Option<Attr>])> {
+                if let $kind::Dialect { name, parameters } = self.kind(cx) { Some((name, parameters)) } else { None }
+            }
+
+            #[inline]
+            fn into_part(self) -> Part {
+                Part::$handle(self)
+            }
+
+            #[inline]
+            fn from_part(part: Part) -> Self {
+                let Part::$handle(handle) = part else { unreachable!("a type's hook gets a type, and only that") };
+                handle
+            }
+        }
+    )*};
+}
+
+interned! {
+    Type TypeKind;
+    Attr AttrKind;
+}
+
+#[inline]
+pub fn is_declared_as(cx: &Context, handle: impl Interned, def: &'static ParametricDef) -> bool {
+    handle.declared(cx).is_some_and(|(name, _)| name == ParametricName::new(def))
+}
+
+#[inline]
+pub fn parameter(cx: &Context, handle: impl Interned, slot: usize) -> Option<Attr> {
+    *handle.declared(cx)?.1.get(slot)?
+}
+
+pub(super) fn parameters(cx: &Context, part: Part) -> &[Option<Attr>] {
+    let declared = match part {
+        Part::Type(ty) => ty.declared(cx),
+        Part::Attr(attr) => attr.declared(cx),
+    };
+    declared.map_or(&[], |(_, parameters)| parameters)
+}
+
+pub fn parse_stripped(parser: &mut Parser<'_>, def: &'static ParametricDef) -> Result<Attr> {
+    parser.stripped_attribute(ParametricName::new(def))
+}
+
+/// Leaves out the attribute's name, unless nothing else might be left of it.
+pub fn print_stripped(printer: &mut Printer<'_>, attr: Attr) {
+    if parameters(printer.cx(), Part::Attr(attr)).iter().any(Option::is_some) {
+        printer.stripped_attribute(attr);
+    } else {
+        printer.attribute(attr);
+    }
+}
+
+pub fn stripped_is_next(parser: &Parser<'_>) -> bool {
+    parser.peek("<") || parser.peek("#")
+}
