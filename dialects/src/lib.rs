@@ -1,3 +1,41 @@
-//! MLIR's core dialects for unbraid.
+//! MLIR's core dialects, declared with [`dialect!`](unbraid_ir::dialect) on the public API alone.
+//!
+//! Each module is one dialect. An op's handle has MLIR's name without the `Op`, such as [`arith::AddI`],
+//! and its custom syntax is the one that `mlir-opt` reads and prints.
 
 #![forbid(unsafe_code)]
+
+pub mod arith;
+pub mod cf;
+mod checks;
+pub mod complex;
+pub mod func;
+pub mod memref;
+pub mod scf;
+pub mod tuple;
+pub mod ub;
+
+use unbraid_ir::DialectRegistry;
+
+/// A registry with every dialect of this crate.
+///
+/// ```
+/// use unbraid_ir::{Context, Ir, text};
+///
+/// let mut ir = Ir::new(&Context::with_registry(unbraid_dialects::registry()));
+/// let module = text::parse(&mut ir, "one.mlir", "%one = arith.constant 1 : i32")?;
+/// assert!(module.display(&ir).to_string().contains("%c1_i32 = arith.constant 1 : i32"));
+/// # Ok::<(), unbraid_ir::Diagnostic>(())
+/// ```
+pub fn registry() -> DialectRegistry {
+    let mut registry = DialectRegistry::new();
+    registry.add::<arith::Dialect>();
+    registry.add::<cf::Dialect>();
+    registry.add::<complex::Dialect>();
+    registry.add::<func::Dialect>();
+    registry.add::<memref::Dialect>();
+    registry.add::<scf::Dialect>();
+    registry.add::<tuple::Dialect>();
+    registry.add::<ub::Dialect>();
+    registry
+}

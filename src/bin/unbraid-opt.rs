@@ -7,5 +7,5 @@ use std::process::ExitCode;
 use unbraid::pipeline::Opt;
 
 fn main() -> ExitCode {
-    Opt::new("unbraid-opt", unbraid::ir::DialectRegistry::new(), unbraid::passes::registry()).main()
+    Opt::new("unbraid-opt", unbraid::dialects::registry(), unbraid::passes::registry()).main()
 }
