@@ -10,6 +10,7 @@ pub mod cf;
 mod checks;
 pub mod complex;
 pub mod func;
+pub mod llvm;
 pub mod memref;
 pub mod scf;
 pub mod tuple;
@@ -33,6 +34,7 @@ pub fn registry() -> DialectRegistry {
     registry.add::<cf::Dialect>();
     registry.add::<complex::Dialect>();
     registry.add::<func::Dialect>();
+    registry.add::<llvm::Dialect>();
     registry.add::<memref::Dialect>();
     registry.add::<scf::Dialect>();
     registry.add::<tuple::Dialect>();
