@@ -1,6 +1,5 @@
 //! What a memref type says about where its elements are.
 
-use smallvec::SmallVec;
 use unbraid_ir::{Attr, AttrKind, Context, Type, TypeKind};
 
 use crate::checks::sizes_may_agree;
@@ -21,28 +20,76 @@ pub(super) fn symbol_count(cx: &Context, ty: Type) -> Option<usize> {
     }
 }
 
-/// The offset and the strides of a ranked memref whose layout is the identity or `strided<...>`.
-fn strides(cx: &Context, ty: Type) -> Option<(i64, SmallVec<[i64; 4]>)> {
-    let shape = ty.shape(cx)?;
-    if let Some(layout) = layout_of(cx, ty) {
-        let AttrKind::Strided { offset, strides } = layout.kind(cx) else { return None };
-        return Some((offset, strides.into()));
+/// The stride of each dimension of a ranked memref, and its offset, in elements. Those known only at run
+/// time are [`Type::DYNAMIC`]. An affine map has strides if it is a plain sum such as `d0 * s0 + d1 + 4`.
+///
+/// ```
+/// use unbraid_ir::{Context, Type, text};
+///
+/// let cx = Context::new();
+/// let ty = text::parse_type(&cx, "memref<2x?x4xf32>")?;
+/// let (strides, offset) = unbraid_dialects::memref::strides_and_offset(&cx, ty).unwrap();
+/// assert_eq!((&strides[..], offset), (&[Type::DYNAMIC, 4, 1][..], 0));
+/// # Ok::<(), unbraid_ir::Diagnostic>(())
+/// ```
+pub fn strides_and_offset(cx: &Context, ty: Type) -> Option<(Vec<i64>, i64)> {
+    let TypeKind::MemRef { shape: Some(shape), layout, .. } = ty.kind(cx) else { return None };
+    match layout.map(|layout| layout.kind(cx)) {
+        None => Some((row_major(shape), 0)),
+        Some(AttrKind::Strided { offset, strides }) => Some((strides.to_vec(), offset)),
+        Some(AttrKind::AffineMap(map)) => {
+            let [sum] = map.expressions() else { return None };
+            coefficients(sum, shape.len())
+        }
+        Some(_) => None,
     }
-    let (mut strides, mut next) = (SmallVec::from_slice(shape), Some(1_i64));
+}
+
+fn row_major(shape: &[i64]) -> Vec<i64> {
+    let (mut strides, mut next) = (shape.to_vec(), Some(1_i64));
     for (stride, &size) in strides.iter_mut().zip(shape).rev() {
         *stride = next.unwrap_or(Type::DYNAMIC);
         next = next.filter(|_| size > 0).and_then(|next| next.checked_mul(size));
     }
-    Some((0, strides))
+    strides
 }
 
-/// Whether two memrefs of one rank can have the same layout at run time. A layout that is neither the
-/// identity nor `strided<...>` may agree with any, and the stride of a dimension of size 1 is never used.
+/// The coefficient of each dimension in a printed sum of products, and what is left over.
+fn coefficients(sum: &str, rank: usize) -> Option<(Vec<i64>, i64)> {
+    // The last is that of the terms without a dimension. `None` is one that depends on a symbol.
+    let mut totals = vec![Some(0_i64); rank + 1];
+    for term in sum.replace(" - ", " + -1 * ").split(" + ") {
+        let (mut position, mut product) = (rank, Some(1_i64));
+        for factor in term.split(" * ") {
+            let (sign, factor) = factor.strip_prefix('-').map_or((1, factor), |rest| (-1, rest));
+            let number = factor.trim_start_matches(['d', 's']).parse::<i64>().ok()?;
+            let scale = match factor.as_bytes()[0] {
+                b'd' => {
+                    position = usize::try_from(number).ok().filter(|&dimension| dimension < rank)?;
+                    Some(sign)
+                }
+                b's' => None,
+                _ => Some(sign * number),
+            };
+            product = product.zip(scale).and_then(|(product, scale)| product.checked_mul(scale));
+        }
+        totals[position] =
+            totals[position].zip(product).and_then(|(total, product)| total.checked_add(product));
+    }
+    let mut strides: Vec<i64> = totals.into_iter().map(|total| total.unwrap_or(Type::DYNAMIC)).collect();
+    let offset = strides.pop()?;
+    Some((strides, offset))
+}
+
+/// Whether two memrefs of one rank can have the same layout at run time. A layout whose strides are not
+/// known may agree with any, and the stride of a dimension of size 1 is never used.
 pub(super) fn may_agree(cx: &Context, a: Type, b: Type) -> bool {
     if layout_of(cx, a) == layout_of(cx, b) {
         return true;
     }
-    let Some(((a_offset, a_strides), (b_offset, b_strides))) = strides(cx, a).zip(strides(cx, b)) else {
+    let (Some((a_strides, a_offset)), Some((b_strides, b_offset))) =
+        (strides_and_offset(cx, a), strides_and_offset(cx, b))
+    else {
         return true;
     };
     let is_unit =

@@ -9,6 +9,7 @@ mod verify;
 use unbraid_ir::interfaces::SymbolUser;
 use unbraid_ir::{Type, TypeKind, dialect};
 
+pub use self::layout::strides_and_offset;
 use crate::arith;
 use crate::checks::constraint;
 
