@@ -1,0 +1,9 @@
+//! Storage, edits, the journal and the analyses, through the public API.
+
+mod building;
+mod dominance;
+mod random_edits;
+mod support;
+mod symbols;
+mod threads;
+mod verifier;
