@@ -32,6 +32,25 @@ impl InsertPoint {
         (block, prev)
     }
 
+    #[inline]
+    fn is_live(self, ir: &Ir) -> bool {
+        match self {
+            Self::Start(block) | Self::End(block) => block.is_live(ir),
+            Self::Before(op) | Self::After(op) => op.is_live(ir),
+        }
+    }
+
+    /// For a point beside an op, the same place once that op is gone.
+    #[inline]
+    fn past_its_op(self, ir: &Ir) -> Option<Self> {
+        match self {
+            Self::Before(op) | Self::After(op) if op.is_live(ir) => {
+                op.next(ir).map(Self::Before).or_else(|| op.block(ir).map(Self::End))
+            }
+            _ => None,
+        }
+    }
+
     /// The block that this point is in.
     #[inline]
     pub fn block(self, ir: &Ir) -> Block {
@@ -107,12 +126,8 @@ impl Cursor {
     /// Keeps the cursor in its place though `op` is about to leave.
     #[inline]
     pub(crate) fn let_go_of(&mut self, ir: &Ir, op: Op) {
-        if self.point == InsertPoint::Before(op) {
-            let end = || op.block(ir).map(InsertPoint::End);
-            self.point = op.next(ir).map(InsertPoint::Before).or_else(end).unwrap_or(self.point);
-        } else if self.point == InsertPoint::After(op) {
-            let start = || op.block(ir).map(InsertPoint::Start);
-            self.point = op.prev(ir).map(InsertPoint::After).or_else(start).unwrap_or(self.point);
+        if self.point == InsertPoint::Before(op) || self.point == InsertPoint::After(op) {
+            self.point = self.point.past_its_op(ir).unwrap_or(self.point);
         }
     }
 }
@@ -225,9 +240,11 @@ pub trait Build: Edit + Deref<Target = Ir> {
     #[doc(alias = "InsertionGuard")]
     fn at<R>(&mut self, point: InsertPoint, build: impl FnOnce(&mut Self) -> R) -> R {
         let saved = *self.cursor();
+        let spare = saved.point.past_its_op(self);
         self.set_insertion_point(point);
         let result = build(self);
-        *self.cursor() = saved;
+        let point = spare.filter(|_| !saved.point.is_live(self)).unwrap_or(saved.point);
+        *self.cursor() = Cursor { point, ..saved };
         result
     }
 
