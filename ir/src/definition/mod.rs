@@ -2,8 +2,6 @@
 //!
 //! The tables are public only so that the macro's output can name them. They are not part of the API.
 
-#![expect(missing_docs, reason = "hidden from users")]
-
 mod names;
 mod traits;
 mod typed;

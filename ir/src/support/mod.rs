@@ -2,8 +2,6 @@
 //!
 //! This is public only for the macro's sake. It is not part of the API, and changes with the macro.
 
-#![expect(missing_docs, reason = "hidden from users")]
-
 mod enums;
 mod fields;
 mod format;

@@ -135,7 +135,6 @@ fn read_type(field: &mut Field, written: &Type) -> Result<()> {
         _ if is_generic("Vec") || matches!(written, Type::Reference(_)) => {
             "write a list as `[T]`, and a string as `str`"
         }
-        (Role::Attribute, _) if is("String") => "write a string as `str`",
         (Role::Attribute, Arity::Optional) if is("Unit") => "a `Unit` may be absent already; remove `Option`",
         (Role::Attribute, _) if field.default.is_some() && (arity == Arity::Optional || is("Unit")) => {
             "with a default it always has a value; remove the default, or `Option` or `Unit`"
