@@ -19,4 +19,5 @@ pub use unbraid_typeconv as typeconv;
 pub mod prelude {
     pub use crate::ir::{Attr, Block, Build, Builder, Context, DialectRegistry, Edit, InsertPoint, Ir, Op};
     pub use crate::ir::{Diagnostic, Region, Result, Type, Value};
+    pub use crate::patterns::{GreedyDriver, PatternSet, Rewriter};
 }

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod arith;
+mod canonicalize;
 pub mod cf;
 mod checks;
 pub mod complex;

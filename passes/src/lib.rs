@@ -4,11 +4,18 @@
 
 #![forbid(unsafe_code)]
 
+mod canonicalize;
+mod cse;
+
 use unbraid_pipeline::{PassInfo, PassRegistry};
+
+pub use self::canonicalize::CANONICALIZE;
+pub use self::cse::CSE;
 
 const ALL: &[PassInfo] = &[
     // Clean-ups.
-
+    CANONICALIZE,
+    CSE,
     // Splitting 1→N.
 
     // Lowering.

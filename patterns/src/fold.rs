@@ -1,7 +1,7 @@
 //! Acting on what a fold hook finds. A fold is all or nothing: if one of its constants cannot be built,
 //! the op stays as it was.
 
-use unbraid_ir::{Attr, Build, DialectName, Edit, Folded, InsertPoint, Ir, Op, Traits, Type, Value, Values};
+use unbraid_ir::{Attr, Build, Builder, Edit, Folded, InsertPoint, Ir, Op, OpName, Traits, Value, Values};
 
 use crate::Rewriter;
 
@@ -24,12 +24,7 @@ impl Rewriter<'_> {
     pub fn fold(&mut self, op: impl Into<Op>) -> FoldOutcome {
         let op = op.into();
         let (checkpoint, cursor) = (self.ir_mut().checkpoint(), *self.cursor());
-        let outcome = fold_with(self, op, |rw, dialect, value, ty| {
-            rw.at(InsertPoint::Before(op), |rw| {
-                rw.set_location(op.location(rw));
-                dialect.materialize_constant(&mut rw.builder, value, ty)
-            })
-        });
+        let outcome = fold(self, op, op.name(self));
         if outcome == FoldOutcome::Unchanged || !self.changed_since(&checkpoint) {
             self.ir_mut().rollback(checkpoint);
             *self.cursor() = cursor;
@@ -40,38 +35,43 @@ impl Rewriter<'_> {
     }
 }
 
-/// Folds `op`, with constants from `materialize`. After `Unchanged` the caller rolls back.
+/// Whether [`fold`] can do anything to an op of this kind.
 #[inline]
-pub(crate) fn fold_with(
-    rw: &mut Rewriter<'_>,
-    op: Op,
-    mut materialize: impl FnMut(&mut Rewriter<'_>, DialectName, Attr, Type) -> Option<Value>,
-) -> FoldOutcome {
-    let name = op.name(rw);
-    let Some(dialect) = name.dialect().filter(|_| !name.has(Traits::CONSTANT)) else {
+pub(crate) fn may_fold(name: OpName) -> bool {
+    (name.can_fold() || name.has(Traits::COMMUTATIVE)) && !name.has(Traits::CONSTANT)
+}
+
+/// Folds `op`, whose kind is `name`. After `Unchanged` the caller rolls back.
+#[inline]
+pub(crate) fn fold(rw: &mut Rewriter<'_>, op: Op, name: OpName) -> FoldOutcome {
+    if !may_fold(name) {
         return FoldOutcome::Unchanged;
-    };
+    }
     let swapped = name.has(Traits::COMMUTATIVE) && move_constant_right(rw.ir_mut(), op);
-    let otherwise = if swapped { FoldOutcome::InPlace } else { FoldOutcome::Unchanged };
-    let mut value_of = |rw: &mut Rewriter<'_>, index: usize, folded: &Folded| match *folded {
-        Folded::Value(value) => Some(value),
-        Folded::Constant(value) => {
-            let ty = op.result_types(rw).nth(index)?;
-            materialize(rw, dialect, value, ty)
-        }
-        _ => None,
-    };
-    let replaced = match op.fold(rw.ir_mut()) {
-        None => return otherwise,
-        Some(Folded::InPlace) => return FoldOutcome::InPlace,
-        Some(Folded::Results(results)) => {
-            let values = results.iter().enumerate().map(|(index, folded)| value_of(rw, index, folded));
-            values.collect::<Option<Values>>().map(|values| rw.replace_op(op, values))
-        }
-        Some(folded) => value_of(rw, 0, &folded).map(|value| rw.replace_op(op, value)),
-    };
-    // In a graph region an op can fold to its own result, which `replace_op` refuses.
-    if let Some(Ok(())) = replaced { FoldOutcome::Replaced } else { FoldOutcome::Unchanged }
+    match op.fold(rw.ir_mut()) {
+        None if !swapped => FoldOutcome::Unchanged,
+        None | Some(Folded::InPlace) => FoldOutcome::InPlace,
+        Some(folded) => replace(rw, op, &folded).map_or(FoldOutcome::Unchanged, |()| FoldOutcome::Replaced),
+    }
+}
+
+fn replace(rw: &mut Rewriter<'_>, op: Op, folded: &Folded) -> Option<()> {
+    let results = if let Folded::Results(results) = folded { results } else { std::slice::from_ref(folded) };
+    let mut values = Values::new();
+    for (index, result) in results.iter().enumerate() {
+        values.push(match *result {
+            Folded::Value(value) => value,
+            Folded::Constant(value) => materialize(rw, op, index, value)?,
+            _ => return None,
+        });
+    }
+    // In a graph region an op can fold to its own result, which this refuses.
+    rw.replace_op(op, values).ok()
+}
+
+fn materialize(rw: &mut Rewriter<'_>, op: Op, result: usize, value: Attr) -> Option<Value> {
+    let (dialect, ty) = (op.name(rw).dialect()?, op.result_types(rw).nth(result)?);
+    dialect.materialize_constant(&mut Builder::new(rw.ir_mut(), InsertPoint::Before(op)), value, ty)
 }
 
 #[inline]

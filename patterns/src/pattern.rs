@@ -82,12 +82,15 @@ pub struct PatternInfo {
     pub generates: Vec<OpName>,
     /// Whether a conversion may apply it to the ops that it made itself, because that is sure to end.
     pub bounded_recursion: bool,
+    /// Whether its match depends only on what is [near](Self::local()) the op.
+    pub local: bool,
 }
 
 impl PatternInfo {
     /// A pattern of benefit 1 that says nothing of what it makes.
     pub fn new(name: impl Into<Cow<'static, str>>, root: Root) -> Self {
-        Self { name: name.into(), root, benefit: 1, generates: Vec::new(), bounded_recursion: false }
+        let name = name.into();
+        Self { name, root, benefit: 1, generates: Vec::new(), bounded_recursion: false, local: false }
     }
 
     /// Sets the benefit.
@@ -106,6 +109,15 @@ impl PatternInfo {
     #[doc(alias = "setHasBoundedRewriteRecursion")]
     pub fn bounded_recursion(&mut self) -> &mut Self {
         self.bounded_recursion = true;
+        self
+    }
+
+    /// Promises that it reads only the op, the ops that define its operands, whether those have one use,
+    /// and which operands of any of them are constants.
+    ///
+    /// The greedy driver sees all changes to those, so it need not offer the op again at the end of a run.
+    pub fn local(&mut self) -> &mut Self {
+        self.local = true;
         self
     }
 }

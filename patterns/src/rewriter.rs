@@ -15,7 +15,7 @@ use unbraid_ir::{
 #[derive(Debug)]
 #[doc(alias = "PatternRewriter", alias = "IRRewriter")]
 pub struct Rewriter<'a> {
-    pub(crate) builder: Builder<'a>,
+    builder: Builder<'a>,
     bridges_types: bool,
 }
 

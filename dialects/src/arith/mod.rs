@@ -2,13 +2,19 @@
 //!
 //! An op whose result is undefined for some operands, such as a division, has no effects but is not pure.
 
+mod canonicalize;
 mod constant;
 mod constraints;
+mod fold_cast;
+mod fold_elements;
+mod fold_float;
+mod fold_integer;
 mod syntax;
 mod verify;
 
 use unbraid_ir::dialect;
 
+pub(crate) use self::canonicalize::negated;
 pub use self::constant::Number;
 pub(crate) use self::constant::materialize;
 use self::constraints::{BitsLike, BoolLike, FixedIntLike, FloatLike, IndexCastable, IntLike, bool_like};
@@ -99,104 +105,123 @@ macro_rules! families {
 families! {
     integer {
         /// Bitwise and.
-        #[pure] #[commutative] AndI "andi" {}
+        #[pure] #[commutative] AndI "andi" { fold = fold_integer::and; }
         /// Bitwise or.
-        #[pure] #[commutative] OrI "ori" {}
+        #[pure] #[commutative] OrI "ori" { fold = fold_integer::or; }
         /// Bitwise exclusive or.
-        #[pure] #[commutative] XOrI "xori" {}
+        #[pure] #[commutative] XOrI "xori" { fold = fold_integer::xor; }
         /// The greater of two signed integers.
-        #[pure] #[commutative] MaxSI "maxsi" {}
+        #[pure] #[commutative] MaxSI "maxsi" { fold = fold_integer::max_signed; }
         /// The greater of two unsigned integers.
-        #[pure] #[commutative] MaxUI "maxui" {}
+        #[pure] #[commutative] MaxUI "maxui" { fold = fold_integer::max_unsigned; }
         /// The lesser of two signed integers.
-        #[pure] #[commutative] MinSI "minsi" {}
+        #[pure] #[commutative] MinSI "minsi" { fold = fold_integer::min_signed; }
         /// The lesser of two unsigned integers.
-        #[pure] #[commutative] MinUI "minui" {}
+        #[pure] #[commutative] MinUI "minui" { fold = fold_integer::min_unsigned; }
         /// Signed division, rounded up.
-        #[no_effects] CeilDivSI "ceildivsi" {}
+        #[no_effects] CeilDivSI "ceildivsi" { fold = fold_integer::divide_signed_up; }
         /// Unsigned division, rounded up.
-        #[no_effects] CeilDivUI "ceildivui" {}
+        #[no_effects] CeilDivUI "ceildivui" { fold = fold_integer::divide_unsigned_up; }
         /// Signed division, rounded down.
-        #[no_effects] FloorDivSI "floordivsi" {}
+        #[no_effects] FloorDivSI "floordivsi" { fold = fold_integer::divide_signed_down; }
         /// The remainder of a signed division, which has the sign of `lhs`.
-        #[no_effects] RemSI "remsi" {}
+        #[no_effects] RemSI "remsi" { fold = fold_integer::remainder_signed; }
         /// The remainder of an unsigned division.
-        #[no_effects] RemUI "remui" {}
+        #[no_effects] RemUI "remui" { fold = fold_integer::remainder_unsigned; }
     }
 
     overflowing {
         /// Integer addition.
-        #[commutative] AddI "addi" {}
+        #[commutative] AddI "addi" { fold = fold_integer::add; }
         /// Integer subtraction.
-        SubI "subi" {}
+        SubI "subi" { fold = fold_integer::subtract; }
         /// Integer multiplication.
-        #[commutative] MulI "muli" {}
+        #[commutative] MulI "muli" { fold = fold_integer::multiply; }
         /// A shift to the left.
-        ShLI "shli" {}
+        ShLI "shli" { fold = fold_integer::shift_left; }
     }
 
     exact {
         /// Signed division, rounded towards zero.
-        #[no_effects] DivSI "divsi" {}
+        #[no_effects] DivSI "divsi" { fold = fold_integer::divide_signed; }
         /// Unsigned division.
-        #[no_effects] DivUI "divui" {}
+        #[no_effects] DivUI "divui" { fold = fold_integer::divide_unsigned; }
         /// A shift to the right that copies the sign bit.
-        #[pure] ShRSI "shrsi" {}
+        #[pure] ShRSI "shrsi" { fold = fold_integer::shift_right_signed; }
         /// A shift to the right that fills with zeros.
-        #[pure] ShRUI "shrui" {}
+        #[pure] ShRUI "shrui" { fold = fold_integer::shift_right_unsigned; }
     }
 
     widening {
         /// Both halves of the full product of two signed integers.
-        MulSIExtended "mulsi_extended" {}
+        MulSIExtended "mulsi_extended" { fold = fold_integer::multiply_signed_extended; }
         /// Both halves of the full product of two unsigned integers.
-        MulUIExtended "mului_extended" {}
+        MulUIExtended "mului_extended" { fold = fold_integer::multiply_unsigned_extended; }
     }
 
     float {
         /// Floating-point addition.
-        #[commutative] AddF "addf" {}
+        #[commutative] AddF "addf" { fold = fold_float::add; }
         /// Floating-point subtraction.
-        SubF "subf" {}
+        SubF "subf" { fold = fold_float::subtract; }
         /// Floating-point multiplication.
-        #[commutative] MulF "mulf" {}
+        #[commutative] MulF "mulf" { fold = fold_float::multiply; }
         /// Floating-point division.
-        DivF "divf" {}
+        DivF "divf" { fold = fold_float::divide; }
         /// The floating-point remainder, which has the sign of `lhs`.
-        RemF "remf" {}
+        RemF "remf" { fold = fold_float::remainder; }
         /// The greater of two floats, or NaN if either is NaN.
-        #[commutative] MaximumF "maximumf" {}
+        #[commutative] MaximumF "maximumf" { fold = fold_float::maximum; }
         /// The lesser of two floats, or NaN if either is NaN.
-        #[commutative] MinimumF "minimumf" {}
+        #[commutative] MinimumF "minimumf" { fold = fold_float::minimum; }
         /// The greater of two floats, or the other if one is NaN.
-        #[commutative] MaxNumF "maxnumf" {}
+        #[commutative] MaxNumF "maxnumf" { fold = fold_float::max_number; }
         /// The lesser of two floats, or the other if one is NaN.
-        #[commutative] MinNumF "minnumf" {}
+        #[commutative] MinNumF "minnumf" { fold = fold_float::min_number; }
     }
 
     cast {
         /// Widens an integer with copies of its sign bit.
-        ExtSI "extsi" FixedIntLike -> FixedIntLike { verify = verify::widens; }
+        ExtSI "extsi" FixedIntLike -> FixedIntLike {
+            verify = verify::widens; fold = fold_cast::extend_signed;
+        }
         /// Widens an integer with zeros.
-        ExtUI "extui" FixedIntLike -> FixedIntLike { verify = verify::widens; }
+        ExtUI "extui" FixedIntLike -> FixedIntLike {
+            verify = verify::widens; fold = fold_cast::extend_unsigned;
+        }
         /// Converts a signed integer to a float.
-        SIToFP "sitofp" FixedIntLike -> FloatLike { verify = verify::keeps_shape; }
+        SIToFP "sitofp" FixedIntLike -> FloatLike {
+            verify = verify::keeps_shape; fold = fold_cast::signed_to_float;
+        }
         /// Converts an unsigned integer to a float.
-        UIToFP "uitofp" FixedIntLike -> FloatLike { verify = verify::keeps_shape; }
+        UIToFP "uitofp" FixedIntLike -> FloatLike {
+            verify = verify::keeps_shape; fold = fold_cast::unsigned_to_float;
+        }
         /// Converts a float to a signed integer, rounding towards zero.
-        FPToSI "fptosi" FloatLike -> FixedIntLike { verify = verify::keeps_shape; }
+        FPToSI "fptosi" FloatLike -> FixedIntLike {
+            verify = verify::keeps_shape; fold = fold_cast::float_to_signed;
+        }
         /// Converts a float to an unsigned integer, rounding towards zero.
-        FPToUI "fptoui" FloatLike -> FixedIntLike { verify = verify::keeps_shape; }
+        FPToUI "fptoui" FloatLike -> FixedIntLike {
+            verify = verify::keeps_shape; fold = fold_cast::float_to_unsigned;
+        }
         /// Converts between `index` and a signed integer.
-        IndexCast "index_cast" IndexCastable -> IndexCastable { verify = verify::index_cast; }
+        IndexCast "index_cast" IndexCastable -> IndexCastable {
+            verify = verify::index_cast; fold = fold_cast::index_signed;
+        }
         /// Converts between `index` and an unsigned integer.
-        IndexCastUI "index_castui" IndexCastable -> IndexCastable { verify = verify::index_cast; }
+        IndexCastUI "index_castui" IndexCastable -> IndexCastable {
+            verify = verify::index_cast; fold = fold_cast::index_unsigned;
+        }
         /// Reads the same bits as another type of the same width.
-        Bitcast "bitcast" BitsLike -> BitsLike { verify = verify::keeps_width; }
+        Bitcast "bitcast" BitsLike -> BitsLike {
+            verify = verify::keeps_width; fold = fold_cast::bitcast;
+        }
     }
 
     /// The `arith` dialect.
     dialect arith {
+        register = canonicalize::register;
         materialize_constant = constant::materialize;
     }
 
@@ -250,6 +275,7 @@ families! {
         infer type(overflow) = |cx, lhs| bool_like(cx, lhs);
         format "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)";
         result_name = |_, _, index, name| name.push_str(["sum", "overflow"][index]);
+        fold = fold_integer::add_extended;
     }
 
     /// Floating-point negation.
@@ -257,6 +283,7 @@ families! {
     op NegF = "negf" (input: FloatLike, #[attr(default = FastMath::NONE)] fastmath: FastMath) -> (result: FloatLike) {
         same type(input, result);
         format "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)";
+        fold = fold_float::negate;
     }
 
     /// Keeps the low bits of an integer.
@@ -267,6 +294,7 @@ families! {
     ) -> (result: FixedIntLike) {
         format "$input (`overflow` `` $overflow^)? attr-dict `:` type($input) `to` type($result)";
         verify = verify::narrows;
+        fold = fold_cast::truncate;
     }
 
     /// Converts a float to a wider format.
@@ -274,6 +302,7 @@ families! {
     op ExtF = "extf" (input: FloatLike, #[attr] fastmath: Option<FastMath>) -> (result: FloatLike) {
         format "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)";
         verify = verify::widens;
+        fold = fold_cast::extend_float;
     }
 
     /// Rounds a float to a narrower format.
@@ -286,6 +315,7 @@ families! {
         format "$input ($rounding_mode^)? (`fastmath` `` $fastmath^)? attr-dict
                 `:` type($input) `to` type($result)";
         verify = verify::narrows;
+        fold = fold_cast::truncate_float;
     }
 
     /// Converts a float to a wider format, and multiplies it by a power of two.
@@ -319,6 +349,7 @@ families! {
         same type(lhs, rhs);
         infer type(result) = |cx, lhs| bool_like(cx, lhs);
         format "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)";
+        fold = fold_integer::compare;
     }
 
     /// Compares two floats.
@@ -332,6 +363,7 @@ families! {
         same type(lhs, rhs);
         infer type(result) = |cx, lhs| bool_like(cx, lhs);
         format "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)";
+        fold = fold_float::compare;
     }
 
     /// Picks one of two values of any type. A vector or tensor as the condition picks each element.
@@ -341,5 +373,6 @@ families! {
         parse = syntax::parse_select;
         print = syntax::print_select;
         verify = verify::select;
+        fold = fold_integer::select;
     }
 }

@@ -1,5 +1,6 @@
 //! Branches between the blocks of a region.
 
+mod canonicalize;
 mod switch;
 
 use unbraid_ir::interfaces::BranchLike;
@@ -9,7 +10,9 @@ pub use self::switch::Case;
 
 dialect! {
     /// The `cf` dialect.
-    dialect cf;
+    dialect cf {
+        register = canonicalize::register;
+    }
 
     /// Stops the program with a message unless `arg` is true.
     #[writes]

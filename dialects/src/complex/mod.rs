@@ -1,5 +1,6 @@
 //! Arithmetic on values of the builtin `complex<...>` type.
 
+mod fold;
 mod number;
 
 use unbraid_ir::{Attr, AttrKind, Builder, Context, Ir, Result, Type, TypeKind, Value, dialect};
@@ -77,13 +78,13 @@ macro_rules! families {
 families! {
     binary {
         /// The sum.
-        Add "add" {}
+        Add "add" { fold = fold::add; }
         /// The difference.
-        Sub "sub" {}
+        Sub "sub" { fold = fold::subtract; }
         /// The product.
-        Mul "mul" {}
+        Mul "mul" { fold = fold::multiply; }
         /// The quotient.
-        Div "div" {}
+        Div "div" { fold = fold::divide; }
         /// `lhs` to the power of `rhs`.
         Pow "pow" {}
         /// The arc tangent of `lhs / rhs`.
@@ -92,9 +93,9 @@ families! {
 
     unary {
         /// The negation.
-        Neg "neg" {}
+        Neg "neg" { fold = fold::negate; }
         /// The conjugate.
-        Conj "conj" {}
+        Conj "conj" { fold = fold::conjugate; }
         /// The number divided by its magnitude.
         Sign "sign" {}
         /// The square root.
@@ -102,7 +103,7 @@ families! {
         /// The reciprocal of the square root.
         Rsqrt "rsqrt" {}
         /// The exponential.
-        Exp "exp" {}
+        Exp "exp" { fold = fold::exp; }
         /// The exponential, less one.
         Expm1 "expm1" {}
         /// The natural logarithm.
@@ -121,9 +122,9 @@ families! {
 
     real_valued {
         /// The real part.
-        Re "re" {}
+        Re "re" { fold = fold::real; }
         /// The imaginary part.
-        Im "im" {}
+        Im "im" { fold = fold::imaginary; }
         /// The magnitude.
         Abs "abs" {}
         /// The angle to the positive real axis.
@@ -142,6 +143,7 @@ families! {
         materialize_constant = materialize;
         register = |registry| {
             registry.add::<arith::Dialect>();
+            fold::register(registry);
         };
     }
 
@@ -167,6 +169,7 @@ families! {
         infer type(complex) = |cx, real| Type::complex(cx, real);
         infer type(real) = |cx, complex| part_type(cx, complex);
         format "$real `,` $imaginary attr-dict `:` type($complex)";
+        fold = fold::create;
     }
 
     /// `lhs` to the power of the signed integer `rhs`.
@@ -181,6 +184,7 @@ families! {
     op Bitcast(input: Any) -> (result: Any) {
         format "$input attr-dict `:` type($input) `to` type($result)";
         verify = verify_bitcast;
+        fold = fold::bitcast;
     }
 }
 

@@ -1,6 +1,7 @@
 //! Functions, calls and function values.
 
 mod build;
+mod canonicalize;
 mod syntax;
 mod verify;
 
@@ -10,6 +11,7 @@ use unbraid_ir::interfaces::{CallLike, FunctionLike, ReturnLike, SymbolUser};
 dialect! {
     /// The `func` dialect.
     dialect func {
+        register = canonicalize::register;
         materialize_constant = build::materialize;
     }
 

@@ -2,6 +2,7 @@
 //!
 //! The other ops of MLIR's `memref`, such as `memref.subview`, pass through as unknown ops.
 
+mod fold;
 mod global;
 mod layout;
 mod verify;
@@ -26,6 +27,7 @@ dialect! {
     /// The `memref` dialect.
     #[open]
     dialect memref {
+        register = fold::register;
         materialize_constant = arith::materialize;
     }
 
@@ -50,6 +52,7 @@ dialect! {
     #[frees]
     op Dealloc(memref: MemRef) {
         format "$memref attr-dict `:` type($memref)";
+        fold = fold::dealloc;
     }
 
     /// Reads one element.
@@ -63,6 +66,7 @@ dialect! {
         infer type(result) = |cx, memref| memref.element(cx);
         format "$memref `[` $indices `]` attr-dict `:` type($memref)";
         verify = verify::load;
+        fold = fold::load;
     }
 
     /// Writes one element.
@@ -77,6 +81,7 @@ dialect! {
         infer type(value) = |cx, memref| memref.element(cx);
         format "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)";
         verify = verify::store;
+        fold = fold::store;
     }
 
     /// Copies all elements to a buffer of the same shape, whose layout may differ.
@@ -85,6 +90,7 @@ dialect! {
     op Copy(source: MemRef, target: MemRef) {
         format "$source `,` $target attr-dict `:` type($source) `to` type($target)";
         verify = verify::copy;
+        fold = fold::copy;
     }
 
     /// The same buffer, under a type that says more or less about its shape and layout.
@@ -93,6 +99,7 @@ dialect! {
         format "$source attr-dict `:` type($source) `to` type($dest)";
         verify = verify::cast;
         result_name = |_, _, _, name| name.push_str("cast");
+        fold = fold::cast;
     }
 
     /// The size of one dimension.
@@ -101,12 +108,14 @@ dialect! {
         format "attr-dict $source `,` $index `:` type($source)";
         verify = verify::dim;
         result_name = |_, _, _, name| name.push_str("dim");
+        fold = fold::dim;
     }
 
     /// The number of dimensions.
     #[pure]
     op Rank(memref: MemRef) -> (result: Index) {
         format "$memref attr-dict `:` type($memref)";
+        fold = fold::rank;
     }
 
     /// A buffer that lasts as long as the program. Its `initial_value` is a tensor of elements, or `unit`
@@ -139,5 +148,6 @@ dialect! {
         format "$memref `,` $alignment attr-dict `:` type($memref)";
         verify = verify::assume_alignment;
         result_name = |_, _, _, name| name.push_str("assume_align");
+        fold = fold::assume_alignment;
     }
 }

@@ -77,7 +77,7 @@ fn element_conflict(ir: &Ir, from: Type, to: Type) -> Option<&'static str> {
     (!shapes_may_agree(from.shape(ir), to.shape(ir))).then_some("the shapes differ")
 }
 
-fn cast_conflict(ir: &Ir, from: Type, to: Type) -> Option<&'static str> {
+pub(super) fn cast_conflict(ir: &Ir, from: Type, to: Type) -> Option<&'static str> {
     let space =
         |ty: Type| if let TypeKind::MemRef { memory_space, .. } = ty.kind(ir) { memory_space } else { None };
     element_conflict(ir, from, to).or_else(|| match (from.shape(ir), to.shape(ir)) {

@@ -7,6 +7,9 @@
 //! The other ops of MLIR's `scf`, such as `scf.parallel`, pass through as unknown ops.
 
 mod build;
+mod canonicalize;
+mod canonicalize_if;
+mod canonicalize_loops;
 mod syntax;
 mod verify;
 
@@ -24,7 +27,9 @@ constraint! {
 dialect! {
     /// The `scf` dialect.
     #[open]
-    dialect scf;
+    dialect scf {
+        register = canonicalize::register;
+    }
 
     /// Runs one of two regions, and has the values that it yields. Without results, `else_region` may be empty.
     #[recursive_effects]

@@ -2,6 +2,8 @@
 //!
 //! MLIR has no such ops. They have only the generic form, which `mlir-opt --allow-unregistered-dialect` reads.
 
+mod fold;
+
 use smallvec::SmallVec;
 use unbraid_ir::{Build, Context, Ir, OpState, Result, Type, TypedOp, Value, dialect};
 
@@ -16,12 +18,14 @@ dialect! {
     op Make(elements: [Any]) -> (result: Tuple) {
         no_build;
         verify = verify_make;
+        fold = fold::make;
     }
 
     /// Reads the element at `index`, which counts from 0.
     #[pure]
     op Get(tuple: Tuple, #[attr] index: u32) -> (result: Any) {
         infer type(result) = |cx, tuple, index| element_type(cx, tuple, index);
+        fold = fold::get;
     }
 }
 

@@ -1,0 +1,194 @@
+//! The greedy driver's settings. `sweep` holds its loop, and `worklist` decides what to look at again.
+
+mod constants;
+mod dead;
+mod sweep;
+mod worklist;
+
+use std::fmt;
+
+use unbraid_ir::{Ir, Op, Region};
+
+use self::sweep::Sweep;
+use self::worklist::Worklist;
+use crate::run::{Aids, Run, aid_setters};
+use crate::{FrozenPatternSet, RegionSimplification, Report};
+
+/// With no limit set, this many rewrites and [`BUDGET_PER_OP`] for each op are taken for a cycle.
+const BASE_BUDGET: u64 = 100_000;
+const BUDGET_PER_OP: u64 = 32;
+
+/// The order in which ops are first looked at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[doc(alias = "useTopDownTraversal")]
+pub enum Order {
+    /// As written, each before the ops inside it. This is the quickest.
+    #[default]
+    TopDown,
+    /// From the last to the first, so that a pattern that takes in many ops gets to match before a small one.
+    BottomUp,
+    /// At random from this seed, to find patterns that depend on the order.
+    Shuffled(u64),
+}
+
+/// Which ops may be rewritten, beyond those that the run starts with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[doc(alias = "GreedyRewriteStrictness")]
+pub enum Strictness {
+    /// Any op in the scope that a rewrite makes or affects.
+    #[default]
+    AnyOp,
+    /// Those that rewrites make.
+    ExistingAndNewOps,
+    /// None.
+    ExistingOps,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Settings {
+    order: Order,
+    strictness: Strictness,
+    regions: RegionSimplification,
+    fold: bool,
+    cse_constants: bool,
+    max_iterations: u64,
+}
+
+/// The ops that a run may touch: those inside `root`, or only those inside one of its regions.
+#[derive(Clone, Copy)]
+struct Scope {
+    root: Op,
+    region: Option<Region>,
+}
+
+/// Folds, applies patterns, erases dead ops and simplifies control flow, until nothing more applies.
+///
+/// Every run ends. Unless [`max_rewrites`](Self::max_rewrites) is set, 100,000 rewrites and 32 more for
+/// each op count as a [cycle](crate::StopReason::Cycle), and the report names the patterns in it.
+///
+/// ```
+/// # use unbraid_ir::{Context, Ir, builtin::Module};
+/// use unbraid_patterns::{GreedyDriver, Order, PatternSet};
+///
+/// # let cx = Context::new();
+/// # let mut ir = Ir::new(&cx);
+/// # let module = Module::new(&mut ir);
+/// let patterns = PatternSet::canonicalization(&cx).freeze();
+/// let report = GreedyDriver::new(&patterns).order(Order::BottomUp).verify_each(true).run(&mut ir, module);
+/// print!("{}", report.into_result()?);
+/// # Ok::<(), unbraid_ir::Diagnostic>(())
+/// ```
+#[must_use]
+#[doc(alias = "applyPatternsGreedily", alias = "GreedyRewriteConfig")]
+pub struct GreedyDriver<'a> {
+    patterns: &'a FrozenPatternSet,
+    settings: Settings,
+    aids: Aids<'a>,
+}
+
+impl<'a> GreedyDriver<'a> {
+    /// A driver for `patterns`, with the default settings.
+    pub fn new(patterns: &'a FrozenPatternSet) -> Self {
+        let settings = Settings {
+            order: Order::default(),
+            strictness: Strictness::default(),
+            regions: RegionSimplification::default(),
+            fold: true,
+            cse_constants: true,
+            max_iterations: 10,
+        };
+        Self { patterns, settings, aids: Aids::default() }
+    }
+
+    /// Sets the order in which ops are first looked at.
+    pub fn order(mut self, order: Order) -> Self {
+        self.settings.order = order;
+        self
+    }
+
+    /// Sets which ops may be rewritten.
+    pub fn strictness(mut self, strictness: Strictness) -> Self {
+        self.settings.strictness = strictness;
+        self
+    }
+
+    /// Sets what is done to regions of several blocks.
+    pub fn region_simplification(mut self, level: RegionSimplification) -> Self {
+        self.settings.regions = level;
+        self
+    }
+
+    /// Offers each op to its fold hook before its patterns. On by default.
+    pub fn fold(mut self, on: bool) -> Self {
+        self.settings.fold = on;
+        self
+    }
+
+    /// Keeps one of each constant, at the top of its function. On by default.
+    pub fn cse_constants(mut self, on: bool) -> Self {
+        self.settings.cse_constants = on;
+        self
+    }
+
+    /// Sets how many rounds may change something. The default is 10.
+    ///
+    /// One round follows every rewrite to all that it enables nearby. More are needed only for patterns
+    /// that look far from their op.
+    pub fn max_iterations(mut self, rounds: u64) -> Self {
+        self.settings.max_iterations = rounds;
+        self
+    }
+
+    aid_setters!('a);
+
+    /// Rewrites the ops inside `root`.
+    pub fn run(&mut self, ir: &mut Ir, root: impl Into<Op>) -> Report {
+        self.run_in(ir, Scope { root: root.into(), region: None })
+    }
+
+    /// Rewrites the ops inside `region`.
+    ///
+    /// # Panics
+    /// If the region is detached.
+    pub fn run_on_region(&mut self, ir: &mut Ir, region: Region) -> Report {
+        let root =
+            region.parent_op(ir).expect("a detached region cannot be rewritten; give it to an op first");
+        self.run_in(ir, Scope { root, region: Some(region) })
+    }
+
+    /// Rewrites `ops`, which are inside `scope`, and such others there as the [`Strictness`] allows.
+    /// It leaves constants where they are, and does not simplify regions.
+    #[doc(alias = "applyOpPatternsGreedily")]
+    pub fn run_on_ops(&mut self, ir: &mut Ir, scope: impl Into<Op>, ops: &[Op]) -> Report {
+        let settings =
+            Settings { regions: RegionSimplification::Disabled, cse_constants: false, ..self.settings };
+        let mut worklist = Worklist::new(Scope { root: scope.into(), region: None }, settings);
+        worklist.start_from_list(ops);
+        let mut ops = ops.to_vec();
+        if settings.order == Order::BottomUp {
+            ops.reverse();
+        }
+        self.sweep(ir, worklist, ops)
+    }
+
+    fn run_in(&mut self, ir: &mut Ir, scope: Scope) -> Report {
+        let mut worklist = Worklist::new(scope, self.settings);
+        let ops = worklist.start_from_scope(ir);
+        self.sweep(ir, worklist, ops)
+    }
+
+    fn sweep(&mut self, ir: &mut Ir, worklist: Worklist, ops: Vec<Op>) -> Report {
+        let _span = tracing::debug_span!("greedy", ops = ops.len()).entered();
+        let budget = BASE_BUDGET + BUDGET_PER_OP * ops.len() as u64;
+        let run = Run::new(ir, worklist.scope.root, self.patterns, &mut self.aids, budget);
+        Sweep::new(run, worklist).finish(ops)
+    }
+}
+
+impl fmt::Debug for GreedyDriver<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("GreedyDriver").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}

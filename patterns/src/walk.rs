@@ -1,0 +1,54 @@
+//! The walk driver: one pass, and at most one rewrite for each op.
+
+use std::fmt;
+
+use unbraid_ir::{Ir, Op, Result};
+
+use crate::run::{Aids, Run, Stopped, aid_setters};
+use crate::{FrozenPatternSet, Report};
+
+/// Offers each op to its patterns once, in written order and after the ops inside it.
+///
+/// It does not fold, erase dead ops or look at what the patterns make, so it is the quicker choice when
+/// one rewrite never enables another. A pattern may erase any op: the walk skips what is gone.
+#[must_use]
+#[doc(alias = "walkAndApplyPatterns")]
+pub struct WalkDriver<'a> {
+    patterns: &'a FrozenPatternSet,
+    aids: Aids<'a>,
+}
+
+impl<'a> WalkDriver<'a> {
+    /// A driver for `patterns`.
+    pub fn new(patterns: &'a FrozenPatternSet) -> Self {
+        Self { patterns, aids: Aids::default() }
+    }
+
+    aid_setters!('a);
+
+    /// Rewrites the ops inside `root`.
+    pub fn run(&mut self, ir: &mut Ir, root: impl Into<Op>) -> Report {
+        let root = root.into();
+        let wanted = |&op: &Op| op != root && !self.patterns.candidates(op.name(ir)).is_empty();
+        let ops: Vec<Op> = root.walk_post_order(ir).filter(wanted).collect();
+        let mut run = Run::new(ir, root, self.patterns, &mut self.aids, u64::MAX);
+        _ = offer_all(&mut run, &ops);
+        run.report
+    }
+}
+
+fn offer_all(run: &mut Run<'_, '_>, ops: &[Op]) -> Result<(), Stopped> {
+    run.check_input()?;
+    for &op in ops {
+        if op.is_live(run.ir) {
+            run.offer(op, op.name(run.ir), &mut ())?;
+        }
+    }
+    Ok(())
+}
+
+impl fmt::Debug for WalkDriver<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WalkDriver").finish_non_exhaustive()
+    }
+}
