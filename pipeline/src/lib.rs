@@ -9,6 +9,7 @@
 mod analysis;
 #[cfg(feature = "cli")]
 mod cli;
+mod drivers;
 mod instrument;
 mod manager;
 mod metrics;
