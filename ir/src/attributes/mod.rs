@@ -104,7 +104,7 @@ impl Attr {
     }
 
     #[inline]
-    fn inline_integer(self) -> Option<(Type, i64)> {
+    pub(crate) fn inline_integer(self) -> Option<(Type, i64)> {
         let bits = self.0.get();
         let value = (bits << (32 - VALUE_BITS)) as i32 >> (32 - VALUE_BITS);
         (bits & INLINE_TAG != 0).then(|| (Type::from_id((bits & !INLINE_TAG) >> VALUE_BITS), value.into()))

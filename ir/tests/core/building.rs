@@ -12,7 +12,11 @@ fn ops_stand_in_the_order_that_they_are_made_at_any_point() {
     let body = module.body(&ir);
     let b = &mut at_end(&mut ir, module);
     let anchor = make(b, "t.anchor", &[]);
-    for (point, name) in [(InsertPoint::Start(body), "s"), (InsertPoint::After(anchor), "a"), (InsertPoint::Before(anchor), "b")] {
+    for (point, name) in [
+        (InsertPoint::Start(body), "s"),
+        (InsertPoint::After(anchor), "a"),
+        (InsertPoint::Before(anchor), "b"),
+    ] {
         b.at(point, |b| [1, 2].map(|n| make(b, &format!("t.{name}{n}"), &[])));
     }
     make(b, "t.end", &[]);
@@ -132,7 +136,9 @@ fn a_clone_refers_to_its_own_values_and_blocks_even_ahead_of_their_definition() 
     mapping.map_value(outside.result(b), other);
     for _ in 0..2 {
         let copy = b.clone_op(outer, &mut mapping);
-        let [_, jump, copied, inner, ..] = Vec::from_iter(copy.walk(b))[..] else { panic!("ops are missing") };
+        let [_, jump, copied, inner, ..] = Vec::from_iter(copy.walk(b))[..] else {
+            panic!("ops are missing")
+        };
         assert_eq!(Vec::from_iter(copied.operands(b)), [inner.result(b), other]);
         assert_eq!(Some(jump.successor(b, 0)), inner.block(b));
     }

@@ -23,7 +23,8 @@ fn a_block_dominates_those_that_cannot_be_reached_without_it() {
         let (mut ir, module) = new_module();
         let b = &mut at_end(&mut ir, module);
         let region = b.create(state(b, "t.cfg").empty_regions(1)).region(b, 0);
-        let blocks = Vec::from_iter((0..rng.usize(2..16)).map(|_| b.create_block(BlockPoint::End(region), &[])));
+        let blocks =
+            Vec::from_iter((0..rng.usize(2..16)).map(|_| b.create_block(BlockPoint::End(region), &[])));
         for &block in &blocks {
             let successors = Vec::from_iter((0..rng.usize(1..3)).map(|_| blocks[rng.usize(1..blocks.len())]));
             b.at(InsertPoint::End(block), |b| b.create(state(b, "t.br").successors(&successors)));

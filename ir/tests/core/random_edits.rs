@@ -32,12 +32,14 @@ impl Editor {
         let blocks = Vec::from_iter(regions.iter().flat_map(|r| r.blocks(ir)).chain([self.module.body(ir)]));
         let arguments = blocks.iter().flat_map(|block| block.arguments(ir));
         let values = Vec::from_iter(ops.iter().flat_map(|op| op.results(ir)).chain(arguments));
-        let (operands, types, mut successors) = (self.several(&values), self.several(&TYPES), self.several(&blocks));
+        let (operands, types, mut successors) =
+            (self.several(&values), self.several(&TYPES), self.several(&blocks));
         successors.truncate(self.rng.usize(..3));
         let (op, other, block) = (self.pick(&ops), self.pick(&ops), self.pick(&blocks)?);
         let (region, second_region) = (self.pick(&regions), self.pick(&regions));
         let (value, second) = (self.pick(&values), self.pick(&values));
-        let points = [other.map(InsertPoint::Before), other.map(InsertPoint::After), Some(InsertPoint::Start(block))];
+        let points =
+            [other.map(InsertPoint::Before), other.map(InsertPoint::After), Some(InsertPoint::Start(block))];
         let point = self.pick(&points)?.unwrap_or(InsertPoint::End(block));
         let (choice, small) = (self.rng.u8(..26), self.rng.usize(..3));
         let (body, b) = (self.module.body(&self.ir), &mut Builder::new(&mut self.ir, point));
@@ -66,7 +68,9 @@ impl Editor {
             22 if point.block(b) != body => _ = b.split_block_front(point),
             23 | 24 => {
                 let (a, other) = (region?, second_region?);
-                let nested = |a: Region, b2: Region| holds(b, a.parent_op(b).unwrap(), b2.parent_op(b).unwrap().block(b).unwrap());
+                let nested = |a: Region, b2: Region| {
+                    holds(b, a.parent_op(b).unwrap(), b2.parent_op(b).unwrap().block(b).unwrap())
+                };
                 match a == other || nested(a, other) || nested(other, a) {
                     false if choice == 23 => b.swap_regions(a, other),
                     false => b.inline_region(a, BlockPoint::End(other)),
@@ -110,7 +114,9 @@ fn is_self_contained(ir: &Ir, root: Op) -> bool {
             && block.arguments(ir).all(|value| private(value) && value.users(ir).all(|user| user != root))
     };
     root.operands(ir).all(|value| value.defining_op(ir).is_none_or(|op| op == root || !inside(op)))
-        && root.walk(ir).all(|op| op.results(ir).all(private) && op.regions(ir).flat_map(|r| r.blocks(ir)).all(private_block))
+        && root.walk(ir).all(|op| {
+            op.results(ir).all(private) && op.regions(ir).flat_map(|r| r.blocks(ir)).all(private_block)
+        })
 }
 
 #[test]

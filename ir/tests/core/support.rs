@@ -49,10 +49,15 @@ pub(crate) fn snapshot(ir: &Ir, root: Op) -> String {
     };
     for op in root.walk(ir) {
         let (operands, successors) = (Vec::from_iter(op.operands(ir)), Vec::from_iter(op.successors(ir)));
-        assert!(operands.iter().zip(0..).all(|(value, index)| value.uses(ir).any(|u| u == Use { op, index })));
-        assert!(successors.iter().zip(0..).all(|(block, index)| block.uses(ir).any(|u| u == Use { op, index })));
+        assert!(
+            operands.iter().zip(0..).all(|(value, index)| value.uses(ir).any(|u| u == Use { op, index }))
+        );
+        assert!(
+            successors.iter().zip(0..).all(|(block, index)| block.uses(ir).any(|u| u == Use { op, index }))
+        );
         assert!(op.next(ir).is_none_or(|next| next.prev(ir) == Some(op)));
-        let data = (op.name(ir).as_str(ir), Vec::from_iter(op.properties(ir)), op.attributes(ir), op.location(ir));
+        let data =
+            (op.name(ir).as_str(ir), Vec::from_iter(op.properties(ir)), op.attributes(ir), op.location(ir));
         write!(out, "\n{op:?} in {:?} {data:?} {operands:?} {successors:?}", op.block(ir)).unwrap();
         op.results(ir).zip(0..).for_each(|(value, i)| describe(&mut out, value, Definition::Result(op, i)));
         for (position, region) in op.regions(ir).enumerate() {
@@ -63,7 +68,10 @@ pub(crate) fn snapshot(ir: &Ir, root: Op) -> String {
                 assert!(block.ops(ir).all(|inner| inner.block(ir) == Some(block)));
                 assert!(block.uses(ir).all(|edge| edge.op.successor(ir, edge.index) == block));
                 write!(out, "\n  {region:?} {block:?} {:?}", Vec::from_iter(block.uses(ir))).unwrap();
-                block.arguments(ir).zip(0..).for_each(|(v, i)| describe(&mut out, v, Definition::Argument(block, i)));
+                block
+                    .arguments(ir)
+                    .zip(0..)
+                    .for_each(|(v, i)| describe(&mut out, v, Definition::Argument(block, i)));
             }
         }
     }

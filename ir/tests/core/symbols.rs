@@ -7,7 +7,9 @@ use crate::support::*;
 
 #[test]
 fn references_resolve_through_nested_tables() {
-    let (ir, module) = parse(r#"module @inner { "t.f"() {sym_name = "f"} : () -> () }  "t.use"() {to = @inner::@f} : () -> ()"#);
+    let (ir, module) = parse(
+        r#"module @inner { "t.f"() {sym_name = "f"} : () -> () }  "t.use"() {to = @inner::@f} : () -> ()"#,
+    );
     let table = SymbolTable::of(&ir, *module).unwrap();
     let reference = find(&ir, module, "t.use").attribute(&ir, "to").unwrap();
     assert_eq!(table.resolve(&ir, reference), Some(find(&ir, module, "t.f")));
@@ -33,7 +35,9 @@ fn a_symbol_is_inserted_once_at_the_head_under_a_free_name() {
     let b = &mut Builder::new(&mut ir, point);
     let create = |b: &mut Builder<'_>, name: &str| {
         let name = [Some(Attr::string(b, name))];
-        Ok(b.create(OpState::new(Module::op_name()).properties(&name).empty_regions(1)).cast::<Module>(b).unwrap())
+        Ok(b.create(OpState::new(Module::op_name()).properties(&name).empty_regions(1))
+            .cast::<Module>(b)
+            .unwrap())
     };
     let [first, second] = [(); 2].map(|()| SymbolTable::find_or_insert(b, "g", |_, _| true, create).unwrap());
     assert_eq!((first, b.cursor().point), (second, point));

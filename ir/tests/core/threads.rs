@@ -68,7 +68,9 @@ fn a_panic_on_one_thread_loses_no_body() {
 fn an_open_checkpoint_covers_the_work() {
     let (mut ir, module, ops) = bodies();
     let (before, checkpoint) = (snapshot(&ir, *module), ir.checkpoint());
-    ir.for_each_isolated(&ops, Some(&Threads), &|ir, op, _| make(&mut at_end(ir, op.cast(ir).unwrap()), "t.new", &[]));
+    ir.for_each_isolated(&ops, Some(&Threads), &|ir, op, _| {
+        make(&mut at_end(ir, op.cast(ir).unwrap()), "t.new", &[])
+    });
     assert_ne!(snapshot(&ir, *module), before);
     ir.rollback(checkpoint);
     assert_eq!(snapshot(&ir, *module), before);

@@ -44,15 +44,24 @@ fn an_isolated_op_sees_nothing_outside() {
 fn a_detached_value_is_no_operand() {
     let (mut ir, module) = parse(&format!("{DEFINE} {USE}"));
     ir.set_results(find(&ir, module, "t.def"), &[]);
-    assert_eq!(verify(&ir, module).unwrap_err().message(), "'t.use' op operand #0 is not defined in any region");
+    assert_eq!(
+        verify(&ir, module).unwrap_err().message(),
+        "'t.use' op operand #0 is not defined in any region"
+    );
 }
 
 #[test]
 fn blocks_end_with_their_branch() {
     let end = r#"^next: "t.end"() : () -> ()"#;
-    check(&cfg(&format!(r#""t.br"()[^next] : () -> () {DEFINE} {end}"#)), "'t.br' op must be the last op of its block");
+    check(
+        &cfg(&format!(r#""t.br"()[^next] : () -> () {DEFINE} {end}"#)),
+        "'t.br' op must be the last op of its block",
+    );
     check(&cfg(&format!("module {{}} {end}")), "'builtin.module' op ends its block, but is not a terminator");
-    check(&cfg(&format!("^empty: {end}")), "'t.cfg' op has an empty block, which needs at least a terminator");
+    check(
+        &cfg(&format!("^empty: {end}")),
+        "'t.cfg' op has an empty block, which needs at least a terminator",
+    );
     check(
         &cfg(r#"^top: "t.br"()[^top] : () -> ()"#),
         "'t.br' op successor #0 is an entry block, which cannot be branched to",

@@ -1,0 +1,170 @@
+//! The builtin attributes.
+
+use smallvec::SmallVec;
+
+use super::errors::{shortened, suggestion};
+use super::types::starts_builtin_type;
+use super::{Mark, Parser};
+use crate::{Attr, AttrKind, NamedAttr, Part, Result, Type};
+
+/// Reads what follows an attribute's keyword, given its type if that is not written.
+type AfterKeyword = fn(&mut Parser<'_>, Option<Type>) -> Result<Attr>;
+
+const KEYWORDS: [(&str, AfterKeyword); 12] = [
+    ("true", |_, _| Ok(Attr::TRUE)),
+    ("false", |_, _| Ok(Attr::FALSE)),
+    ("unit", |_, _| Ok(Attr::UNIT)),
+    ("loc", |p, _| Ok(p.parenthesized_location()?.to_attr(p.cx))),
+    ("array", |p, _| p.dense_array()),
+    ("dense", |p, ty| p.dense_elements(ty)),
+    ("sparse", |p, ty| p.sparse_elements(ty)),
+    ("dense_resource", |p, ty| p.dense_resource(ty)),
+    ("distinct", |p, _| p.distinct()),
+    ("strided", |p, _| p.strided()),
+    ("affine_map", |p, _| p.affine_map()),
+    ("affine_set", |p, _| p.integer_set()),
+];
+
+pub(super) fn as_attr(part: Part) -> Attr {
+    part.as_attr().expect("only an attribute is spelled like one")
+}
+
+impl Parser<'_> {
+    /// Whether an attribute is next. A type counts as one.
+    pub fn peek_attribute(&self) -> bool {
+        matches!(self.byte(), b'"' | b'[' | b'@' | b'#')
+            || self.peek("{")
+            || self.peek_integer()
+            || self.peek_type()
+            || KEYWORDS.iter().any(|&(keyword, _)| self.peek(keyword))
+    }
+
+    /// An attribute.
+    #[inline]
+    pub fn attribute(&mut self) -> Result<Attr> {
+        self.any_attribute(None)
+    }
+
+    /// An attribute whose `: type` is not written, because it is `ty`. A string of type `none` has no type.
+    #[inline]
+    pub fn attribute_of_type(&mut self, ty: Type) -> Result<Attr> {
+        self.any_attribute(Some(ty))
+    }
+
+    fn any_attribute(&mut self, ty: Option<Type>) -> Result<Attr> {
+        match self.byte() {
+            b'0'..=b'9' | b'-' => {
+                let literal = self.literal("a number")?;
+                let ty = self.trailing_type(ty)?.unwrap_or(literal.default_type());
+                self.number(literal, ty)
+            }
+            b'"' => {
+                let (bytes, ty) = (self.string_bytes()?, self.trailing_type(ty)?);
+                Ok(Attr::new(self.cx, AttrKind::String { bytes: &bytes, ty }))
+            }
+            b'[' => self.nested(Self::array),
+            b'{' => self.dictionary(),
+            b'@' => self.symbol_ref(),
+            b'#' => self.dialect_symbol(ty).map(as_attr),
+            b'(' | b'!' => Ok(Attr::from_type(self.cx, self.ty()?)),
+            _ => self.keyword_attribute(ty),
+        }
+    }
+
+    fn keyword_attribute(&mut self, ty: Option<Type>) -> Result<Attr> {
+        let word = self.peek_keyword().ok_or_else(|| self.expected("an attribute"))?;
+        if let Some(&(_, rest)) = KEYWORDS.iter().find(|&&(keyword, _)| keyword == word) {
+            self.advance_to(self.at + word.len());
+            return self.nested(|p| rest(p, ty));
+        }
+        if starts_builtin_type(word) {
+            return Ok(Attr::from_type(self.cx, self.ty()?));
+        }
+        let hint = suggestion(word, KEYWORDS.map(|(keyword, _)| keyword));
+        Err(self.unknown(self.mark(), format!("expected an attribute, found `{}`{hint}", shortened(word))))
+    }
+
+    /// The `known` type, or else the one after a colon. `none` counts as no type.
+    #[inline]
+    pub(super) fn trailing_type(&mut self, known: Option<Type>) -> Result<Option<Type>> {
+        let ty = if known.is_none() && self.eat(":") { Some(self.ty()?) } else { known };
+        Ok(ty.filter(|&ty| ty != Type::NONE))
+    }
+
+    fn array(&mut self) -> Result<Attr> {
+        let mut items = SmallVec::<[Attr; 8]>::new();
+        self.delimited("[", "]", |p| p.attribute().map(|item| items.push(item)))?;
+        Ok(Attr::array(self.cx, &items))
+    }
+
+    /// `{a = 1, b}`.
+    pub fn dictionary(&mut self) -> Result<Attr> {
+        if !self.peek("{") {
+            return Err(self.expected("`{`"));
+        }
+        self.remembering(|p| p.brackets_end(p.at), |p| p.new_dictionary().map(Part::Attr)).map(as_attr)
+    }
+
+    fn new_dictionary(&mut self) -> Result<Attr> {
+        let (mut entries, mut marks) = (SmallVec::<[NamedAttr; 8]>::new(), SmallVec::<[Mark; 8]>::new());
+        self.delimited("{", "}", |p| {
+            let (mark, name) = (p.mark(), p.keyword_or_string("the name of an attribute")?);
+            if name.as_bytes(p.cx) == Some(b"") {
+                return Err(p.error_at(mark, "the name of an attribute cannot be empty"));
+            }
+            entries.push(NamedAttr { name, value: if p.eat("=") { p.attribute()? } else { Attr::UNIT } });
+            marks.push(mark);
+            Ok(())
+        })?;
+        let dictionary = Attr::new(self.cx, AttrKind::Dictionary(&entries));
+        if dictionary.as_dictionary(self.cx).map(<[_]>::len) != Some(entries.len()) {
+            let mut seen = rustc_hash::FxHashSet::default();
+            if let Some((entry, &mark)) =
+                entries.iter().zip(&marks).find(|(entry, _)| !seen.insert(entry.name))
+            {
+                let name = entry.name.display(self.cx);
+                return Err(self.error_at(mark, format!("duplicate key {name} in this dictionary")));
+            }
+        }
+        Ok(dictionary)
+    }
+
+    fn symbol_ref(&mut self) -> Result<Attr> {
+        let (root, mut nested) = (self.symbol_name()?, Vec::new());
+        while self.eat("::") {
+            nested.push(self.symbol_name()?);
+        }
+        Ok(Attr::new(self.cx, AttrKind::SymbolRef { root, nested: &nested }))
+    }
+
+    fn distinct(&mut self) -> Result<Attr> {
+        self.expect("[")?;
+        let (mark, id) = (self.mark(), self.integer::<u64>()?);
+        self.expect("]")?;
+        self.expect("<")?;
+        let referenced = if self.peek(">") { Attr::UNIT } else { self.attribute()? };
+        self.expect(">")?;
+        let attr = *self.distinct.entry(id).or_insert_with(|| Attr::distinct(self.cx, referenced));
+        match attr.kind(self.cx) {
+            AttrKind::Distinct { referenced: first, .. } if first != referenced => {
+                let first = first.display(self.cx);
+                Err(self.error_at(mark, format!("`distinct[{id}]` already refers to `{first}`")))
+            }
+            _ => Ok(attr),
+        }
+    }
+
+    fn strided(&mut self) -> Result<Attr> {
+        let size = |p: &mut Self| if p.eat("?") { Ok(Type::DYNAMIC) } else { p.integer() };
+        let (mut offset, mut strides) = (0, Vec::new());
+        self.expect("<")?;
+        self.delimited("[", "]", |p| size(p).map(|stride| strides.push(stride)))?;
+        if self.eat(",") {
+            self.expect("offset")?;
+            self.expect(":")?;
+            offset = size(self)?;
+        }
+        self.expect(">")?;
+        Ok(Attr::new(self.cx, AttrKind::Strided { offset, strides: &strides }))
+    }
+}

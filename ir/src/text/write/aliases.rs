@@ -1,0 +1,266 @@
+//! Which types and attributes are written through aliases, under which names, and in which order.
+//!
+//! There are three reasons for an alias. MLIR gives one to every `#map`, `#set`, `#loc`, `#distinct` and long
+//! `!tuple`, and those get its names and its order. An opaque text mentions one, which keeps its name. Or a
+//! part is large and shared, and writing it out each time could make the output exponential in the input.
+//!
+//! They are found by a survey: the text is written once with the output thrown away, going into each part
+//! only the first time and only if it may hold an alias.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Printer;
+use crate::text::characters::is_word;
+use crate::{Attr, AttrKind, Context, Part, Type, TypeKind};
+
+/// A part that is lighter than this is always written out. Weights count tokens.
+const LIGHT: u32 = 32;
+/// A heavier one gets an alias if its repeats weigh this much together.
+const REPEATS: u64 = 4096;
+
+/// Whether a survey has to look at `part`.
+#[inline]
+pub(super) fn may_hold_alias(cx: &Context, part: Part) -> bool {
+    let extent = part.extent(cx);
+    extent.has_alias || extent.weight >= LIGHT
+}
+
+struct Seen<'a> {
+    part: Part,
+    uses: u64,
+    /// Whether it is used by anything but the location of an op, so that it must be defined before its use.
+    needed_early: bool,
+    children: SmallVec<[usize; 2]>,
+    /// What opaque texts call it.
+    mentioned_as: SmallVec<[&'a str; 1]>,
+    /// The length of the longest path down to a part that has an alias, counting both ends.
+    depth: u32,
+    name: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Aliases<'a> {
+    surveying: bool,
+    /// Whether the survey is in the location of an op.
+    pub(super) deferring: bool,
+    /// In the order of their first use.
+    seen: Vec<Seen<'a>>,
+    positions: FxHashMap<Part, usize>,
+    /// The part that the survey is in.
+    parent: Option<usize>,
+    /// Children before their parents.
+    finished: Vec<usize>,
+    /// The first part that was mentioned by each name.
+    mentioned: FxHashMap<&'a str, usize>,
+    /// The parts that have an alias, in the order of their definitions.
+    defined: Vec<usize>,
+}
+
+/// The name that MLIR would give the alias of `part`, if it would give it one.
+fn customary_name(cx: &Context, part: Part) -> Option<&'static str> {
+    match part {
+        Part::Type(ty) => (ty.as_tuple(cx).is_some() && ty.kind(cx).wants_alias()).then_some("tuple"),
+        Part::Attr(attr) => match attr.kind(cx) {
+            AttrKind::AffineMap(_) => Some("map"),
+            AttrKind::IntegerSet(_) => Some("set"),
+            AttrKind::Location(_) => Some("loc"),
+            AttrKind::Distinct { referenced, .. } => (referenced != Attr::UNIT).then_some("distinct"),
+            _ => None,
+        },
+    }
+}
+
+/// A name that says what sort of thing `part` is.
+fn descriptive_name(cx: &Context, part: Part) -> &str {
+    let opaque = |text| {
+        let text: &str = text;
+        let end = text.bytes().take_while(|&byte| is_word(byte)).count();
+        text[..end].rsplit('.').next().unwrap_or_default()
+    };
+    let of_type = |ty: Type| match ty.kind(cx) {
+        TypeKind::Tuple(_) => "tuple",
+        TypeKind::Dialect { name, .. } => name.mnemonic(),
+        TypeKind::Opaque(body) => opaque(body.text()),
+        _ => "",
+    };
+    let of_attr = |attr: Attr| match attr.kind(cx) {
+        AttrKind::Dialect { name, .. } => name.mnemonic(),
+        AttrKind::Opaque { body, .. } => opaque(body.text()),
+        _ => customary_name(cx, part).unwrap_or_default(),
+    };
+    let (name, fallback) = match part {
+        Part::Type(ty) => (of_type(ty), "type"),
+        Part::Attr(attr) => (of_attr(attr), "attr"),
+    };
+    // A trailing digit would run into the number that tells namesakes apart.
+    let name = name.trim_end_matches(|last: char| last.is_ascii_digit());
+    if name.starts_with(|first: char| first.is_ascii_alphabetic()) && !name.contains('.') {
+        name
+    } else {
+        fallback
+    }
+}
+
+impl Seen<'_> {
+    /// What its alias is called before namesakes are numbered, if it gets one.
+    fn stem<'c>(&self, cx: &'c Context, customary: bool) -> Option<&'c str> {
+        let weight = self.part.extent(cx).weight;
+        // A type as an attribute leaves the alias to its type.
+        let wraps_type = self.part.as_attr().is_some_and(|attr| attr.as_type(cx).is_some());
+        let shared = weight >= LIGHT
+            && !wraps_type
+            && self.uses.saturating_sub(1).saturating_mul(weight.into()) >= REPEATS;
+        let needed = shared || !self.mentioned_as.is_empty();
+        customary_name(cx, self.part)
+            .filter(|_| customary)
+            .or_else(|| needed.then(|| descriptive_name(cx, self.part)))
+    }
+}
+
+impl<'a> Aliases<'a> {
+    #[inline]
+    pub(super) fn is_surveying(&self) -> bool {
+        self.surveying
+    }
+
+    pub(super) fn start_survey(&mut self) {
+        self.surveying = true;
+    }
+
+    /// The alias to write for `part`.
+    #[inline]
+    pub(super) fn name_of(&self, part: Part) -> Option<&str> {
+        let seen = &self.seen[*self.positions.get(&part)?];
+        seen.name.as_deref().filter(|_| seen.uses > 0)
+    }
+
+    /// Notes that the current parent holds `part`. Returns its position, and whether it is new.
+    fn note(&mut self, part: Part) -> (usize, bool) {
+        let (position, new) = match self.positions.entry(part) {
+            Entry::Occupied(known) => (*known.get(), false),
+            Entry::Vacant(vacant) => {
+                let (children, mentioned_as) = (SmallVec::new(), SmallVec::new());
+                self.seen.push(Seen {
+                    part,
+                    uses: 0,
+                    needed_early: false,
+                    children,
+                    mentioned_as,
+                    depth: 0,
+                    name: None,
+                });
+                (*vacant.insert(self.seen.len() - 1), true)
+            }
+        };
+        match self.parent {
+            Some(parent) => self.seen[parent].children.push(position),
+            None => self.seen[position].needed_early |= !self.deferring,
+        }
+        (position, new)
+    }
+
+    /// Decides on the aliases. Those that MLIR gives are left out unless `customary`.
+    pub(super) fn finish_survey(&mut self, cx: &'a Context, customary: bool) {
+        self.surveying = false;
+        let mut stems = vec![None; self.seen.len()];
+        // From the top down: a part that is written out each time repeats all that it holds.
+        for &position in self.finished.iter().rev() {
+            stems[position] = self.seen[position].stem(cx, customary);
+            let Seen { uses, needed_early, .. } = self.seen[position];
+            let repeats = if stems[position].is_some() { 0 } else { uses.saturating_sub(1) };
+            for child in 0..self.seen[position].children.len() {
+                let child = self.seen[position].children[child];
+                self.seen[child].uses = self.seen[child].uses.saturating_add(repeats);
+                self.seen[child].needed_early |= needed_early;
+            }
+        }
+        for &position in &self.finished {
+            let below =
+                self.seen[position].children.iter().map(|&child| self.seen[child].depth).max().unwrap_or(0);
+            self.seen[position].depth = below + u32::from(below > 0 || stems[position].is_some());
+        }
+        self.defined = (0..stems.len()).filter(|&position| stems[position].is_some()).collect();
+        let order = |&position: &usize| {
+            (self.seen[position].depth, self.seen[position].part.as_type().is_none(), stems[position])
+        };
+        self.defined.sort_by_key(order);
+        self.choose_names(&stems);
+    }
+
+    fn choose_names(&mut self, stems: &[Option<&str>]) {
+        let mut counts = FxHashMap::<(char, &str), usize>::default();
+        for &position in &self.defined {
+            let seen = &mut self.seen[position];
+            seen.mentioned_as.retain(|name| self.mentioned.get(name) == Some(&position));
+            let (sigil, stem) =
+                (if seen.part.as_type().is_some() { '!' } else { '#' }, stems[position].unwrap_or_default());
+            let count = counts.entry((sigil, stem)).or_default();
+            let mut numbered = std::iter::repeat_with(|| {
+                *count += 1;
+                if *count == 1 { format!("{sigil}{stem}") } else { format!("{sigil}{stem}{}", *count - 1) }
+            });
+            let free = || numbered.find(|name| !self.mentioned.contains_key(name.as_str()));
+            seen.name = seen.mentioned_as.first().map(|&name| name.to_owned()).or_else(free);
+        }
+    }
+}
+
+impl<'a> Printer<'a> {
+    /// Notes a use of `part`.
+    pub(super) fn survey(&mut self, part: Part) {
+        if may_hold_alias(self.cx, part) {
+            let position = self.enter(part);
+            self.aliases.seen[position].uses += 1;
+        }
+    }
+
+    fn enter(&mut self, part: Part) -> usize {
+        let (position, new) = self.aliases.note(part);
+        if new {
+            let (outer, written) = (self.aliases.parent.replace(position), self.out.len());
+            self.nested(|p| p.spell(part));
+            self.out.truncate(written);
+            self.aliases.parent = outer;
+            self.aliases.finished.push(position);
+        }
+        position
+    }
+
+    /// Writes the alias for `part` in an opaque text that calls it `name`.
+    pub(super) fn mention(&mut self, name: &'a str, part: Part) {
+        if self.aliases.surveying {
+            let position = self.enter(part);
+            let (seen, mentioned) = (&mut self.aliases.seen[position], &mut self.aliases.mentioned);
+            // A light part is written out everywhere else, which having no uses stands for.
+            seen.uses += u64::from(may_hold_alias(self.cx, part));
+            if !mentioned.contains_key(name) || seen.mentioned_as.is_empty() {
+                seen.mentioned_as.push(name);
+            }
+            mentioned.entry(name).or_insert(position);
+            return;
+        }
+        let aliases = &self.aliases;
+        let renamed =
+            aliases.positions.get(&part).filter(|&position| aliases.mentioned.get(name) != Some(position));
+        let name = renamed.and_then(|&position| aliases.seen[position].name.as_deref()).unwrap_or(name);
+        self.out.extend_from_slice(name.as_bytes());
+    }
+
+    /// Writes the definition number `index` if it is `needed_early` or not, as asked. Returns false past the last.
+    pub(super) fn define_alias(&mut self, index: usize, needed_early: bool) -> bool {
+        let Some(&position) = self.aliases.defined.get(index) else { return false };
+        let seen = &self.aliases.seen[position];
+        if seen.needed_early == needed_early {
+            let (part, name, synonyms) =
+                (seen.part, seen.name.clone().unwrap_or_default(), seen.mentioned_as.clone());
+            write!(self, "{name} = ");
+            self.spell(part);
+            self.write("\n");
+            synonyms.iter().skip(1).for_each(|synonym| writeln!(self, "{synonym} = {name}"));
+        }
+        true
+    }
+}

@@ -1,0 +1,156 @@
+//! The entry points of the writer. None of them panics on IR that does not verify.
+
+use std::{fmt, io};
+
+use super::Printer;
+use super::names::Names;
+use super::ops::Writer;
+use crate::{Attr, Context, Ir, Op, Part, Type, verify};
+
+/// How many bytes of a type, an attribute or an op a message gets.
+const MESSAGE_ROOM: usize = 400;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Style {
+    pub(super) generic: bool,
+    pub(super) locations: bool,
+    pub(super) summary: bool,
+    assume_verified: bool,
+}
+
+/// An op as text, from [`Op::display`].
+///
+/// A top-level op is a whole file, with aliases and resources, and ends with a line break. Any other op is
+/// written without a look at the ops around it, and calls the values that they define `%outer0` and so on.
+///
+/// ```
+/// use unbraid_ir::{Context, Ir, text};
+///
+/// let mut ir = Ir::new(&Context::new());
+/// let module = text::parse(&mut ir, "a.mlir", "module @m {}")?;
+/// assert_eq!(
+///     module.display(&ir).generic(true).locations(true).to_string(),
+///     "\"builtin.module\"() <{sym_name = \"m\"}> ({\n^bb0:\n}) : () -> () loc(#loc)\n#loc = loc(\"a.mlir\":1:1)\n"
+/// );
+/// # Ok::<(), unbraid_ir::Diagnostic>(())
+/// ```
+#[derive(Clone, Copy)]
+#[must_use]
+#[doc(alias = "OpPrintingFlags")]
+pub struct OpDisplay<'a> {
+    ir: &'a Ir,
+    op: Op,
+    style: Style,
+}
+
+impl<'a> OpDisplay<'a> {
+    /// Whether to write every op in generic form. If the op does not verify, that is done anyway.
+    pub fn generic(mut self, on: bool) -> Self {
+        self.style.generic = on;
+        self
+    }
+
+    /// Whether to write locations.
+    pub fn locations(mut self, on: bool) -> Self {
+        self.style.locations = on;
+        self
+    }
+
+    /// Whether to skip the verification that decides if custom syntax is safe to use. The hooks of an op that
+    /// would not verify may then panic.
+    pub fn assume_verified(mut self, on: bool) -> Self {
+        self.style.assume_verified = on;
+        self
+    }
+
+    /// Whether to write one short line for a message: the generic form, with `{...}` for each region. Its
+    /// cost does not depend on the IR around or inside the op.
+    pub fn summary(mut self, on: bool) -> Self {
+        self.style.summary = on;
+        self
+    }
+
+    /// Writes the text in large pieces, so `out` needs no buffer, and stops at the first error.
+    ///
+    /// Deep nesting continues on other threads, hence `Send`. [`io::Stdout`] is `Send`, but its lock is not.
+    pub fn write_to(self, out: &mut (dyn io::Write + Send)) -> io::Result<()> {
+        let mut writer = self.write(Some(out));
+        writer.flush();
+        writer.outcome
+    }
+
+    fn write<'w>(self, sink: Option<&'w mut (dyn io::Write + Send)>) -> Writer<'w>
+    where
+        'a: 'w,
+    {
+        let Self { ir, op, mut style } = self;
+        style.generic = style.generic || style.summary || !style.assume_verified && verify(ir, op).is_err();
+        let mut writer = Writer {
+            printer: Printer::new(ir, if style.summary { MESSAGE_ROOM } else { usize::MAX }),
+            ir,
+            style,
+            names: Names::new(ir, op, style.generic, !style.summary),
+            sink: sink.map(|sink| sink as _),
+            outcome: Ok(()),
+            indent: 0,
+            depth: 0,
+            default_dialect: "builtin",
+        };
+        if style.summary {
+            writer.op(op)
+        } else {
+            writer.file(op)
+        }
+        writer.printer.cut_short();
+        writer
+    }
+}
+
+impl fmt::Display for OpDisplay<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&String::from_utf8_lossy(&self.write(None).printer.out))
+    }
+}
+
+impl Printer<'_> {
+    fn cut_short(&mut self) {
+        if self.is_full() {
+            let is_start = |end: &usize| self.out[*end] & 0xC0 != 0x80;
+            self.out.truncate((0..=self.room).rfind(is_start).unwrap_or(0));
+            self.write("...");
+        }
+    }
+}
+
+fn display_part(cx: &Context, part: Part) -> impl fmt::Display {
+    fmt::from_fn(move |f| {
+        let mut printer = Printer::new(cx, if f.alternate() { usize::MAX } else { MESSAGE_ROOM });
+        printer.spell(part);
+        printer.cut_short();
+        f.pad(&String::from_utf8_lossy(&printer.out))
+    })
+}
+
+impl Op {
+    /// This op as text, with all that is inside it.
+    #[doc(alias = "print", alias = "dump")]
+    pub fn display(self, ir: &Ir) -> OpDisplay<'_> {
+        OpDisplay { ir, op: self, style: Style::default() }
+    }
+}
+
+impl Type {
+    /// This type as text for a message, cut short after a few hundred bytes.
+    ///
+    /// `{:#}` writes all of it. With no aliases to share its parts, that may be exponentially long.
+    pub fn display(self, cx: &Context) -> impl fmt::Display + use<'_> {
+        display_part(cx, Part::Type(self))
+    }
+}
+
+impl Attr {
+    /// This attribute as text for a message, as [`Type::display`] writes a type.
+    pub fn display(self, cx: &Context) -> impl fmt::Display + use<'_> {
+        display_part(cx, Part::Attr(self))
+    }
+}

@@ -1,0 +1,292 @@
+//! Ops, regions and blocks. The generic form assumes nothing about an op, so it can write any IR.
+
+use std::io;
+
+use smallvec::SmallVec;
+
+use super::aliases::may_hold_alias;
+use super::display::Style;
+use super::names::{Names, may_need_alias};
+use super::{OpPrinter, Printer, RegionStyle};
+use crate::stack::with_stack;
+use crate::{Attr, Block, Ir, Location, Op, Part, Region, Traits, Value};
+
+/// Lines are indented no further than this many levels, or deep nesting would make the output quadratic.
+const MAX_INDENT: usize = 64;
+
+/// The buffer is handed on once it is this full.
+const CHUNK: usize = 1 << 16;
+
+pub(super) type Entries<'a> = SmallVec<[(&'a [u8], Attr); 8]>;
+
+pub(super) struct Writer<'a> {
+    pub(super) printer: Printer<'a>,
+    pub(super) ir: &'a Ir,
+    pub(super) style: Style,
+    pub(super) names: Names,
+    /// Where full buffers go. Without one the buffer keeps all.
+    pub(super) sink: Option<&'a mut (dyn io::Write + Send)>,
+    pub(super) outcome: io::Result<()>,
+    pub(super) indent: usize,
+    /// How many regions are open.
+    pub(super) depth: usize,
+    pub(super) default_dialect: &'static str,
+}
+
+impl<'a> Writer<'a> {
+    #[inline]
+    pub(super) fn flush_if_full(&mut self) {
+        if self.printer.out.len() >= CHUNK {
+            self.flush();
+        }
+    }
+
+    pub(super) fn flush(&mut self) {
+        match &mut self.sink {
+            _ if self.printer.aliases.is_surveying() => {}
+            Some(sink) if self.outcome.is_ok() => self.outcome = sink.write_all(&self.printer.out),
+            Some(_) => {}
+            None => return,
+        }
+        self.printer.out.clear();
+    }
+
+    #[inline]
+    pub(super) fn newline(&mut self) {
+        let out = &mut self.printer.out;
+        out.push(b'\n');
+        out.resize(out.len() + 2 * self.indent.min(MAX_INDENT), b' ');
+    }
+
+    #[inline]
+    pub(super) fn value(&mut self, value: Value) {
+        if !self.printer.aliases.is_surveying() {
+            self.names.write_value(&mut self.printer.out, value);
+        }
+    }
+
+    pub(super) fn successor(&mut self, block: Block) {
+        self.names.write_block(&mut self.printer.out, block);
+    }
+
+    pub(super) fn op(&mut self, op: Op) {
+        if self.printer.aliases.is_surveying() {
+            return self.survey(op);
+        }
+        self.names.write_results(&mut self.printer.out, self.ir, op);
+        match self.hook(op) {
+            Some(hook) => self.custom_form(op, hook),
+            None => self.generic_form(op),
+        }
+        if self.style.locations {
+            self.printer.write(" loc(");
+            self.printer.location(op.location(self.ir));
+            self.printer.write(")");
+        }
+    }
+
+    /// The hook that writes `op`, unless it would leave something out.
+    #[inline]
+    fn hook(&self, op: Op) -> Option<fn(&mut OpPrinter<'_, '_>, Op)> {
+        op.def(self.ir).print.filter(|_| !self.style.generic && op.undeclared_properties(self.ir).is_none())
+    }
+
+    #[inline]
+    fn custom_form(&mut self, op: Op, hook: fn(&mut OpPrinter<'_, '_>, Op)) {
+        let def = op.def(self.ir);
+        let short =
+            (def.dialect.name == self.default_dialect).then(|| &def.name[def.dialect.name.len() + 1..]);
+        self.printer.write(short.filter(|short| !short.contains('.')).unwrap_or(def.name));
+        hook(&mut OpPrinter::new(self, def.default_dialect.unwrap_or_default()), op);
+    }
+
+    /// Notes the types and attributes of `op` in the order in which MLIR does, which numbers the aliases.
+    #[inline(never)]
+    fn survey(&mut self, op: Op) {
+        let ir = self.ir;
+        if self.style.locations {
+            self.printer.aliases.deferring = true;
+            self.printer.location(op.location(ir));
+            self.printer.aliases.deferring = false;
+        }
+        let mut operand_types = op.operand_types(ir).map(Part::Type);
+        if op.regions(ir).len() == 0
+            && !may_need_alias(ir, op)
+            && !operand_types.any(|ty| may_hold_alias(ir, ty))
+        {
+            return;
+        }
+        if let Some(hook) = self.hook(op) {
+            return self.custom_form(op, hook);
+        }
+        op.regions(ir).for_each(|region| self.region(region, RegionStyle::FULL, ""));
+        op.operand_types(ir).chain(op.result_types(ir)).for_each(|ty| self.printer.survey(Part::Type(ty)));
+        let mut entries = self.properties(op);
+        entries.extend(self.entries_of(op.attributes(ir)));
+        entries.sort_by_key(|&(name, _)| name);
+        let whole = self.whole_properties(op);
+        whole
+            .into_iter()
+            .chain(entries.iter().map(|&(_, attr)| attr))
+            .for_each(|attr| self.printer.survey(Part::Attr(attr)));
+    }
+
+    pub(super) fn entries_of(
+        &self,
+        dictionary: Option<Attr>,
+    ) -> impl Iterator<Item = (&'a [u8], Attr)> + use<'a> {
+        let ir = self.ir;
+        let entries = dictionary.and_then(|dictionary| dictionary.as_dictionary(ir)).unwrap_or_default();
+        entries.iter().map(move |entry| (entry.name.as_bytes(ir).unwrap_or_default(), entry.value))
+    }
+
+    /// The properties of an unknown op, which may be any attribute, unless they are a dictionary of the usual size.
+    fn whole_properties(&self, op: Op) -> Option<Attr> {
+        let properties = op.undeclared_properties(self.ir).filter(|_| !op.name(self.ir).is_known())?;
+        properties
+            .as_dictionary(self.ir)
+            .is_none_or(|entries| !(1..=64).contains(&entries.len()))
+            .then_some(properties)
+    }
+
+    /// The properties of `op` by name, with their defaults, unless they are written as a whole.
+    fn properties(&self, op: Op) -> Entries<'a> {
+        let (ir, mut entries) = (self.ir, Entries::new());
+        for (declared, slot) in op.def(ir).properties.iter().zip(op.properties(ir)) {
+            entries.extend(
+                slot.or_else(|| declared.default.map(|default| default(ir)))
+                    .map(|attr| (declared.name.as_bytes(), attr)),
+            );
+        }
+        if self.whole_properties(op).is_none() {
+            entries.extend(self.entries_of(op.undeclared_properties(ir)));
+        }
+        entries.sort_unstable_by_key(|&(name, _)| name);
+        entries
+    }
+
+    fn generic_form(&mut self, op: Op) {
+        let ir = self.ir;
+        self.generic_head(op);
+        for (position, region) in op.regions(ir).enumerate() {
+            self.printer.write(if position == 0 { " (" } else { ", " });
+            self.region(region, RegionStyle::FULL.empty_block(true), "");
+        }
+        if op.regions(ir).len() != 0 {
+            self.printer.write(")");
+        }
+        if op.attributes(ir).is_some() {
+            self.printer.write(" ");
+            self.printer.entries(self.entries_of(op.attributes(ir)));
+        }
+        self.printer.write(" : ");
+        self.printer.function_type(op.operand_types(ir), op.result_types(ir));
+    }
+
+    /// `"name"(operands)[successors] <properties>`.
+    #[inline(never)]
+    fn generic_head(&mut self, op: Op) {
+        let ir = self.ir;
+        self.printer.quoted(op.name(ir).as_str(ir).as_bytes());
+        let mut p = OpPrinter::new(self, "");
+        p.write("(");
+        p.values(op.operands(ir));
+        p.write(")");
+        if op.successors(ir).len() != 0 {
+            p.write("[");
+            p.comma_separated(op.successors(ir), OpPrinter::successor);
+            p.write("]");
+        }
+        if let Some(whole) = self.whole_properties(op) {
+            return self.printer.bracketed(" <", |p| p.attribute(whole));
+        }
+        let entries = self.properties(op);
+        if !entries.is_empty() {
+            self.printer.bracketed(" <", |p| p.entries(entries));
+        }
+    }
+
+    pub(super) fn region(&mut self, region: Region, style: RegionStyle, default_dialect: &'static str) {
+        if self.style.summary {
+            return self.printer.write("{...}");
+        }
+        self.printer.write("{");
+        let outer = std::mem::replace(&mut self.default_dialect, default_dialect);
+        self.depth += 1;
+        with_stack(self.depth, || self.blocks(region, style));
+        self.depth -= 1;
+        self.default_dialect = outer;
+        self.newline();
+        self.printer.write("}");
+    }
+
+    fn blocks(&mut self, region: Region, style: RegionStyle) {
+        let ir = self.ir;
+        for block in region.blocks(ir) {
+            let (is_entry, last) = (block.is_entry(ir), block.last_op(ir));
+            let has_arguments = style.entry_arguments && block.argument_count(ir) != 0;
+            if !is_entry || has_arguments || style.empty_block && last.is_none() || block.is_used(ir) {
+                self.label(block);
+            }
+            let hidden =
+                last.filter(|last| is_entry && !style.terminator && last.has(ir, Traits::TERMINATOR));
+            self.indent += 1;
+            for op in block.ops(ir) {
+                if Some(op) == hidden || self.outcome.is_err() {
+                    break;
+                }
+                self.newline();
+                self.op(op);
+                self.flush_if_full();
+            }
+            self.indent -= 1;
+        }
+    }
+
+    /// `^bb1(arguments):  // pred: ^bb0`, on a new line.
+    #[inline(never)]
+    fn label(&mut self, block: Block) {
+        let ir = self.ir;
+        self.newline();
+        self.successor(block);
+        for (position, argument) in block.arguments(ir).enumerate() {
+            self.printer.write(if position == 0 { "(" } else { ", " });
+            self.argument(argument, None);
+        }
+        self.printer.write(if block.argument_count(ir) == 0 { ":" } else { "):" });
+        let mut predecessors: SmallVec<[Block; 4]> = block.predecessors(ir).collect();
+        predecessors.sort_by_key(|&predecessor| self.names.block_number(predecessor));
+        match predecessors.len() {
+            0 if block.is_entry(ir) => {}
+            0 => self.printer.write("  // no predecessors"),
+            1 => self.printer.write("  // pred: "),
+            count => write!(self.printer, "  // {count} preds: "),
+        }
+        OpPrinter::new(self, "").comma_separated(predecessors, OpPrinter::successor);
+    }
+
+    pub(super) fn argument(&mut self, value: Value, attributes: Option<Attr>) {
+        self.value(value);
+        self.printer.write(": ");
+        self.printer.ty(value.ty(self.ir));
+        if attributes.is_some_and(|attributes| attributes != Attr::EMPTY_DICTIONARY) {
+            self.printer.write(" ");
+            self.printer.entries(self.entries_of(attributes));
+        }
+        if self.style.locations {
+            self.argument_location(value.location(self.ir));
+        }
+    }
+
+    /// MLIR gives the location of an argument an alias, but writes a simple one out all the same.
+    fn argument_location(&mut self, location: Location) {
+        let p = &mut self.printer;
+        p.write(" loc(");
+        if p.aliases.is_surveying() || Part::Attr(location.to_attr(p.cx)).extent(p.cx).weight > 1024 {
+            p.location(location);
+        } else {
+            p.spell_location(location.kind(p.cx));
+        }
+        p.write(")");
+    }
+}
