@@ -1,0 +1,110 @@
+//! Running one pattern, and finding out what it made or changed.
+
+use smallvec::SmallVec;
+use unbraid_ir::builtin::UnrealizedConversionCast;
+use unbraid_ir::{Change, Checkpoint, Cursor, Edit, InsertPoint, Op, Result, Value};
+use unbraid_patterns::{FoldOutcome, Rewriter};
+
+use crate::operands::Scope;
+use crate::pattern::{Code, PatternId};
+use crate::rewriter::Active;
+use crate::{ConversionPatternRewriter, Operands};
+
+impl ConversionPatternRewriter<'_> {
+    /// Runs `pattern` on `op`, and if it succeeds adds to `products`. Otherwise the caller rolls back.
+    #[inline]
+    pub(super) fn apply(&mut self, op: Op, pattern: PatternId, checkpoint: &Checkpoint) -> Result {
+        let (location, first_touched) = (op.location(self), self.state.touched.len());
+        let outer = self.state.running.replace((pattern, op.name(self.ir), location));
+        self.cursor = Cursor::new(InsertPoint::Before(op), location);
+        self.active = Active::new(self.conversion, pattern);
+
+        let mut outcome = self.run_code(op, pattern, checkpoint);
+        if outcome.is_ok() && !self.ir.changed_since(checkpoint) {
+            outcome = Err("it reported success, but changed nothing".into());
+        }
+        if outcome.is_ok() {
+            self.collect_products(op, first_touched, checkpoint);
+        }
+        self.state.touched.truncate(first_touched);
+        self.active = Active::idle(self.conversion);
+        self.state.running = outer;
+        outcome
+    }
+
+    #[inline]
+    fn run_code(&mut self, op: Op, pattern: PatternId, checkpoint: &Checkpoint) -> Result {
+        match &self.conversion.patterns[pattern as usize].code {
+            Code::Convert(rewrite) => {
+                let mut buffer = self.state.operands.take().unwrap_or_default();
+                let outcome = self.gather_operands(op, &mut buffer).and_then(|()| {
+                    let scope = Scope { buffer: &buffer, cx: self.cx, converter: self.active.converter };
+                    rewrite(self, op, Operands::new(&scope))
+                });
+                self.state.operands = Some(buffer);
+                outcome
+            }
+            Code::Structural => {
+                let plan = self.plan_of(op);
+                let structure = self.state.plans[plan].rules.structure.ok_or("the op has no structure")?;
+                self.convert_structure(op, structure)?;
+                let is_stuck = !self.ir.changed_since(checkpoint);
+                if is_stuck {
+                    Err("it has no type left that can be converted in place".into())
+                } else {
+                    Ok(())
+                }
+            }
+            Code::Fold => {
+                if Rewriter::new(self.ir, self.cursor).fold(op) == FoldOutcome::Unchanged {
+                    return Err("the op does not fold".into());
+                }
+                self.absorb_rewrite(checkpoint)
+            }
+            Code::Rewrite(pattern) => {
+                pattern.match_and_rewrite(&mut Rewriter::new(self.ir, self.cursor).bridging_types(), op)?;
+                self.absorb_rewrite(checkpoint)
+            }
+        }
+    }
+
+    /// Tells the value mapping what a pattern did that knows nothing of it.
+    fn absorb_rewrite(&mut self, checkpoint: &Checkpoint) -> Result {
+        let mut replacements = SmallVec::<[(Value, Value); 4]>::new();
+        let (mut modified, mut casts) = (SmallVec::<[Op; 8]>::new(), SmallVec::<[Op; 2]>::new());
+        self.ir.for_each_change(checkpoint, |change| match change {
+            Change::ValueReplaced { from, to } => replacements.push((from, to)),
+            Change::OpModified(op) => modified.push(op),
+            Change::OpInserted(op) if op.is::<UnrealizedConversionCast>(self.ir) => casts.push(op),
+            _ => {}
+        });
+        let new_values: rustc_hash::FxHashSet<Value> = replacements.iter().map(|&(_, to)| to).collect();
+        replacements.into_iter().for_each(|(from, to)| self.state.mapping.forward(from, to));
+        for op in modified {
+            if !op.operands(self).any(|operand| new_values.contains(&operand)) {
+                self.touch(op);
+            }
+        }
+        // A cast that bridges a replacement of another type becomes an entry of the mapping.
+        for cast in casts {
+            if cast.result_count(self) == 1 && new_values.contains(&cast.result(self)) {
+                let inputs: SmallVec<[Value; 1]> = cast.operands(self).collect();
+                self.replace_op(cast, &inputs[..])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lists the new ops, then the changed ones, then `root` if it is still there.
+    #[inline]
+    fn collect_products(&mut self, root: Op, first_touched: usize, checkpoint: &Checkpoint) {
+        let state = &mut *self.state;
+        self.ir.for_each_change(checkpoint, |change| {
+            if let Change::OpInserted(op) = change {
+                state.products.push(op);
+            }
+        });
+        state.products.extend(state.touched[first_touched..].iter().filter(|&&op| op != root));
+        state.products.push(root);
+    }
+}

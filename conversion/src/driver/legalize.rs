@@ -1,0 +1,216 @@
+//! Making one op legal: a depth-first search over patterns, on an explicit stack.
+//!
+//! A pattern's edits stay under a checkpoint until all that it made or changed is legal. If one of those
+//! ops cannot be made legal, the edits are undone and the next pattern is tried.
+
+use unbraid_ir::{Checkpoint, Diagnostic, Edit, Op, Result};
+
+use super::trace::Trace;
+use crate::mapping::Mark;
+use crate::pattern::{FOLD, PatternId};
+use crate::plan::{PlanId, Verdict};
+use crate::rewriter::Active;
+use crate::{ConversionPatternRewriter, Reason};
+
+/// The most routes that are given up for one op. Patterns that undo each other have factorially many.
+const MOST_DEAD_ENDS: u32 = 10_000;
+
+/// The most hops that a report shows on the way to a dead end.
+const MOST_HOPS_SHOWN: usize = 12;
+
+/// The most patterns that may wait in `legalize`, each of which takes call stack.
+const MOST_NESTING: u32 = 64;
+
+pub(super) type Tried = (PatternId, Reason);
+
+/// An op that is being made legal.
+struct Goal {
+    op: Op,
+    plan: PlanId,
+    /// The number of its patterns that were started.
+    started: usize,
+    /// Where its attempts start in `tried`.
+    first_tried: usize,
+    trace: Trace,
+}
+
+/// A pattern that succeeded, and whose products are being made legal.
+struct Hop {
+    pattern: PatternId,
+    checkpoint: Checkpoint,
+    mark: Mark,
+    /// Where its products start in `products`, and the next to look at.
+    first_product: usize,
+    next_product: usize,
+    was_in_use: u32,
+}
+
+pub(super) struct Frame(Goal, Hop);
+
+impl ConversionPatternRewriter<'_> {
+    /// Makes `op` legal. If it cannot, nothing has changed, and the attempts are left in `tried`.
+    #[inline]
+    pub(super) fn make_legal(&mut self, op: Op, plan: PlanId) -> bool {
+        let base = self.state.frames.len();
+        let mut goal = self.goal(op, plan, &Trace::default());
+        loop {
+            let Some(mut hop) = self.next_hop(&mut goal) else {
+                goal.trace.end_op(false);
+                if self.state.frames.len() == base {
+                    return false;
+                }
+                goal = self.back_out(&goal, base);
+                continue;
+            };
+            goal = loop {
+                if let Some((product, plan)) = self.next_illegal_product(&mut hop) {
+                    let inner = self.goal(product, plan, &goal.trace);
+                    self.state.frames.push(Frame(goal, hop));
+                    break inner;
+                }
+                self.keep(&mut goal, hop);
+                match (self.state.frames.len() > base).then(|| self.state.frames.pop()).flatten() {
+                    Some(outer) => Frame(goal, hop) = outer,
+                    None => return true,
+                }
+            };
+        }
+    }
+
+    #[inline]
+    fn goal(&self, op: Op, plan: PlanId, parent: &Trace) -> Goal {
+        let trace =
+            if self.state.is_traced { Trace::start_op(self.ir, op, parent) } else { Trace::default() };
+        Goal { op, plan, started: 0, first_tried: self.state.tried.len(), trace }
+    }
+
+    /// Applies the first of the goal's remaining patterns that succeeds.
+    #[inline]
+    fn next_hop(&mut self, goal: &mut Goal) -> Option<Hop> {
+        while let Some(&pattern) = self.state.plans[goal.plan].patterns.get(goal.started)
+            && !self.state.is_halted
+        {
+            goal.started += 1;
+            goal.trace.start_pattern(&self.conversion.patterns[pattern as usize].options.info.name);
+            match self.try_pattern(goal, pattern) {
+                Ok(hop) => return Some(hop),
+                Err(reason) => {
+                    goal.trace.end_pattern(Some(reason.message()));
+                    // Most ops do not fold, which is no news.
+                    if pattern != FOLD || self.state.is_halted {
+                        self.state.tried.push((pattern, Reason::Declined(reason)));
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn try_pattern(&mut self, goal: &Goal, pattern: PatternId) -> Result<Hop> {
+        if self.state.frames.len() >= self.conversion.hop_limit || self.state.dead_ends > MOST_DEAD_ENDS {
+            return Err(self.halt());
+        }
+        let was_in_use = self.state.in_use[pattern as usize];
+        if was_in_use == self.state.nesting
+            && !self.conversion.patterns[pattern as usize].options.info.bounded_recursion
+        {
+            return Err("it made this op itself; declare `bounded_recursion` if that is sure to end".into());
+        }
+        let (mark, checkpoint) = (self.state.mapping.mark(), self.ir.checkpoint());
+        let first_product = self.state.products.len();
+        let outcome = goal.trace.in_pattern(|| self.apply(goal.op, pattern, &checkpoint));
+        if let Err(reason) = outcome {
+            self.ir.rollback(checkpoint);
+            self.state.mapping.rollback(mark);
+            return Err(reason);
+        }
+        self.state.in_use[pattern as usize] = self.state.nesting;
+        Ok(Hop { pattern, checkpoint, mark, first_product, next_product: first_product, was_in_use })
+    }
+
+    #[cold]
+    fn halt(&mut self) -> Diagnostic {
+        self.state.is_halted = true;
+        if self.state.dead_ends > MOST_DEAD_ENDS {
+            return format!("the search ran into the limit of {MOST_DEAD_ENDS} dead ends for one op").into();
+        }
+        format!(
+            "patterns were applied to each other's output up to the limit of {} hops",
+            self.conversion.hop_limit
+        )
+        .into()
+    }
+
+    #[inline]
+    fn next_illegal_product(&mut self, hop: &mut Hop) -> Option<(Op, PlanId)> {
+        while let Some(&op) = self.state.products.get(hop.next_product) {
+            hop.next_product += 1;
+            if op.is_live(self) {
+                let plan = self.plan_of(op);
+                if self.verdict(op, plan) != Verdict::Legal {
+                    return Some((op, plan));
+                }
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn keep(&mut self, goal: &mut Goal, hop: Hop) {
+        self.close(&hop);
+        self.ir.commit(hop.checkpoint);
+        self.state.tried.truncate(goal.first_tried);
+        goal.trace.end_pattern(None);
+        goal.trace.end_op(true);
+    }
+
+    #[inline]
+    fn close(&mut self, hop: &Hop) {
+        self.state.in_use[hop.pattern as usize] = hop.was_in_use;
+        self.state.products.truncate(hop.first_product);
+    }
+
+    /// Undoes the pattern that made the op of `failed`, and returns the goal that it was for.
+    #[cold]
+    fn back_out(&mut self, failed: &Goal, base: usize) -> Goal {
+        let is_shown = self.state.frames.len() - base <= MOST_HOPS_SHOWN;
+        let is_deeper = |(_, reason): &mut Tried| !is_shown && matches!(reason, Reason::DeadEnd(_));
+        let deeper = (self.state.tried.len() > failed.first_tried)
+            .then(|| self.state.tried.pop_if(is_deeper))
+            .flatten();
+        let reason = deeper.map_or_else(
+            || Reason::DeadEnd(Box::new(self.give_up(failed.op, failed.first_tried))),
+            |(_, reason)| reason,
+        );
+        self.state.tried.truncate(failed.first_tried);
+
+        let Frame(mut goal, hop) = self.state.frames.pop().expect("the caller saw a frame");
+        self.close(&hop);
+        self.ir.rollback(hop.checkpoint);
+        self.state.mapping.rollback(hop.mark);
+        self.state.tried.push((hop.pattern, reason));
+        self.state.dead_ends +=
+            u32::from(is_shown || goal.started < self.state.plans[goal.plan].patterns.len());
+        goal.trace.end_pattern(Some("an op that it made or changed cannot be made legal"));
+        goal
+    }
+
+    /// Runs the driver from inside a pattern, on the work above `base`, as a transaction.
+    pub(super) fn nested(&mut self, base: usize, drive: impl FnOnce(&mut Self) -> Result) -> Result {
+        let (active, cursor) = (self.active, self.cursor);
+        let outcome = if self.state.nesting > MOST_NESTING {
+            Err(format!("patterns call `legalize` inside each other past the limit of {MOST_NESTING} levels")
+                .into())
+        } else {
+            self.state.nesting += 1;
+            self.active = Active::idle(self.conversion);
+            let outcome = self.transaction(drive);
+            self.state.nesting -= 1;
+            outcome
+        };
+        (self.active, self.cursor) = (active, cursor);
+        self.state.work.truncate(base);
+        outcome
+    }
+}

@@ -1,0 +1,344 @@
+//! One run of a conversion: the walk, and the checkpoint that makes it all or nothing.
+//!
+//! Ops are visited in pre-order from an explicit stack, and blocks in reverse post-order, then the
+//! unreachable ones. An op's regions are put on the stack before it is converted, so the ops in them keep
+//! their turn wherever a pattern moves them. A failure does not end the walk, so the report is complete.
+
+mod apply;
+mod legalize;
+mod trace;
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use unbraid_ir::{Block, Checkpoint, Context, Diagnostic, Ir, Location, Op, OpName, Region, Result};
+
+use self::legalize::{Frame, Tried};
+use crate::mapping::ValueMapping;
+use crate::operands::OperandBuffer;
+use crate::pattern::PatternId;
+use crate::plan::{PlanId, Plans, Verdict};
+use crate::rewriter::Expansion;
+use crate::{Conversion, ConversionPatternRewriter, IllegalOp, Legality, Outcome, Report};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Full,
+    Partial,
+    Analysis,
+}
+
+#[derive(Clone, Copy)]
+enum Work {
+    Op(Op),
+    /// A block that no branch may lead the driver to.
+    Unreachable(Block),
+}
+
+/// The memory of a run. It is handed from one run to the next, so that a run on a small op costs little.
+pub(crate) struct State {
+    context: u32,
+    pub(crate) plans: Plans,
+    pub(crate) mapping: ValueMapping,
+    /// The ops that the running pattern changed on purpose.
+    pub(crate) touched: Vec<Op>,
+    pub(crate) expansion: Expansion,
+    pub(crate) convertible_blocks: FxHashMap<Block, bool>,
+    /// A block of the IR that is being converted, for values that belong nowhere else.
+    pub(crate) home: Option<Block>,
+    work: Vec<Work>,
+    frames: Vec<Frame>,
+    /// The ops that the patterns of all frames made or changed.
+    products: Vec<Op>,
+    /// The failed attempts of all frames.
+    tried: Vec<Tried>,
+    operands: Option<Box<OperandBuffer>>,
+    /// For each pattern, the `nesting` at which its products are being made legal, or 0.
+    in_use: Vec<u32>,
+    /// One more than the number of patterns that wait in `legalize`.
+    nesting: u32,
+    /// The routes that were given up for the current op of the walk.
+    dead_ends: u32,
+    /// Whether a limit was reached, which ends the run.
+    is_halted: bool,
+    is_traced: bool,
+    /// The pattern that is running and its op, to blame for a panic.
+    running: Option<(PatternId, OpName, Location)>,
+    /// Open around each op of the walk when the run has no checkpoint of its own.
+    step: Option<Checkpoint>,
+}
+
+impl State {
+    fn new(conversion: &Conversion, cx: &Context) -> Self {
+        Self {
+            context: cx.id(),
+            plans: Plans::new(conversion, cx),
+            mapping: ValueMapping::default(),
+            touched: Vec::new(),
+            expansion: Expansion::default(),
+            convertible_blocks: FxHashMap::default(),
+            home: None,
+            work: Vec::new(),
+            frames: Vec::new(),
+            products: Vec::new(),
+            tried: Vec::new(),
+            operands: None,
+            in_use: vec![0; conversion.patterns.len()],
+            nesting: 1,
+            dead_ends: 0,
+            is_halted: false,
+            is_traced: false,
+            running: None,
+            step: None,
+        }
+    }
+}
+
+/// The states that no run is using. A run takes its lock twice, and never while it works.
+#[derive(Default)]
+pub(crate) struct StatePool(Mutex<Vec<State>>);
+
+impl StatePool {
+    fn take(&self, conversion: &Conversion, cx: &Context) -> State {
+        let spare = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        spare.filter(|state| state.context == cx.id()).unwrap_or_else(|| State::new(conversion, cx))
+    }
+
+    fn give(&self, mut state: State) {
+        state.mapping.clear();
+        state.convertible_blocks = FxHashMap::default();
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(state);
+    }
+}
+
+/// A clone of a conversion is made to be changed, so it starts afresh.
+impl Clone for StatePool {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+/// What a run found.
+#[derive(Default)]
+pub(crate) struct Run {
+    pub(crate) outcome: Outcome,
+    pub(crate) convertible: Vec<Op>,
+    report: Option<Report>,
+}
+
+pub(crate) fn run(conversion: &Conversion, ir: &mut Ir, root: Op, mode: Mode) -> Result<Run, Report> {
+    assert!(root.is_live(ir), "cannot convert {root:?}: it was erased, or belongs to another `Ir`");
+    let cx = ir.context().clone();
+    let mut state = conversion.states.take(conversion, &cx);
+    state.is_traced = trace::is_enabled();
+    state.home = root.regions(ir).find_map(|region| region.entry(ir)).or(root.block(ir));
+    let checkpoint = (conversion.is_atomic || mode == Mode::Analysis).then(|| ir.checkpoint());
+
+    let mut run = Run::default();
+    let finished = catch_unwind(AssertUnwindSafe(|| {
+        let mut driver = ConversionPatternRewriter::new(conversion, &cx, ir, &mut state, root);
+        driver.walk(root, mode, checkpoint.is_some(), &mut run);
+        if run.report.is_none() && mode != Mode::Analysis {
+            driver.state.step = checkpoint.is_none().then(|| driver.ir.checkpoint());
+            run.report = driver.materialize().err();
+            driver.end_step();
+        }
+    }));
+    if let Err(panic) = finished {
+        let error = describe_panic(conversion, &cx, &state, &*panic);
+        run.report.get_or_insert_default().add_error(error);
+        state.step.take().into_iter().for_each(|step| ir.rollback(step));
+    }
+    match checkpoint {
+        Some(checkpoint) if run.report.is_some() || mode == Mode::Analysis => ir.rollback(checkpoint),
+        Some(checkpoint) => ir.commit(checkpoint),
+        None => {}
+    }
+    if let Some(report) = run.report {
+        return Err(report);
+    }
+    conversion.states.give(state);
+    run.outcome.remaining.retain(|op| op.is_live(ir));
+    Ok(run)
+}
+
+fn describe_panic(
+    conversion: &Conversion,
+    cx: &Context,
+    state: &State,
+    panic: &(dyn Any + Send),
+) -> Diagnostic {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
+    let text = text.unwrap_or("no message");
+    let Some((pattern, op, location)) = state.running else {
+        return format!("a legality test, a type rule or a materialization panicked: {text}").into();
+    };
+    let pattern = &conversion.patterns[pattern as usize].options.info.name;
+    Diagnostic::new(format!("pattern `{pattern}` panicked on '{}': {text}", op.as_str(cx))).at(cx, location)
+}
+
+/// The blocks of `region`, each after those that dominate it, and the number of them that are reachable.
+fn order_blocks(ir: &Ir, region: Region) -> (SmallVec<[Block; 1]>, usize) {
+    if let Some(block) = region.only_block(ir) {
+        return ([block].into(), 1);
+    }
+    let mut blocks = region.reverse_post_order(ir);
+    let reachable = blocks.len();
+    if reachable != region.blocks(ir).count() {
+        let seen: FxHashSet<Block> = blocks.iter().copied().collect();
+        blocks.extend(region.blocks(ir).filter(|block| !seen.contains(block)));
+    }
+    (blocks.into(), reachable)
+}
+
+impl ConversionPatternRewriter<'_> {
+    fn walk(&mut self, root: Op, mode: Mode, has_checkpoint: bool, run: &mut Run) {
+        self.state.work.push(Work::Op(root));
+        while let Some(work) = self.state.work.pop().filter(|_| !self.state.is_halted) {
+            let op = match work {
+                Work::Op(op) if op.is_live(self) => op,
+                Work::Op(_) => continue,
+                Work::Unreachable(block) => {
+                    if let Err(error) = self.convert_unreachable(block)
+                        && mode != Mode::Analysis
+                    {
+                        run.report.get_or_insert_default().add_error(error);
+                    }
+                    continue;
+                }
+            };
+            let (plan, verdict) = self.enter(op);
+            if verdict == Verdict::Legal {
+                continue;
+            }
+            self.state.dead_ends = 0;
+            self.state.step = (!has_checkpoint).then(|| self.ir.checkpoint());
+            let is_legal = self.make_legal(op, plan);
+            self.end_step();
+            match mode {
+                Mode::Analysis if is_legal => run.convertible.push(op),
+                _ if is_legal => run.outcome.converted += 1,
+                Mode::Partial if verdict == Verdict::Unknown && !self.state.is_halted => {
+                    run.outcome.remaining.push(op)
+                }
+                Mode::Analysis if !self.state.is_halted => {}
+                _ => run.report.get_or_insert_default().add_illegal_op(self.give_up(op, 0)),
+            }
+            self.state.tried.clear();
+        }
+    }
+
+    #[inline]
+    fn end_step(&mut self) {
+        if let Some(step) = self.state.step.take() {
+            self.ir.commit(step);
+        }
+    }
+
+    /// Judges `op`, and puts what it holds on the stack unless that is legal with it.
+    #[inline]
+    fn enter(&mut self, op: Op) -> (PlanId, Verdict) {
+        let plan = self.plan_of(op);
+        let verdict = self.verdict(op, plan);
+        if op.regions(self).len() != 0 && !(verdict == Verdict::Legal && self.is_recursively_legal(op, plan))
+        {
+            op.regions(self.ir).rev().for_each(|region| push_region(self.ir, region, &mut self.state.work));
+        }
+        (plan, verdict)
+    }
+
+    fn convert_unreachable(&mut self, block: Block) -> Result {
+        if !self.conversion.is_structural || !block.is_live(self) {
+            return Ok(());
+        }
+        let location = block.first_op(self).map_or(Location::UNKNOWN, |op| op.location(self));
+        self.convert_block_if_possible(block).map_err(|error| {
+            error.with_prefix("cannot convert the arguments of a block: ").at(self.cx, location)
+        })
+    }
+
+    /// Makes `work` legal from inside a pattern, with the ops that it holds if `is_deep`.
+    fn legalize_nested(&mut self, is_deep: bool, base: usize) -> Result {
+        while self.state.work.len() > base {
+            match self.state.work.pop() {
+                Some(Work::Op(op)) if op.is_live(self) => {
+                    let plan = self.plan_of(op);
+                    let verdict = if is_deep { self.enter(op).1 } else { self.verdict(op, plan) };
+                    let first = self.state.tried.len();
+                    if verdict != Verdict::Legal && !self.make_legal(op, plan) {
+                        return Err(self.give_up(op, first).to_diagnostic());
+                    }
+                }
+                Some(Work::Unreachable(block)) => self.convert_unreachable(block)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn legalize_op_now(&mut self, op: Op) -> Result {
+        let base = self.state.work.len();
+        self.state.work.push(Work::Op(op));
+        self.nested(base, |this| this.legalize_nested(false, base))
+    }
+
+    pub(crate) fn legalize_region_now(&mut self, region: Region) -> Result {
+        let base = self.state.work.len();
+        push_region(self.ir, region, &mut self.state.work);
+        self.nested(base, |this| this.legalize_nested(true, base))
+    }
+
+    #[inline]
+    pub(crate) fn plan_of(&mut self, op: Op) -> PlanId {
+        self.state.plans.find(self.conversion, self.cx, op.name(self.ir))
+    }
+
+    #[inline]
+    fn verdict(&mut self, op: Op, plan: PlanId) -> Verdict {
+        if let Some(structure) = self.state.plans[plan].rules.structure
+            && !self.is_structure_converted(op, structure)
+        {
+            return Verdict::Illegal;
+        }
+        let rules = &self.state.plans[plan].rules;
+        match rules.tests.iter().find_map(|test| self.passes(op, test)) {
+            Some(true) => Verdict::Legal,
+            Some(false) => Verdict::Illegal,
+            None => rules.otherwise,
+        }
+    }
+
+    fn passes(&self, op: Op, legality: &Legality) -> Option<bool> {
+        match legality {
+            Legality::Legal => Some(true),
+            Legality::Illegal => Some(false),
+            Legality::IfTypesLegal => Some(self.has_legal_types(op)),
+            Legality::Dynamic(test) => test(self.ir, op),
+        }
+    }
+
+    fn is_recursively_legal(&self, op: Op, plan: PlanId) -> bool {
+        self.state.plans[plan].recursive.as_ref().is_some_and(|when| self.passes(op, when) != Some(false))
+    }
+
+    /// Describes `op` with the attempts from `first` on, which it takes.
+    #[cold]
+    fn give_up(&mut self, op: Op, first: usize) -> IllegalOp {
+        let patterns = &self.conversion.patterns;
+        let name = |pattern: PatternId| patterns[pattern as usize].options.info.name.clone();
+        let attempts = self.state.tried.drain(first..).map(|(pattern, reason)| (name(pattern), reason));
+        IllegalOp::new(self.ir, op, attempts)
+    }
+}
+
+/// Puts the ops of `region` on the stack, the first on top.
+fn push_region(ir: &Ir, region: Region, work: &mut Vec<Work>) {
+    let (blocks, reachable) = order_blocks(ir, region);
+    for &block in blocks.iter().rev() {
+        work.extend(std::iter::successors(block.last_op(ir), |op| op.prev(ir)).map(Work::Op));
+    }
+    work.extend(blocks[reachable..].iter().rev().copied().map(Work::Unreachable));
+}

@@ -1,0 +1,375 @@
+//! The value mapping: which pieces stand for which value.
+//!
+//! It is a set of logs beside the IR, so a rollback truncates them. A piece is not a use, so a later
+//! pattern may replace it and leave its handle stale. That is put right when the piece is next read, from
+//! an index of the logs that is built only then.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use unbraid_ir::{Block, Definition, Edit, Ir, Location, Op, Result, SideTable, Type, Value};
+
+/// A list of more pieces than this is shared with its readers instead of being copied.
+const MOST_COPIED: usize = 32;
+
+/// How many times over a value may be converted, through its pieces and theirs.
+pub(crate) const MOST_HOPS: usize = 40;
+
+/// Which converter is meant: 0 for the conversion's, or else the id of the pattern that has its own.
+pub(crate) type ConverterId = u32;
+
+/// A stored list of pieces.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    /// An index into `pieces`, or for a long list into `shared`.
+    start: u32,
+    len: u32,
+}
+
+/// A value that was replaced with pieces. It is detached if it had uses then, and stale if not.
+#[derive(Clone, Copy)]
+pub(crate) struct Replaced {
+    pub(crate) value: Value,
+    pub(crate) pieces: Span,
+    pub(crate) converter: ConverterId,
+    /// Whether the pieces are known to have the types that the converter gives.
+    pub(crate) is_exact: bool,
+    ty: Type,
+    location: Location,
+}
+
+const _: () = assert!(size_of::<Replaced>() == 32);
+
+/// Detached values that stand for the pieces of a value which has none of these types, or none yet.
+pub(crate) struct Request {
+    pub(crate) source: Value,
+    pub(crate) types: SmallVec<[Type; 4]>,
+    pub(crate) placeholders: Span,
+    pub(crate) converter: ConverterId,
+    pub(crate) near: Block,
+    /// The request for the same source before this one.
+    previous: Option<u32>,
+}
+
+/// What became of a value.
+#[derive(Clone, Copy)]
+enum Fate {
+    Forwarded(Value),
+    Replaced(Replaced),
+}
+
+struct Shared {
+    stored: Arc<[Value]>,
+    /// `stored` with no stale handle, as of `epoch`.
+    current: Arc<[Value]>,
+    epoch: u32,
+}
+
+/// Something whose types a rule that applies once was applied to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Settled {
+    Value(Value),
+    Signature(Op),
+}
+
+/// A state of the mapping that can be returned to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mark {
+    pieces: u32,
+    shared: u32,
+    replaced: u32,
+    forwarded: u32,
+    requests: u32,
+    settled: u32,
+    refreshes: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct ValueMapping {
+    pieces: Vec<Value>,
+    shared: Vec<Shared>,
+    pub(crate) replaced: Vec<Replaced>,
+    /// Values that gave way to one other value.
+    forwarded: Vec<(Value, Value)>,
+    pub(crate) requests: Vec<Request>,
+    settled_log: Vec<Settled>,
+
+    /// These two may point past the logs, or at another value's record, so a reader checks.
+    replaced_at: SideTable<Value, u32>,
+    requested_at: SideTable<Value, u32>,
+    settled: FxHashSet<Settled>,
+
+    /// Covers the first `indexed.0` of `forwarded` and the first `indexed.1` of `replaced`.
+    fates: FxHashMap<Value, Fate>,
+    indexed: (usize, usize),
+    /// For a replaced value that is stale, the detached one that was made in its place.
+    revived: FxHashMap<Value, Value>,
+
+    /// The pieces in shared lists. When one of them goes, `epoch` changes.
+    watched: SideTable<Value, ()>,
+    epoch: u32,
+    refreshes: u32,
+}
+
+/// Writing.
+impl ValueMapping {
+    #[inline]
+    pub(crate) fn store(&mut self, pieces: &[Value]) -> Span {
+        if pieces.len() > MOST_COPIED {
+            return self.store_shared(pieces);
+        }
+        let start = self.pieces.len() as u32;
+        self.pieces.extend_from_slice(pieces);
+        Span { start, len: pieces.len() as u32 }
+    }
+
+    fn store_shared(&mut self, pieces: &[Value]) -> Span {
+        pieces.iter().for_each(|&piece| _ = self.watched.insert(piece, ()));
+        let stored = Arc::<[Value]>::from(pieces);
+        self.shared.push(Shared { current: Arc::clone(&stored), stored, epoch: self.epoch });
+        Span { start: self.shared.len() as u32 - 1, len: pieces.len() as u32 }
+    }
+
+    /// Notes that `pieces` stand for `value`, which the caller then detaches or erases.
+    #[inline]
+    pub(crate) fn replace(
+        &mut self,
+        ir: &Ir,
+        value: Value,
+        pieces: Span,
+        converter: ConverterId,
+        is_exact: bool,
+    ) {
+        let (ty, location) = (value.ty(ir), value.location(ir));
+        self.replaced_at.insert(value, self.replaced.len() as u32);
+        self.replaced.push(Replaced { value, pieces, converter, is_exact, ty, location });
+        self.retire(value);
+    }
+
+    /// Notes that `to` took the place of `from`.
+    #[inline]
+    pub(crate) fn forward(&mut self, from: Value, to: Value) {
+        self.forwarded.push((from, to));
+        self.retire(from);
+        if self.is_settled(Settled::Value(from)) {
+            self.settle(Settled::Value(to));
+        }
+    }
+
+    #[inline]
+    fn retire(&mut self, value: Value) {
+        if !self.shared.is_empty() && self.watched.contains(value) {
+            self.epoch += 1;
+        }
+    }
+
+    pub(crate) fn settle(&mut self, what: Settled) {
+        if self.settled.insert(what) {
+            self.settled_log.push(what);
+        }
+    }
+
+    /// Makes placeholders of `types` for the pieces of `source`.
+    pub(crate) fn request(
+        &mut self,
+        ir: &mut Ir,
+        source: Value,
+        types: &[Type],
+        converter: ConverterId,
+        near: Block,
+    ) -> Span {
+        let location = source.location(ir);
+        let values: SmallVec<[Value; 8]> =
+            types.iter().map(|&ty| ir.detached_value(near, ty, location)).collect();
+        let (placeholders, previous) = (self.store(&values), self.latest_request(source));
+        self.requested_at.insert(source, self.requests.len() as u32);
+        self.requests.push(Request { source, types: types.into(), placeholders, converter, near, previous });
+        placeholders
+    }
+}
+
+/// Reading.
+impl ValueMapping {
+    /// The record of `value`, if it is a detached value that was replaced.
+    #[inline]
+    pub(crate) fn replacement(&self, ir: &Ir, value: Value) -> Option<&Replaced> {
+        if value.definition(ir) != Definition::Detached {
+            return None;
+        }
+        self.replaced.get(*self.replaced_at.get(value)? as usize).filter(|record| record.value == value)
+    }
+
+    #[inline]
+    pub(crate) fn is_settled(&self, what: Settled) -> bool {
+        !self.settled_log.is_empty() && self.settled.contains(&what)
+    }
+
+    fn latest_request(&self, source: Value) -> Option<u32> {
+        let is_right = |&index: &u32| self.requests.get(index as usize).is_some_and(|r| r.source == source);
+        self.requested_at.get(source).copied().filter(is_right)
+    }
+
+    /// The placeholders that were made for `source` under `converter`.
+    pub(crate) fn requested(&self, source: Value, converter: ConverterId) -> Option<Span> {
+        let at = |index: Option<u32>| Some(&self.requests[index? as usize]);
+        let mut chain =
+            std::iter::successors(at(self.latest_request(source)), |request| at(request.previous));
+        chain.find(|request| request.converter == converter).map(|request| request.placeholders)
+    }
+
+    /// The pieces as they were stored. Some may be stale.
+    #[inline]
+    pub(crate) fn stored(&self, span: Span) -> &[Value] {
+        let (start, len) = (span.start as usize, span.len as usize);
+        if len > MOST_COPIED { &self.shared[start].stored } else { &self.pieces[start..start + len] }
+    }
+
+    /// Appends the pieces to `out`.
+    #[inline]
+    pub(crate) fn load(&mut self, ir: &mut Ir, span: Span, near: Block, out: &mut Vec<Value>) -> Result {
+        let first = out.len();
+        out.extend_from_slice(self.stored(span));
+        for piece in &mut out[first..] {
+            if !piece.is_live(ir) {
+                *piece = self.follow(ir, *piece, near)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The pieces of a long list, in constant time unless one of them has gone since it was last read.
+    #[inline]
+    pub(crate) fn share(&mut self, ir: &mut Ir, span: Span, near: Block) -> Result<Option<Arc<[Value]>>> {
+        if span.len as usize <= MOST_COPIED {
+            return Ok(None);
+        }
+        if self.shared[span.start as usize].epoch != self.epoch {
+            self.refresh(ir, span, near)?;
+        }
+        Ok(Some(Arc::clone(&self.shared[span.start as usize].current)))
+    }
+
+    fn refresh(&mut self, ir: &mut Ir, span: Span, near: Block) -> Result {
+        let mut pieces = Vec::new();
+        self.load(ir, span, near, &mut pieces)?;
+        pieces.iter().for_each(|&piece| _ = self.watched.insert(piece, ()));
+        let shared = &mut self.shared[span.start as usize];
+        self.refreshes += u32::from(*shared.current != *pieces);
+        (shared.current, shared.epoch) = (pieces.into(), self.epoch);
+        Ok(())
+    }
+
+    /// The pieces, or those of the pieces and so on, if at some depth they have `types`.
+    pub(crate) fn pieces_of_types(
+        &mut self,
+        ir: &mut Ir,
+        span: Span,
+        types: &[Type],
+        near: Block,
+    ) -> Result<Option<Vec<Value>>> {
+        let mut pieces = Vec::new();
+        self.load(ir, span, near, &mut pieces)?;
+        for _ in 0..MOST_HOPS {
+            if pieces.iter().map(|piece| piece.ty(ir)).eq(types.iter().copied()) {
+                return Ok(Some(pieces));
+            }
+            if pieces.iter().all(|&piece| self.replacement(ir, piece).is_none()) {
+                break;
+            }
+            for piece in std::mem::take(&mut pieces) {
+                match self.replacement(ir, piece) {
+                    Some(record) => self.load(ir, record.pieces, near, &mut pieces)?,
+                    None => pieces.push(piece),
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// `value`, or if it is stale the live value that stands for it.
+    #[cold]
+    pub(crate) fn follow(&mut self, ir: &mut Ir, mut value: Value, near: Block) -> Result<Value> {
+        while !value.is_live(ir) {
+            value = match self.fate(value) {
+                Some(Fate::Forwarded(to)) => to,
+                Some(Fate::Replaced(record)) => self.revive(ir, record, near),
+                None => return Err(ERASED.into()),
+            };
+        }
+        Ok(value)
+    }
+
+    fn fate(&mut self, value: Value) -> Option<Fate> {
+        let forwarded =
+            self.forwarded[self.indexed.0..].iter().map(|&(from, to)| (from, Fate::Forwarded(to)));
+        let replaced =
+            self.replaced[self.indexed.1..].iter().map(|&record| (record.value, Fate::Replaced(record)));
+        self.fates.extend(replaced.chain(forwarded));
+        self.indexed = (self.forwarded.len(), self.replaced.len());
+        self.fates.get(&value).copied()
+    }
+
+    /// A detached value with the type and the pieces of one that is stale.
+    fn revive(&mut self, ir: &mut Ir, record: Replaced, near: Block) -> Value {
+        if let Some(&twin) = self.revived.get(&record.value).filter(|twin| twin.is_live(ir)) {
+            return twin;
+        }
+        let twin = ir.detached_value(near, record.ty, record.location);
+        self.replace(ir, twin, record.pieces, record.converter, record.is_exact);
+        self.revived.insert(record.value, twin);
+        twin
+    }
+}
+
+const ERASED: &str = "a pattern erased a value that stands for a converted one; replace such a value instead";
+
+/// Undoing.
+impl ValueMapping {
+    #[inline]
+    pub(crate) fn mark(&self) -> Mark {
+        Mark {
+            pieces: self.pieces.len() as u32,
+            shared: self.shared.len() as u32,
+            replaced: self.replaced.len() as u32,
+            forwarded: self.forwarded.len() as u32,
+            requests: self.requests.len() as u32,
+            settled: self.settled_log.len() as u32,
+            refreshes: self.refreshes,
+        }
+    }
+
+    pub(crate) fn rollback(&mut self, mark: Mark) {
+        let (forwarded, replaced) = (mark.forwarded as usize, mark.replaced as usize);
+        let unforwarded = self.forwarded[..self.indexed.0].iter().skip(forwarded).map(|&(from, _)| from);
+        let unreplaced = self.replaced[..self.indexed.1].iter().skip(replaced).map(|record| record.value);
+        unforwarded.chain(unreplaced).for_each(|value| _ = self.fates.remove(&value));
+        self.indexed = (self.indexed.0.min(forwarded), self.indexed.1.min(replaced));
+
+        for request in self.requests.drain(mark.requests as usize..).rev() {
+            if let Some(previous) = request.previous {
+                self.requested_at.insert(request.source, previous);
+            }
+        }
+        self.settled_log.drain(mark.settled as usize..).for_each(|what| _ = self.settled.remove(&what));
+        self.forwarded.truncate(forwarded);
+        self.replaced.truncate(replaced);
+        self.pieces.truncate(mark.pieces as usize);
+        self.shared.truncate(mark.shared as usize);
+        // A list that was refreshed since may hold values that no longer exist.
+        self.epoch += u32::from(self.refreshes != mark.refreshes);
+    }
+
+    /// Empties it for another run. It keeps its memory unless that is much.
+    pub(crate) fn clear(&mut self) {
+        const MOST_KEPT: usize = 1 << 12;
+        if self.pieces.len().max(self.replaced.len()).max(self.forwarded.len()) > MOST_KEPT
+            || !self.shared.is_empty()
+        {
+            *self = Self::default();
+        } else {
+            self.rollback(Mark::default());
+            self.revived.clear();
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Cancelling placeholders: those of a value that came to have such pieces, and those that repeat others.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use unbraid_ir::{Block, Edit, Type, Value, Values};
+
+use crate::ConversionPatternRewriter;
+
+/// The first request that survives for each value and list of types.
+type Firsts = FxHashMap<(Value, SmallVec<[Type; 4]>), usize>;
+
+impl ConversionPatternRewriter<'_> {
+    /// Returns the indices of the requests that still need a materialization.
+    pub(super) fn cancel_requests(&mut self) -> Vec<usize> {
+        let mut open: Vec<usize> = (0..self.state.mapping.requests.len()).collect();
+        let mut firsts = Firsts::default();
+        // Cancelling the placeholders of one hop can settle those of the next.
+        loop {
+            let count = open.len();
+            open.retain(|&index| !self.cancel(index, &mut firsts));
+            if open.len() == count {
+                return open;
+            }
+        }
+    }
+
+    fn cancel(&mut self, index: usize, firsts: &mut Firsts) -> bool {
+        let Some(values) = self.equivalents(index, firsts) else { return false };
+        let mapping = &mut self.state.mapping;
+        let request = &mapping.requests[index];
+        let (placeholders, near) = (Values::from_slice(mapping.stored(request.placeholders)), request.near);
+        let mut is_done = true;
+        for (placeholder, value) in placeholders.into_iter().zip(values) {
+            match mapping.follow(self.ir, value, near) {
+                _ if !placeholder.is_live(self.ir) => {}
+                // In a graph region a piece can stand for itself, and then it takes an op to define it.
+                Ok(value) if value != placeholder => {
+                    mapping.forward(placeholder, value);
+                    self.ir.replace_all_uses_with(placeholder, value);
+                }
+                _ => is_done = false,
+            }
+        }
+        is_done
+    }
+
+    /// Other values for the placeholders of a request.
+    fn equivalents(&mut self, index: usize, firsts: &mut Firsts) -> Option<Vec<Value>> {
+        let near = self.live_block_near(index)?;
+        let mapping = &mut self.state.mapping;
+        let (source, types) = (mapping.requests[index].source, mapping.requests[index].types.clone());
+        let source = mapping.follow(self.ir, source, near).ok()?;
+        if *types == [source.ty(self.ir)] {
+            return Some(vec![source]);
+        }
+        if let Some(&record) = mapping.replacement(self.ir, source)
+            && let Ok(Some(pieces)) = mapping.pieces_of_types(self.ir, record.pieces, &types, near)
+        {
+            return Some(pieces);
+        }
+        let first = *firsts.entry((source, types)).or_insert(index);
+        (first != index).then(|| mapping.stored(mapping.requests[first].placeholders).into())
+    }
+
+    /// Points a request whose block was erased at that of one of its users, if it has any.
+    fn live_block_near(&mut self, index: usize) -> Option<Block> {
+        let (ir, mapping) = (&*self.ir, &mut self.state.mapping);
+        let request = &mapping.requests[index];
+        if !request.near.is_live(ir) {
+            let values = mapping.stored(request.placeholders).iter().chain([&request.source]);
+            let block_of = |value: &Value| value.block(ir).or_else(|| value.users(ir).next()?.block(ir));
+            let found = values.filter(|value| value.is_live(ir)).find_map(block_of);
+            mapping.requests[index].near = found.or(self.state.home.filter(|home| home.is_live(ir)))?;
+        }
+        Some(mapping.requests[index].near)
+    }
+}

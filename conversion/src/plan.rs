@@ -1,0 +1,141 @@
+//! What to do with each kind of op. Names, interfaces and routes are looked up when a kind is first
+//! met; after that an op costs one read of a dense table.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+use unbraid_ir::builtin::{Module, UnrealizedConversionCast};
+use unbraid_ir::{Context, OpName, TypedOp};
+
+use crate::graph::pattern_depths;
+use crate::pattern::{FOLD, PatternId, STRUCTURAL};
+use crate::{Conversion, Folding, Legality, Structure};
+
+/// Whether an op is legal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Legal,
+    Illegal,
+    Unknown,
+}
+
+/// The rules that decide whether ops of one kind are legal, in the order that they are asked.
+pub(crate) struct Rules {
+    /// An op is illegal until its types are converted as this.
+    pub(crate) structure: Option<Structure>,
+    /// Those that look at the op.
+    pub(crate) tests: Vec<Legality>,
+    /// What holds if none of the above decides.
+    pub(crate) otherwise: Verdict,
+}
+
+impl Rules {
+    pub(crate) fn new(conversion: &Conversion, cx: &Context, name: OpName) -> Self {
+        let target = &conversion.target;
+        let own = target.ops.get(name.as_str(cx));
+        let chosen = conversion.structures.get(name.as_str(cx)).copied();
+        let implied = || Structure::of(cx, name).filter(|_| conversion.is_structural && own.is_none());
+        let structure = chosen.or_else(implied);
+        let is_legal_by_default =
+            structure.is_some() || [Module::op_name(), UnrealizedConversionCast::op_name()].contains(&name);
+        let dialect = target.dialects.get(name.dialect_str(cx)).filter(|_| chosen.is_none());
+        let unknown = Some(&target.unknown).filter(|_| !is_legal_by_default);
+
+        let mut otherwise = if is_legal_by_default { Verdict::Legal } else { Verdict::Unknown };
+        let mut tests = Vec::new();
+        for rule in [own, dialect, unknown].into_iter().flatten().flat_map(|rules| rules.iter().rev()) {
+            match rule {
+                Legality::Legal => otherwise = Verdict::Legal,
+                Legality::Illegal => otherwise = Verdict::Illegal,
+                Legality::IfTypesLegal | Legality::Dynamic(_) => {
+                    tests.push(rule.clone());
+                    continue;
+                }
+            }
+            break;
+        }
+        Self { structure, tests, otherwise }
+    }
+
+    /// Whether some ops of this kind may be legal.
+    pub(crate) fn may_be_legal(&self) -> bool {
+        self.otherwise == Verdict::Legal || !self.tests.is_empty()
+    }
+}
+
+/// All that the driver knows of one kind of op.
+pub(crate) struct Plan {
+    pub(crate) rules: Rules,
+    /// When a legal op is not entered.
+    pub(crate) recursive: Option<Legality>,
+    /// Best first.
+    pub(crate) patterns: Vec<PatternId>,
+}
+
+/// An index into [`Plans`].
+#[derive(Clone, Copy)]
+pub(crate) struct PlanId(u32);
+
+/// The plans of one conversion in one context.
+pub(crate) struct Plans {
+    plans: Vec<Plan>,
+    /// By [`OpName::index`].
+    known: Vec<Option<PlanId>>,
+    unknown: FxHashMap<OpName, PlanId>,
+    /// The length of each pattern's route to legal ops.
+    depths: Vec<u32>,
+}
+
+impl Plans {
+    pub(crate) fn new(conversion: &Conversion, cx: &Context) -> Self {
+        let depths = pattern_depths(conversion, cx);
+        Self { plans: Vec::new(), known: Vec::new(), unknown: FxHashMap::default(), depths }
+    }
+
+    #[inline]
+    pub(crate) fn find(&mut self, conversion: &Conversion, cx: &Context, name: OpName) -> PlanId {
+        match self.known.get(name.index()) {
+            Some(&Some(id)) => id,
+            _ => self.find_slowly(conversion, cx, name),
+        }
+    }
+
+    #[inline(never)]
+    fn find_slowly(&mut self, conversion: &Conversion, cx: &Context, name: OpName) -> PlanId {
+        if let Some(&id) = self.unknown.get(&name) {
+            return id;
+        }
+        let id = PlanId(self.plans.len() as u32);
+        self.plans.push(self.make(conversion, cx, name));
+        if name.is_known() {
+            self.known.resize(self.known.len().max(name.index() + 1), None);
+            self.known[name.index()] = Some(id);
+        } else {
+            self.unknown.insert(name, id);
+        }
+        id
+    }
+
+    fn make(&self, conversion: &Conversion, cx: &Context, name: OpName) -> Plan {
+        let rules = Rules::new(conversion, cx, name);
+        let mut added: Vec<_> =
+            conversion.added_patterns().filter(|(_, info)| info.root.matches(cx, name)).collect();
+        added.sort_by_key(|&(id, info)| (self.depths[id as usize], Reverse(info.benefit), Reverse(id)));
+        let fold = |when| (name.can_fold() && conversion.folding == when).then_some(FOLD);
+        let patterns = (fold(Folding::BeforePatterns).into_iter())
+            .chain(added.into_iter().map(|(id, _)| id))
+            .chain(rules.structure.map(|_| STRUCTURAL))
+            .chain(fold(Folding::AfterPatterns))
+            .collect();
+        Plan { rules, recursive: conversion.target.recursive.get(name.as_str(cx)).cloned(), patterns }
+    }
+}
+
+impl std::ops::Index<PlanId> for Plans {
+    type Output = Plan;
+
+    #[inline]
+    fn index(&self, id: PlanId) -> &Plan {
+        &self.plans[id.0 as usize]
+    }
+}

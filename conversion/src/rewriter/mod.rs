@@ -1,0 +1,229 @@
+//! What a conversion pattern edits through, and how it finds the pieces of a value.
+
+mod edit;
+mod replace;
+mod signature;
+mod structure;
+
+use std::fmt;
+use std::ops::Deref;
+
+use unbraid_ir::{Block, Context, Cursor, InsertPoint, Ir, Op, Region, Result, Type, Value, Values};
+use unbraid_typeconv::TypeConverter;
+
+use crate::Conversion;
+use crate::driver::State;
+use crate::mapping::{ConverterId, Settled, Span};
+use crate::operands::OperandBuffer;
+use crate::pattern::{PatternId, STRUCTURAL};
+
+pub(crate) use self::signature::Expansion;
+pub use self::structure::Structure;
+
+/// What a conversion pattern edits through. Besides its own methods it has those of
+/// [`Build`](unbraid_ir::Build) and [`Edit`](unbraid_ir::Edit), and it dereferences to the [`Ir`].
+///
+/// It starts just before the matched op, with that op's location. Edits take effect at once, anywhere in
+/// the IR, and are undone if the pattern fails or if an op that it made or changed cannot be made legal.
+///
+/// Three methods of `Edit` do more here:
+///
+/// - `replace_op` also takes the pieces of all results in one list, and checks them as
+///   [`replace_op_with_multiple`](Self::replace_op_with_multiple) does.
+/// - `replace_all_uses_with` takes a value of another type. The users keep the type that they saw.
+/// - `erase_op` takes an op whose results are still used, if those users will go too.
+///
+/// Replace values only through the rewriter. An edit through `ir_mut` is undone like any other, but the
+/// value mapping does not hear of it.
+pub struct ConversionPatternRewriter<'a> {
+    pub(crate) ir: &'a mut Ir,
+    pub(crate) cursor: Cursor,
+    pub(crate) conversion: &'a Conversion,
+    pub(crate) cx: &'a Context,
+    pub(crate) state: &'a mut State,
+    pub(crate) active: Active<'a>,
+}
+
+/// The pattern that is running.
+#[derive(Clone, Copy)]
+pub(crate) struct Active<'a> {
+    pattern: PatternId,
+    converter_id: ConverterId,
+    pub(crate) converter: &'a TypeConverter,
+}
+
+impl<'a> Active<'a> {
+    #[inline]
+    pub(crate) fn new(conversion: &'a Conversion, pattern: PatternId) -> Self {
+        match &conversion.patterns[pattern as usize].options.converter {
+            Some(converter) => Self { pattern, converter_id: pattern, converter },
+            None => Self { pattern, converter_id: 0, converter: &conversion.converter },
+        }
+    }
+
+    /// What holds between patterns.
+    #[inline]
+    pub(crate) fn idle(conversion: &'a Conversion) -> Self {
+        Self { pattern: STRUCTURAL, converter_id: 0, converter: &conversion.converter }
+    }
+}
+
+impl<'a> ConversionPatternRewriter<'a> {
+    pub(crate) fn new(
+        conversion: &'a Conversion,
+        cx: &'a Context,
+        ir: &'a mut Ir,
+        state: &'a mut State,
+        root: Op,
+    ) -> Self {
+        let cursor = Cursor::new(InsertPoint::Before(root), root.location(ir));
+        Self { ir, cursor, conversion, cx, state, active: Active::idle(conversion) }
+    }
+
+    /// The pattern's type converter. It does not borrow the rewriter.
+    #[inline]
+    #[doc(alias = "getTypeConverter")]
+    pub fn converter(&self) -> &'a TypeConverter {
+        self.active.converter
+    }
+
+    /// The pieces that `ty` becomes. They do not borrow the rewriter.
+    #[inline]
+    pub fn convert_type(&self, ty: Type) -> Result<&'a [Type]> {
+        self.active.converter.convert_type(self.cx, ty)
+    }
+
+    /// The one type that `ty` becomes. It fails if there are more, or none.
+    #[inline]
+    pub fn convert_to_one(&self, ty: Type) -> Result<Type> {
+        self.active.converter.convert_to_one(self.cx, ty)
+    }
+
+    /// The pieces of `values`, in one list, as they would be handed to a pattern whose operands they are.
+    #[doc(alias = "getRemappedValue", alias = "getRemappedValues")]
+    pub fn remapped(&mut self, values: &[Value]) -> Result<Values> {
+        let mut pieces = Vec::with_capacity(values.len());
+        for &value in values {
+            let near = value.block(self).unwrap_or_else(|| self.cursor.point.block(self));
+            self.append_pieces(value, near, &mut pieces)?;
+        }
+        Ok(pieces.into())
+    }
+
+    /// Makes `op` legal now, instead of when its turn comes. The ops inside it keep their turn.
+    ///
+    /// If that fails nothing has changed, and the error says why. The insertion point stays, so move it
+    /// first if it is at `op`.
+    pub fn legalize(&mut self, op: impl Into<Op>) -> Result {
+        self.legalize_op_now(op.into())
+    }
+
+    /// Makes all ops in `region` legal now, at any depth. If that fails nothing has changed, and the
+    /// error says why.
+    pub fn legalize_region(&mut self, region: Region) -> Result {
+        self.legalize_region_now(region)
+    }
+
+    /// Whether `value` needs no conversion.
+    #[inline]
+    pub(crate) fn keeps_type(&self, value: Value) -> bool {
+        let mapping = &self.state.mapping;
+        self.exact_pieces(value).is_none()
+            && (self.active.converter.is_legal_value(self.ir, value)
+                || mapping.is_settled(Settled::Value(value)))
+    }
+
+    #[inline]
+    fn exact_pieces(&self, value: Value) -> Option<Span> {
+        let record = self.state.mapping.replacement(self.ir, value)?;
+        (record.is_exact && record.converter == self.active.converter_id).then_some(record.pieces)
+    }
+
+    /// The pieces of `value`, or `None` if it is its own only piece.
+    #[inline]
+    fn find_pieces(&mut self, value: Value, near: Block) -> Result<Option<Span>> {
+        if let Some(pieces) = self.exact_pieces(value) {
+            return Ok(Some(pieces));
+        }
+        let types = self.active.converter.convert_value(self.ir, value)?;
+        if *types == [value.ty(self.ir)] || self.state.mapping.is_settled(Settled::Value(value)) {
+            return Ok(None);
+        }
+        self.find_or_request(value, &types, near).map(Some)
+    }
+
+    #[inline(never)]
+    fn find_or_request(&mut self, value: Value, types: &[Type], near: Block) -> Result<Span> {
+        let (mapping, converter) = (&mut self.state.mapping, self.active.converter_id);
+        if let Some(placeholders) = mapping.requested(value, converter) {
+            return Ok(placeholders);
+        }
+        if let Some(&record) = mapping.replacement(self.ir, value)
+            && let Some(pieces) = mapping.pieces_of_types(self.ir, record.pieces, types, near)?
+        {
+            return Ok(mapping.store(&pieces));
+        }
+        let placeholders = mapping.request(self.ir, value, types, converter, near);
+        self.settle_if_final(value, placeholders);
+        Ok(placeholders)
+    }
+
+    /// Keeps a rule that applies once from being applied to the `pieces` that it gave for `value`.
+    #[inline]
+    fn settle_if_final(&mut self, value: Value, pieces: Span) {
+        if self.active.converter.applies_once(self.cx, value.ty(self.ir)) {
+            let mapping = &mut self.state.mapping;
+            Values::from_slice(mapping.stored(pieces))
+                .into_iter()
+                .for_each(|piece| mapping.settle(Settled::Value(piece)));
+        }
+    }
+
+    /// Appends the pieces of `value` to `out`, and says whether they are other than the value itself.
+    #[inline]
+    fn append_pieces(&mut self, value: Value, near: Block, out: &mut Vec<Value>) -> Result<bool> {
+        let pieces = self.find_pieces(value, near)?;
+        match pieces {
+            Some(pieces) => self.state.mapping.load(self.ir, pieces, near, out)?,
+            None => out.push(value),
+        }
+        Ok(pieces.is_some())
+    }
+
+    /// Puts the pieces of the operands of `op` into `buffer`.
+    #[inline]
+    pub(crate) fn gather_operands(&mut self, op: Op, buffer: &mut OperandBuffer) -> Result {
+        buffer.clear();
+        let Some(near) = op.block(self.ir) else { return Ok(()) };
+        for index in 0..op.operand_count(self.ir) {
+            let value = op.operand(self.ir, index);
+            match self.find_pieces(value, near)? {
+                None => buffer.copied.push(value),
+                Some(pieces) => match self.state.mapping.share(self.ir, pieces, near)? {
+                    Some(shared) => buffer.shared.push(shared),
+                    None => self.state.mapping.load(self.ir, pieces, near, &mut buffer.copied)?,
+                },
+            }
+            buffer.end_operand(value.ty(self.ir));
+        }
+        Ok(())
+    }
+}
+
+impl Deref for ConversionPatternRewriter<'_> {
+    type Target = Ir;
+
+    #[inline]
+    fn deref(&self) -> &Ir {
+        self.ir
+    }
+}
+
+impl fmt::Debug for ConversionPatternRewriter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ConversionPatternRewriter")
+            .field("pattern", &self.conversion.patterns[self.active.pattern as usize].options.info.name)
+            .field("cursor", &self.cursor)
+            .finish_non_exhaustive()
+    }
+}
