@@ -6,18 +6,24 @@
 
 mod canonicalize;
 mod cse;
+mod decompose;
+mod reconcile;
 
 use unbraid_pipeline::{PassInfo, PassRegistry};
 
 pub use self::canonicalize::CANONICALIZE;
 pub use self::cse::CSE;
+pub use self::decompose::{DECOMPOSE_STRUCTS, DECOMPOSE_TUPLES};
+pub use self::reconcile::RECONCILE_UNREALIZED_CASTS;
 
 const ALL: &[PassInfo] = &[
     // Clean-ups.
     CANONICALIZE,
     CSE,
+    RECONCILE_UNREALIZED_CASTS,
     // Splitting 1→N.
-
+    DECOMPOSE_TUPLES,
+    DECOMPOSE_STRUCTS,
     // Lowering.
 ];
 

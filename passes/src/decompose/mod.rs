@@ -1,0 +1,86 @@
+//! Splitting aggregates into their leaves: `--decompose-tuples` and `--decompose-structs`.
+//!
+//! Functions, calls, branches and region ops are converted through their interfaces, so those of any
+//! dialect are. An op that is not known keeps its types, and gets materializations. Nothing is folded.
+
+mod structs;
+mod tuples;
+
+use smallvec::SmallVec;
+use unbraid_conversion::{Conversion, ConversionPatternRewriter, Folding, Legality, Operands};
+use unbraid_dialects::{arith, func};
+use unbraid_ir::builtin::UnrealizedConversionCast;
+use unbraid_ir::{
+    Build, Builder, Context, Diagnostic, Edit, Ir, Op, OpState, Result, Type, TypedOp, Value, Values,
+};
+use unbraid_patterns::Root;
+use unbraid_pipeline::{Pass, PassSetup, PassState};
+use unbraid_typeconv::OneToNTypeConverter;
+
+pub use self::structs::DECOMPOSE_STRUCTS;
+pub use self::tuples::DECOMPOSE_TUPLES;
+
+/// A conversion that splits the aggregates of one converter.
+struct Decompose(Conversion);
+
+impl Decompose {
+    /// All but the patterns for the ops that make and read the aggregates.
+    fn new(mut types: OneToNTypeConverter, setup: &PassSetup<'_>) -> Self {
+        // No op turns a function into one of another signature, so only a cast can join the two.
+        types.add_source_materialization(|b, ty, pieces| Ok(cast_function(b, pieces, &[ty])));
+        types.add_target_materialization(|b, types, inputs, original| {
+            let is_function = original.as_function(b).is_some();
+            Ok(is_function.then(|| cast_function(b, inputs, types)).flatten().map(|value| [value]))
+        });
+        if let Some(limit) = setup.switches().max_pieces {
+            types.set_piece_limit(limit);
+        }
+        let mut conversion = Conversion::new(types);
+        conversion.folding(Folding::Never).atomic(!setup.switches().discard_on_failure);
+        conversion.structural().retype::<func::Constant>().unknown_ops(Legality::Legal);
+        let mut pass = Self(conversion);
+        pass.split_select::<arith::Select>();
+        pass
+    }
+
+    /// Makes a select of kind `T` pick each piece on its own.
+    fn split_select<T: TypedOp>(&mut self) {
+        self.0.op::<T>(Legality::IfTypesLegal);
+        self.0.pattern_for(Root::op::<T>(), "split-select", split_select).generates::<T>();
+    }
+}
+
+impl Pass for Decompose {
+    fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
+        let outcome = self.0.apply_partial(ir, op).map_err(|report| with_limit_hint(report.into()))?;
+        state.count("ops converted", outcome.converted as u64);
+        Ok(())
+    }
+
+    fn legalization_graph(&self, cx: &Context) -> Option<String> {
+        Some(self.0.coverage(cx).dot().to_owned())
+    }
+}
+
+fn with_limit_hint(error: Diagnostic) -> Diagnostic {
+    let is_about_pieces = error.message().contains("pieces") && error.message().contains("limit");
+    if is_about_pieces { error.with_note("`--max-pieces` sets this limit") } else { error }
+}
+
+fn cast_function(b: &mut Builder<'_>, inputs: &[Value], types: &[Type]) -> Option<Value> {
+    let is_function = matches!(types, [ty] if ty.as_function(b).is_some());
+    let cast = OpState::new(UnrealizedConversionCast::op_name()).operands(inputs).results(types);
+    is_function.then(|| b.create(cast).result(b))
+}
+
+fn split_select(rw: &mut ConversionPatternRewriter<'_>, op: Op, operands: Operands<'_>) -> Result {
+    let (condition, if_true, if_false) = (operands.at(0).one()?, operands.at(1), operands.at(2));
+    let properties: SmallVec<[_; 2]> = op.properties(rw).collect();
+    let select = OpState::new(op.name(rw)).properties(&properties).attributes(op.attributes(rw));
+    let pick = |(a, b): (Value, Value)| {
+        let ty = a.ty(rw);
+        rw.create(select.operands(&[condition, a, b]).results(&[ty])).result(rw)
+    };
+    let pieces: Values = if_true.into_iter().zip(if_false).map(pick).collect();
+    rw.replace_op(op, pieces)
+}
