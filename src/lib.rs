@@ -6,12 +6,15 @@
 mod doc_tests;
 
 pub use unbraid_conversion as conversion;
+#[cfg(feature = "dialects")]
 pub use unbraid_dialects as dialects;
 pub use unbraid_ir as ir;
 #[doc(inline)]
 pub use unbraid_ir::dialect;
+#[cfg(feature = "passes")]
 pub use unbraid_passes as passes;
 pub use unbraid_patterns as patterns;
+#[cfg(feature = "pipeline")]
 pub use unbraid_pipeline as pipeline;
 pub use unbraid_typeconv as typeconv;
 
