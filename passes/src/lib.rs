@@ -8,6 +8,7 @@ mod canonicalize;
 mod cse;
 mod decompose;
 mod reconcile;
+mod scf_to_cf;
 
 use unbraid_pipeline::{PassInfo, PassRegistry};
 
@@ -15,6 +16,7 @@ pub use self::canonicalize::CANONICALIZE;
 pub use self::cse::CSE;
 pub use self::decompose::{DECOMPOSE_STRUCTS, DECOMPOSE_TUPLES};
 pub use self::reconcile::RECONCILE_UNREALIZED_CASTS;
+pub use self::scf_to_cf::{CONVERT_SCF_TO_CF, populate_scf_to_cf_patterns};
 
 const ALL: &[PassInfo] = &[
     // Clean-ups.
@@ -25,6 +27,7 @@ const ALL: &[PassInfo] = &[
     DECOMPOSE_TUPLES,
     DECOMPOSE_STRUCTS,
     // Lowering.
+    CONVERT_SCF_TO_CF,
 ];
 
 /// A registry of all shipped passes, to which you can add your own.
