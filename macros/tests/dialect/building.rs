@@ -1,0 +1,168 @@
+//! Builders, accessors, setters, adaptors and hooks.
+
+use std::ops::Range;
+
+use expect_test::{Expect, expect};
+use renamed::builtin::{Module, UnrealizedConversionCast};
+use renamed::interfaces::BranchLike;
+use renamed::{Attr, BlockPoint, Build, Builder, Dialect, Folded, InsertPoint, Ir, OperandSource};
+use renamed::{Result, Traits, Type, TypedOp, Value, verify};
+
+use crate::context;
+use crate::demo::{self, Add, Align, Alloc, Clauses, Constant, Get, If, Overflow, Pack, Switch, Unpack};
+
+/// Runs `build` at the end of an empty module, and returns the module.
+fn built(build: impl FnOnce(&mut Builder<'_>) -> Result) -> (Ir, Module) {
+    let mut ir = Ir::new(&context());
+    let module = Module::new(&mut ir);
+    let end = InsertPoint::End(module.body(&ir));
+    build(&mut Builder::new(&mut ir, end)).unwrap();
+    (ir, module)
+}
+
+#[track_caller]
+fn check(build: impl FnOnce(&mut Builder<'_>) -> Result, expected: Expect) {
+    let (ir, module) = built(build);
+    verify(&ir, *module).unwrap();
+    expected.assert_eq(&module.display(&ir).to_string());
+}
+
+fn constant(b: &mut Builder<'_>, ty: Type, value: i64) -> Result<Value> {
+    Ok(Constant::build(b, Attr::integer(b, ty, value))?.result(b))
+}
+
+#[test]
+fn builders_infer_result_types() {
+    check(
+        |b| {
+            let (x, y) = (constant(b, Type::I32, 1)?, constant(b, Type::I8, 2)?);
+            let sum = Add::build_with(b, x, x, Overflow::NSW)?;
+            let packed = Pack::build(b, &[sum.result(b), y])?.packed(b);
+            assert_eq!(Get::build(b, packed, 1)?.field(b).ty(b), Type::I8);
+            assert_eq!(Unpack::build(b, packed)?.fields(b).len(), 2);
+            Ok(())
+        },
+        expect![[""]],
+    );
+}
+
+#[test]
+fn a_builder_that_cannot_infer_fails_and_builds_nothing() {
+    check(
+        |b| {
+            let x = constant(b, Type::I32, 1)?;
+            let packed = Pack::build(b, &[x])?.packed(b);
+            expect![""].assert_eq(Get::build(b, x, 0).unwrap_err().message());
+            expect![""].assert_eq(Get::build(b, packed, 1).unwrap_err().message());
+            Ok(())
+        },
+        expect![[""]],
+    );
+}
+
+#[test]
+fn accessors_and_setters_follow_segments() {
+    check(
+        |b| {
+            let (size, count) = (constant(b, Type::INDEX, 4)?, constant(b, Type::I32, 1)?);
+            let alloc = Alloc::build(b, None, &[Type::F32, Type::F64], &[size, size], None, count)?;
+            assert_eq!(
+                (&alloc.sizes(b)[..], alloc.hint(b), alloc.count(b)),
+                (&[size, size][..], None, count)
+            );
+            assert_eq!((alloc.a(b), alloc.b(b).len(), alloc.align(b)), (None, 2, None));
+
+            let other = constant(b, Type::I32, 2)?;
+            alloc.set_sizes(b, &[]);
+            alloc.set_hint(b, Some(size));
+            alloc.set_count(b, other);
+            alloc.set_align(b, Some(Align::new(b, 8)));
+            assert_eq!((alloc.hint(b), alloc.count(b)), (Some(size), other));
+            Ok(())
+        },
+        expect![[""]],
+    );
+}
+
+#[test]
+fn a_default_leaves_its_slot_empty() {
+    built(|b| {
+        let x = constant(b, Type::I32, 1)?;
+        let add = Add::build_with(b, x, x, Overflow::NUW)?;
+        assert!(add.property_at(b, Add::OVERFLOW_SLOT).is_some());
+        add.set_overflow(b, Overflow::NONE);
+        assert_eq!((add.property_at(b, Add::OVERFLOW_SLOT), add.overflow(b)), (None, Overflow::NONE));
+
+        let clauses = Clauses::build(b, None, &[2])?;
+        assert_eq!((clauses.volatile(b), clauses.linkage(b)), (false, demo::Linkage::Private));
+        Ok(())
+    });
+}
+
+/// Stands for each operand by its index.
+struct Indices;
+
+impl OperandSource for Indices {
+    type One = usize;
+    type Many = Range<usize>;
+
+    fn one(&self, index: usize) -> usize {
+        index
+    }
+
+    fn many(&self, range: Range<usize>) -> Range<usize> {
+        range
+    }
+}
+
+#[test]
+fn lists_of_lists_reach_accessors_adaptors_and_interfaces() {
+    built(|b| {
+        let x = constant(b, Type::I32, 1)?;
+        let holder = If::build(b, x, 2)?;
+        assert_eq!((holder.regions(b).len(), holder.more(b).len()), (4, 2));
+        let [one, two] = [(); 2].map(|()| b.create_block(BlockPoint::End(holder.then_region(b)), &[]));
+        b.set_insertion_point(InsertPoint::End(one));
+        let switch = Switch::build(b, x, &[x], &[&[], &[x, x]], one, &[two, one])?;
+
+        assert_eq!((switch.default_dest(b), &switch.case_dests(b)[..]), (one, &[two, one][..]));
+        assert_eq!(switch.case_operands(b).iter().map(|list| list.len()).collect::<Vec<_>>(), [0, 2]);
+        let adaptor = switch.adapt(b, &Indices);
+        assert_eq!(
+            (adaptor.flag, adaptor.default_operands, adaptor.case_operands),
+            (0, 1..2, vec![2..2, 2..4])
+        );
+        let branch = switch.interface::<BranchLike>(b).unwrap();
+        assert_eq!(branch.ranges(b, *switch).collect::<Vec<_>>(), [1..2, 2..2, 2..4]);
+        Ok(())
+    });
+}
+
+#[test]
+fn traits_and_hooks_reach_generic_code() {
+    use renamed::Edit;
+    built(|b| {
+        let x = constant(b, Type::I32, 5)?;
+        let zero = Attr::integer(b, Type::I32, 0);
+        let zero = demo::Dialect::dialect_name().materialize_constant(b, zero, Type::I32).unwrap();
+        let add = Add::build(b, x, zero)?;
+        assert!(add.has(b, Traits::PURE | Traits::COMMUTATIVE) && !add.has(b, Traits::TERMINATOR));
+        assert_eq!(add.fold(b.ir_mut()), Some(Folded::Value(x)));
+        Ok(())
+    });
+}
+
+#[test]
+fn casts_that_cancel_fold_to_their_first_inputs() {
+    use renamed::Edit;
+    built(|b| {
+        let (x, y) = (constant(b, Type::I32, 1)?, constant(b, Type::I8, 2)?);
+        let there = UnrealizedConversionCast::build(b, &[Type::I64], &[x, y])?;
+        let back = UnrealizedConversionCast::build(b, &[Type::I32, Type::I8], &there.outputs(b))?;
+        let elsewhere = UnrealizedConversionCast::build(b, &[Type::I32], &there.outputs(b))?;
+        let nowhere = UnrealizedConversionCast::build(b, &[Type::I32], &[x])?;
+        let folded = [there, back, elsewhere, nowhere].map(|cast| cast.fold(b.ir_mut()));
+        assert_eq!(folded, [None, Some(Folded::Results(vec![x.into(), y.into()])), None, Some(x.into())]);
+        Ok(())
+    });
+}
