@@ -48,7 +48,12 @@ impl EnumDef {
         match self.storage {
             EnumStorage::Integer(ty) => {
                 let signed = attr.as_i64(cx).filter(|_| attr.ty(cx) == Some(ty))?;
-                Some(signed & (u64::MAX >> (64 - ty.integer_width(cx)?)) as i64)
+                let is_signed = signed >= 0 || self.cases.iter().any(|case| case.0 == signed);
+                Some(if is_signed {
+                    signed
+                } else {
+                    signed & (u64::MAX >> (64 - ty.integer_width(cx)?)) as i64
+                })
             }
             EnumStorage::Attr(def) => match attr.declared(cx)? {
                 (name, &[Some(number)]) if name == ParametricName::new(def) => number.as_i64(cx),

@@ -10,7 +10,7 @@ use syn::{Ident, Result};
 
 use super::Source;
 use super::syntax::{Kind, Node};
-use crate::model::{Class, Field, Role};
+use crate::model::{Arity, Class, Field, Role};
 use crate::names::{snake_case, suggestion};
 
 /// The directives of one kind of format.
@@ -31,6 +31,10 @@ pub(super) struct Common<'a> {
     pub(super) bound: Vec<bool>,
     /// Whether the current node is in a group that may be left out.
     pub(super) is_optional: bool,
+    /// Whether a group may be left out though an attribute in it is set.
+    pub(super) may_skip_attributes: bool,
+    /// The fields that decide whether the innermost group is printed.
+    deciding: Vec<&'a Field>,
     elements: Vec<TokenStream>,
     wants_space: bool,
     after_punctuation: bool,
@@ -44,6 +48,8 @@ impl<'a> Common<'a> {
             fields,
             bound,
             is_optional: false,
+            may_skip_attributes: false,
+            deciding: Vec::new(),
             elements,
             wants_space: true,
             after_punctuation: false,
@@ -72,6 +78,9 @@ impl<'a> Common<'a> {
     }
 
     pub(super) fn bind_at(&mut self, node: &Node, position: usize) -> Result<()> {
+        let field = &self.fields[position];
+        let decides = self.deciding.iter().any(|&deciding| std::ptr::eq(deciding, field));
+        self.may_skip_attributes |= self.is_optional && field.role == Role::Attribute && !decides;
         if std::mem::replace(&mut self.bound[position], true) {
             return self
                 .fail(node, format!("`${}` is written twice; remove one", self.fields[position].name()));
@@ -136,8 +145,11 @@ impl<'a> Common<'a> {
     }
 
     pub(super) fn push_attribute(&mut self, field: &Field, syntax: &TokenStream) {
-        let slot = field.index;
-        self.spaced(quote!(__ir::Element::Attribute(#slot, #syntax)));
+        let is_anchor = matches!(self.deciding[..], [only] if std::ptr::eq(only, field));
+        let (slot, may_be_absent) = (field.index, field.arity == Arity::Optional && !is_anchor);
+        self.spaced(
+            quote!(__ir::Element::Attribute { slot: #slot, syntax: #syntax, may_be_absent: #may_be_absent }),
+        );
     }
 
     fn whitespace(&mut self, kind: &Kind) {
@@ -193,12 +205,13 @@ impl<'a> Common<'a> {
         Ok(())
     }
 
-    /// The tests that decide whether a group is printed: it is if any of the fields in `nodes` is there.
-    fn presence(&self, nodes: &[Node]) -> Result<Vec<TokenStream>> {
+    /// The tests that decide whether the group that begins here is printed: it is if any of the fields in
+    /// `nodes` is there.
+    fn presence(&mut self, nodes: &[Node]) -> Result<Vec<TokenStream>> {
         let mut fields = Vec::new();
         nodes.iter().try_for_each(|node| self.mentions(node, &mut fields))?;
         fields.dedup_by_key(|field| field.name());
-        let can_be_absent = |field: &&Field| {
+        let can_be_absent = |field: &Field| {
             !field.is_required() || field.role == Role::Region || matches!(field.class, Class::List(_))
         };
         let test = |field: &Field| {
@@ -212,7 +225,9 @@ impl<'a> Common<'a> {
                 Role::Successor => quote!(__ir::Presence::Successor(#index)),
             }
         };
-        Ok(fields.into_iter().filter(can_be_absent).map(test).collect())
+        fields.retain(|field| can_be_absent(field));
+        self.deciding = fields;
+        Ok(self.deciding.iter().map(|field| test(field)).collect())
     }
 }
 
@@ -245,16 +260,8 @@ fn element<'a, D: Directives<'a>>(format: &mut D, node: &Node) -> Result<()> {
     match &node.kind {
         Kind::Literal(text) => common.literal(text),
         Kind::Space | Kind::NoSpace | Kind::Newline => common.whitespace(&node.kind),
-        Kind::Optional(..) | Kind::Oilist(_) => {
-            let was_optional = std::mem::replace(&mut common.is_optional, true);
-            let group = match &node.kind {
-                Kind::Oilist(clauses) => oilist(format, node, clauses)?,
-                Kind::Optional(then, otherwise) => optional(format, node, then, otherwise)?,
-                _ => unreachable!("the outer arm matches only groups"),
-            };
-            format.common().is_optional = was_optional;
-            format.common().elements.push(group);
-        }
+        Kind::Optional(then, otherwise) => group(format, |format| optional(format, node, then, otherwise))?,
+        Kind::Oilist(clauses) => group(format, |format| oilist(format, node, clauses))?,
         _ => match common.attribute(node, D::BARE_LISTS)? {
             Some((field, _)) if field.is_flag() && common.is_optional => {
                 let slot = field.index;
@@ -269,6 +276,21 @@ fn element<'a, D: Directives<'a>>(format: &mut D, node: &Node) -> Result<()> {
             None => format.directive(node)?,
         },
     }
+    Ok(())
+}
+
+fn group<'a, D: Directives<'a>>(
+    format: &mut D,
+    lower: impl FnOnce(&mut D) -> Result<TokenStream>,
+) -> Result<()> {
+    let was_optional = std::mem::replace(&mut format.common().is_optional, true);
+    let outer = std::mem::take(&mut format.common().deciding);
+    let element = lower(format)?;
+    let common = format.common();
+    // What decides an inner group does not decide the one around it.
+    common.may_skip_attributes |= was_optional;
+    (common.is_optional, common.deciding) = (was_optional, outer);
+    common.elements.push(element);
     Ok(())
 }
 

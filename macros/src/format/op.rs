@@ -24,8 +24,8 @@ pub(crate) fn table(op: &Op, literal: &LitStr) -> Result<TokenStream> {
     format.check_complete()?;
 
     let plan = Plan::new(op, |position, _| format.typed[position]);
-    if let Some(error) = plan.unknown().map(|field| undetermined(op, field, &source)).next() {
-        return Err(error);
+    if let Some(field) = plan.unknown().next() {
+        return Err(undetermined(op, field, &source));
     }
     let steps = plan.steps.iter().map(|&(target, source)| {
         let (field, value) = (&op.fields[target], types::infer(op, target, source, Scope::Parser));
@@ -37,11 +37,13 @@ pub(crate) fn table(op: &Op, literal: &LitStr) -> Result<TokenStream> {
     });
     let written =
         op.fields.iter().zip(&format.common.bound).filter(|&(f, &bound)| bound && f.role == Role::Attribute);
+    let may_skip_attributes = format.common.may_skip_attributes;
     let elided = written.map(|(field, _)| field.property.as_str()).chain(op.length_properties());
     Ok(quote! {
         __ir::OpFormat {
             elements: #elements,
             elided: &[#(#elided),*],
+            may_skip_attributes: #may_skip_attributes,
             infer: |cx, parsed| { #(#steps)* Ok(()) },
         }
     })
@@ -50,30 +52,44 @@ pub(crate) fn table(op: &Op, literal: &LitStr) -> Result<TokenStream> {
 fn undetermined(op: &Op, position: usize, source: &Source) -> Error {
     let field = &op.fields[position];
     let (name, described) = (field.name(), field.describe());
+    let is_counted = field.role == Role::Operand || field.arity == Arity::One;
     let reason = match field.role {
         Role::Operand => {
-            "a parser needs it because the value may be defined later, in another block or in a graph \
-             region, so its type cannot be looked up"
+            "a parser cannot look it up, since the value may be defined later, in another block or in a graph region"
         }
-        _ if field.arity != Arity::One => "a parser needs it to create the op, and to count its results",
-        _ => "a parser needs it to create the op",
+        _ if is_counted => "a parser needs it to create the op",
+        _ => "a parser needs it to create the op, and to count its results",
     };
     let other = op.fields.iter().find(|other| other.is_value() && other.name() != name);
     let other = other.map_or("other".to_owned(), Field::name);
-    let mut message = format!(
-        "the format of `{}` leaves the type of {described} undetermined\n\
-         {reason}\n\
-         supply it in one of these ways:\n  \
-         - write it: add `type(${name})` or `functional-type(operands, results)` to the format\n  \
-         - equate it with a type that is known: `same type({name}, {other});`\n  \
-         - compute it from what is known: `infer type({name}) = |cx, {other}| ..;`\n  \
-         - declare it with a constraint that has one type, such as `I1` or `Index`",
-        op.name
-    );
-    if op.rules.iter().any(|rule| rule.target == position) {
-        message += &format!("\nthe rule for `{name}` does not help, since what it reads is undetermined too");
+    let mut lines = vec![
+        format!("the format of `{}` leaves the type of {described} undetermined", op.name),
+        reason.to_owned(),
+        "supply it in one of these ways:".to_owned(),
+        format!("  - write it: add `type(${name})` to the format, or use `functional-type(..)`"),
+        format!("  - equate it with one that is known: `same type({name}, {other});`"),
+    ];
+    if is_counted || field.is_list() {
+        lines.push(format!("  - compute it from what is known: `infer type({name}) = |cx, {other}| ..;`"));
     }
-    source.omission(message)
+    if is_counted {
+        lines.push(
+            "  - declare it with a constraint that has only one type, such as `I1` or `Index`".to_owned(),
+        );
+    }
+    for rule in &op.rules {
+        let target = op.fields[rule.target].name();
+        if rule.target == position {
+            lines.push(format!(
+                "the rule for `{name}` cannot run, since a type that it reads is undetermined too"
+            ));
+        } else if rule.inputs.iter().any(|&(input, _)| input == position) {
+            lines.push(format!(
+                "the rule for `{target}` reads `{name}`, and cannot run backwards; both rules may stand"
+            ));
+        }
+    }
+    source.omission(lines.join("\n"))
 }
 
 struct OpFormat<'a> {

@@ -23,7 +23,7 @@ renamed::dialect! {
 
     attr Align { bytes: u32 } = "`<` $bytes `>`";
     attr Layout { order: Order, stride: Option<u32>, #[default = false] dense: bool, align: Option<Align> };
-    enum Order: i32 { RowMajor, ColumnMajor, Tiled = 7 "tile" }
+    enum Order: i32 { RowMajor, ColumnMajor, Tiled = 7 "tile", Unknown = -1 }
     enum Linkage: attr "linkage" { Private = 0 "private", Weak = 1 "weak" }
     flags Overflow: attr "overflow" { NSW = 1 "nsw", NUW = 2 "nuw" }
     #[separator = "|"]
@@ -111,6 +111,10 @@ renamed::dialect! {
     ) {
         format "(`const`):(`var` $mutable^)? $sym_name `:` $ty (`=` $init^):(`uninit`)? qualified($layout) \
                 (`*` $scale^)? attr-dict-with-keyword";
+    }
+
+    op Slice(#[attr] start: Option<u32>, #[attr] step: Option<u32>) {
+        format "(`from` $start^ (`by` $step^)?)? attr-dict";
     }
 
     op Bind(value: Any, #[attr] times: u32) {

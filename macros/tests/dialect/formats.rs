@@ -8,7 +8,7 @@ use crate::{check_errors, check_round_trip, reprint};
 fn types_are_inferred_in_either_direction() {
     check_round_trip(
         "%0 = demo.add %arg0, %arg1 : i32
-%1 = demo.compare tile, %arg4, %arg4 : f32
+%1 = demo.compare unknown, %arg4, %arg4 : f32
 %2 = demo.load %arg5 : !demo.ptr<f32>
 demo.store %2, %arg5 : f32
 %3 = demo.pack(%arg0, %arg4) : !demo.struct<i32, f32>
@@ -39,6 +39,11 @@ demo.alloc[] %arg0
 demo.global const @a : i32 uninit #demo.layout<order = row_major>
 demo.global var @"b c" : (i1) -> i8 = "x" #demo.layout<order = tile> * 2.000000e+00 attributes {k = 1 : i64}"#,
     );
+}
+
+#[test]
+fn an_attribute_in_a_group_that_is_left_out_moves_to_the_dictionary() {
+    check_round_trip("demo.slice from 1 by 2\ndemo.slice {step = 2 : i32}\ndemo.slice");
 }
 
 #[test]
@@ -124,6 +129,7 @@ fn bad_text_gets_a_located_error() {
         demo.call @f(%arg0) : (i32, i32) -> ()
         demo.call @f::@g(%arg0) : (i32) -> ()
         demo.clauses volatile volatile
+        demo.slice from by 2
         "#,
         expect![[""]],
     );

@@ -91,7 +91,7 @@ fn bad_text_is_refused() {
 
 #[test]
 fn enums_have_keywords_and_numbers() {
-    assert_eq!(Order::ALL.iter().map(|order| order.value()).collect::<Vec<_>>(), [0, 1, 7]);
+    assert_eq!(Order::ALL.iter().map(|order| order.value()).collect::<Vec<_>>(), [0, 1, 7, -1]);
     assert_eq!(Order::from_keyword("column_major"), Some(Order::ColumnMajor));
     assert_eq!((Order::from_value(7), Order::from_value(2)), (Some(Order::Tiled), None));
     assert_eq!(Order::Tiled.to_string(), "tile");

@@ -25,7 +25,11 @@ pub enum Element<D: 'static> {
     Literal(&'static str),
     Space,
     Newline,
-    Attribute(usize, Syntax),
+    Attribute {
+        slot: usize,
+        syntax: Syntax,
+        may_be_absent: bool,
+    },
     /// A `Unit`, which is set if the group around it is there.
     Flag(usize),
     /// `inverted` says that the anchor is in `otherwise`.
@@ -42,6 +46,15 @@ pub enum Element<D: 'static> {
 pub struct Clause<D: 'static> {
     pub present: &'static [Presence],
     pub elements: &'static [Element<D>],
+}
+
+impl<D> Clause<D> {
+    /// Whether leaving the clause out says that the attribute in `slot` is absent, empty or the default.
+    fn implies(&self, slot: usize) -> bool {
+        self.present
+            .iter()
+            .any(|test| matches!(*test, Presence::Attribute(s) | Presence::List(s) if s == slot))
+    }
 }
 
 /// The test that something is there, or is not empty.
@@ -74,7 +87,9 @@ trait Reader<'a, D: 'static> {
             match element {
                 Element::Literal(text) => self.parser().expect(text.trim_ascii_start())?,
                 Element::Space | Element::Newline => {}
-                Element::Attribute(slot, syntax) => self.attribute(*slot, syntax)?,
+                Element::Attribute { syntax, may_be_absent: true, .. }
+                    if !(syntax.is_next)(self.parser()) => {}
+                Element::Attribute { slot, syntax, .. } => self.attribute(*slot, syntax)?,
                 Element::Flag(slot) => self.set(*slot, Attr::UNIT),
                 Element::Optional { then, otherwise, .. } => self.optional(then, otherwise)?,
                 Element::Oilist(clauses) => self.oilist(clauses)?,
@@ -86,9 +101,6 @@ trait Reader<'a, D: 'static> {
 
     fn attribute(&mut self, slot: usize, syntax: &Syntax) -> Result {
         let (definition, parser) = (self.definition(slot), self.parser());
-        if may_be_absent(definition) && !(syntax.is_next)(parser) {
-            return Ok(());
-        }
         let (mark, attr) = (parser.mark(), (syntax.parse)(parser)?);
         if !(definition.accepts)(parser.cx(), attr) {
             return Err(
@@ -102,7 +114,7 @@ trait Reader<'a, D: 'static> {
     fn starts(&mut self, elements: &[Element<D>]) -> bool {
         match elements.iter().find(|element| !matches!(element, Element::Space | Element::Newline)) {
             Some(Element::Literal(text)) => self.parser().peek(text.trim_ascii_start()),
-            Some(Element::Attribute(_, syntax)) => (syntax.is_next)(self.parser()),
+            Some(Element::Attribute { syntax, .. }) => (syntax.is_next)(self.parser()),
             Some(Element::Directive(directive)) => self.is_next(directive),
             _ => false,
         }
@@ -160,7 +172,7 @@ trait Writer<'a, D: 'static> {
                 Element::Literal(text) => self.printer().write(text),
                 Element::Space => self.printer().write(" "),
                 Element::Newline => self.newline(),
-                Element::Attribute(slot, syntax) => self.attribute(*slot, syntax),
+                Element::Attribute { slot, syntax, .. } => self.attribute(*slot, syntax),
                 Element::Flag(_) => {}
                 Element::Optional { then, otherwise, inverted } => {
                     let branch = if self.is_printed(then) != *inverted { then.elements } else { otherwise };
@@ -185,6 +197,29 @@ trait Writer<'a, D: 'static> {
         }
     }
 
+    /// Adds the slots of the attributes in the groups of `elements` that are not printed.
+    fn skipped(&mut self, elements: &[Element<D>], is_printed: bool, slots: &mut Vec<usize>) {
+        for element in elements {
+            match element {
+                Element::Attribute { slot, .. } | Element::Flag(slot) if !is_printed => slots.push(*slot),
+                Element::Optional { then, otherwise, inverted } => {
+                    let is_then = self.is_printed(then) != *inverted;
+                    self.skipped(then.elements, is_printed && is_then, slots);
+                    self.skipped(otherwise, is_printed && !is_then, slots);
+                    slots.retain(|&slot| !(is_printed && then.implies(slot)));
+                }
+                Element::Oilist(clauses) => {
+                    for clause in *clauses {
+                        let is_there = self.is_printed(clause);
+                        self.skipped(clause.elements, is_printed && is_there, slots);
+                        slots.retain(|&slot| !(is_printed && clause.implies(slot)));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
     fn is_printed(&mut self, clause: &Clause<D>) -> bool {
         let cx = self.printer().cx();
         clause.present.iter().any(|&presence| match presence {
@@ -193,11 +228,6 @@ trait Writer<'a, D: 'static> {
             _ => self.has(presence),
         })
     }
-}
-
-/// Whether nothing is printed for it when its slot is empty.
-fn may_be_absent(definition: &PropertyDef) -> bool {
-    !definition.required && definition.default.is_none()
 }
 
 /// What a slot holds for `attr`: nothing, if that is the default.

@@ -1,5 +1,6 @@
 //! The formats of ops.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -15,6 +16,8 @@ pub struct OpFormat {
     pub elements: &'static [Element<OpDirective>],
     /// The properties that `attr-dict` leaves out.
     pub elided: &'static [&'static str],
+    /// Whether a group may be left out though an attribute in it is set, which `attr-dict` then writes.
+    pub may_skip_attributes: bool,
     /// Works out the types that are not written.
     pub infer: fn(&Context, &mut Parsed<'_>) -> Result,
 }
@@ -59,7 +62,7 @@ impl OpFormat {
 
     pub fn print(&self, printer: &mut OpPrinter<'_, '_>, op: Op) {
         let ir = printer.ir();
-        OpWriter { printer, ir, op, def: op.def(ir), elided: self.elided }.elements(self.elements);
+        OpWriter { printer, ir, op, def: op.def(ir), format: self }.elements(self.elements);
     }
 }
 
@@ -244,7 +247,7 @@ struct OpWriter<'w, 'p, 'a> {
     ir: &'a Ir,
     op: Op,
     def: &'static OpDef,
-    elided: &'static [&'static str],
+    format: &'w OpFormat,
 }
 
 impl<'p, 'a> OpWriter<'_, 'p, 'a> {
@@ -271,6 +274,20 @@ impl<'p, 'a> OpWriter<'_, 'p, 'a> {
     fn successors(&mut self, range: Range<usize>) {
         let successors = self.op.successors(self.ir).skip(range.start).take(range.len());
         self.printer.comma_separated(successors, OpPrinter::successor);
+    }
+
+    fn attr_dict(&mut self, with_keyword: bool) {
+        let mut elided = Cow::from(self.format.elided);
+        if self.format.may_skip_attributes {
+            let mut slots = Vec::new();
+            self.skipped(self.format.elements, true, &mut slots);
+            elided.to_mut().retain(|&name| slots.iter().all(|&slot| self.definition(slot).name != name));
+        }
+        if with_keyword {
+            self.printer.attr_dict_with_keyword(self.op, &elided);
+        } else {
+            self.printer.attr_dict(self.op, &elided);
+        }
     }
 
     fn is_nested(&self, group: usize) -> bool {
@@ -318,7 +335,7 @@ impl<'a> Writer<'a, OpDirective> for OpWriter<'_, '_, 'a> {
     }
 
     fn directive(&mut self, directive: &OpDirective) {
-        let Self { ir, op, def, elided, .. } = *self;
+        let Self { ir, op, def, .. } = *self;
         match *directive {
             OpDirective::Operand(position) if self.is_nested(position) => {
                 self.lists(nested_values(ir, op, position), OpPrinter::values);
@@ -340,8 +357,7 @@ impl<'a> Writer<'a, OpDirective> for OpWriter<'_, '_, 'a> {
                 let (inputs, results) = (self.types(inputs), self.types(results));
                 self.printer.function_type(inputs, results);
             }
-            OpDirective::AttrDict { with_keyword: true } => self.printer.attr_dict_with_keyword(op, elided),
-            OpDirective::AttrDict { with_keyword: false } => self.printer.attr_dict(op, elided),
+            OpDirective::AttrDict { with_keyword } => self.attr_dict(with_keyword),
             OpDirective::Custom { print, .. } => print(self.printer, ir, op),
         }
     }

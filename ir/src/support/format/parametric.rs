@@ -68,8 +68,7 @@ impl ParameterReader<'_, '_> {
         }
         self.parser.keyword()?;
         self.parser.expect("=")?;
-        self.attribute(*slot, syntax)?;
-        self.slots[*slot].map(drop).ok_or_else(|| self.parser.expected(self.definitions[*slot].expected))
+        self.attribute(*slot, syntax)
     }
 }
 
