@@ -9,4 +9,6 @@ macro_rules! pages {
 
 pages! {
     readme "README.md"
+    dialect_macro "docs/dialect-macro.md"
+    defining_ops "docs/cookbook/defining-ops.md"
 }
