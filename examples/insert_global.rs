@@ -39,7 +39,8 @@ fn build_kernel(b: &mut Builder) -> Result<memref::Store> {
     let kernel = func::Func::build(b, "kernel", &[], &[])?;
     b.at(InsertPoint::End(kernel.entry(b)), |b| {
         let zero = arith::Constant::index(b, 0)?.result(b);
-        let input = hal::Subspan::build_with(b, buffer, 0, 1, Some(64), Some(zero), Some(hal::Access::READ_ONLY))?;
+        let input =
+            hal::Subspan::build_with(b, buffer, 0, 1, Some(64), Some(zero), Some(hal::Access::READ_ONLY))?;
         let output = hal::Subspan::build(b, buffer, 0, 2, None)?;
         let element = memref::Load::build(b, input.result(b), &[zero])?.result(b);
         let store = memref::Store::build(b, element, output.result(b), &[zero])?;

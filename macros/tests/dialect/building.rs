@@ -42,7 +42,16 @@ fn builders_infer_result_types() {
             assert_eq!(Unpack::build(b, packed)?.fields(b).len(), 2);
             Ok(())
         },
-        expect![[""]],
+        expect![[r#"
+            module {
+              %cst = demo.constant 1 : i32
+              %cst_0 = demo.constant 2 : i8
+              %0 = demo.add %cst, %cst overflow<nsw> : i32
+              %1 = demo.pack(%0, %cst_0) : !demo.struct<i32, i8>
+              %2 = demo.get %1[1] : !demo.struct<i32, i8>
+              %3:3 = demo.unpack %1 : !demo.struct<i32, i8>
+            }
+        "#]],
     );
 }
 
@@ -52,11 +61,17 @@ fn a_builder_that_cannot_infer_fails_and_builds_nothing() {
         |b| {
             let x = constant(b, Type::I32, 1)?;
             let packed = Pack::build(b, &[x])?.packed(b);
-            expect![""].assert_eq(Get::build(b, x, 0).unwrap_err().message());
-            expect![""].assert_eq(Get::build(b, packed, 1).unwrap_err().message());
+            expect!["'demo.get' op operand `s` must be a `!demo.struct`, but is `i32`"]
+                .assert_eq(Get::build(b, x, 0).unwrap_err().message());
+            expect!["'demo.get' op has no type for result `field`: its rule does not apply to these types and attributes"].assert_eq(Get::build(b, packed, 1).unwrap_err().message());
             Ok(())
         },
-        expect![[""]],
+        expect![[r#"
+            module {
+              %cst = demo.constant 1 : i32
+              %0 = demo.pack(%cst) : !demo.struct<i32>
+            }
+        "#]],
     );
 }
 
@@ -80,7 +95,14 @@ fn accessors_and_setters_follow_segments() {
             assert_eq!((alloc.hint(b), alloc.count(b)), (Some(size), other));
             Ok(())
         },
-        expect![[""]],
+        expect![[r#"
+            module {
+              %cst = demo.constant 4 : index
+              %cst_0 = demo.constant 1 : i32
+              %0:2 = demo.alloc[] hint %cst : index %cst_1 align <8> and f32, f64
+              %cst_1 = demo.constant 2 : i32
+            }
+        "#]],
     );
 }
 

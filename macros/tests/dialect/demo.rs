@@ -136,7 +136,7 @@ renamed::dialect! {
 
     #[no_terminator]
     op If(condition: I1, #[region] then_region: Region, #[region] else_region: Region, #[region] more: [Region]) {
-        format "$condition $then_region (`else` $else_region^)? (`\\n` `more` $more^)? attr-dict";
+        format "$condition $then_region (`else` $else_region^)? (`\\n` `` `more` $more^)? attr-dict";
     }
 
     #[open]

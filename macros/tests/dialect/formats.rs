@@ -26,7 +26,11 @@ fn the_generic_form_shows_inferred_types_segments_and_defaults() {
 %1 = demo.pack(%0, %arg4) : !demo.struct<i32, f32>
 %2:3 = demo.alloc[%arg3, %arg3] %0 align <8> -> f32 and i1, i8
 demo.clauses volatile access(read|run)";
-    expect![[""]].assert_eq(&reprint(ops, true).unwrap());
+    expect![[r#"
+        %0 = "demo.add"(%arg0, %arg1) <{overflowFlags = #demo.overflow<none>}> : (i32, i32) -> i32
+        %1 = "demo.pack"(%0, %arg4) : (i32, f32) -> !demo.struct<i32, f32>
+        %2:3 = "demo.alloc"(%arg3, %arg3, %0) <{align = #demo.align<8>, operandSegmentSizes = array<i32: 2, 0, 1>, resultSegmentSizes = array<i32: 1, 2>}> : (index, index, i32) -> (f32, i1, i8)
+        "demo.clauses"() <{access = -127 : i8, linkage = #demo.linkage<private>, strides = array<i64>, volatile}> : () -> ()"#]].assert_eq(&reprint(ops, true).unwrap());
 }
 
 #[test]
@@ -51,7 +55,11 @@ fn a_default_that_is_written_is_not_printed() {
     let ops = "%0 = demo.add %arg0, %arg1 overflow<none> : i32
 %1 = demo.add %arg0, %arg1 {overflowFlags = #demo.overflow<nuw>} : i32
 %2 = demo.add %arg0, %arg1 overflow #demo.overflow<nsw> : i32";
-    expect![[""]].assert_eq(&reprint(ops, false).unwrap());
+    expect![[r#"
+        %0 = demo.add %arg0, %arg1 : i32
+        %1 = demo.add %arg0, %arg1 overflow<nuw> : i32
+        %2 = demo.add %arg0, %arg1 overflow<nsw> : i32"#]]
+    .assert_eq(&reprint(ops, false).unwrap());
 }
 
 #[test]
@@ -60,7 +68,11 @@ fn clauses_parse_in_any_order_and_print_in_one() {
 demo.clauses linkage private strides [] access(none)
 demo.clauses";
     let printed = reprint(ops, false).unwrap();
-    expect![[""]].assert_eq(&printed);
+    expect![[r#"
+        demo.clauses offset(%arg3) volatile access(data) linkage weak strides [4, -1]
+        demo.clauses access(none)
+        demo.clauses"#]]
+    .assert_eq(&printed);
     check_round_trip(&printed);
 }
 
@@ -81,7 +93,7 @@ fn successors_and_lists_of_lists() {
     check_round_trip(
         "demo.switch %arg0 ^bb1(%arg4 : f32) [^bb2, ^bb1] (), (%arg4) : (), (f32)
 ^bb1(%0: f32):  // 2 preds: ^bb0, ^bb0
-demo.switch %arg0 ^bb2[]
+demo.switch %arg0 ^bb2 []
 ^bb2:  // 2 preds: ^bb0, ^bb1",
     );
 }
@@ -131,6 +143,24 @@ fn bad_text_gets_a_located_error() {
         demo.clauses volatile volatile
         demo.slice from by 2
         "#,
-        expect![[""]],
+        expect![[r#"
+            21: expected `,`, found `%arg1`
+            22: `%arg4` is used as `i32`, but its type is `f32`
+            37: expected one of `nsw`, `nuw`
+            15: 'demo.add' op has two values for `overflowFlags`
+            37: expected `#demo.overflow`
+            19: expected one of `row_major`, `column_major`, `tile`, `unknown`
+            16: 'demo.load' op operand `ptr` must be a `!demo.ptr`, but is `i32`
+            15: 'demo.get' op has no type for result `field`: its rule does not apply to these types and attributes
+            21: -1 is out of range for `u32`
+            15: 'demo.pack' op has 1 value for operand `fields`, but 2 types
+            20: 'demo.constant' op attribute `value` must have a type, but is `"untyped"`
+            18: 'demo.copy' op has 2 values for operand `inputs`, but 1 type
+            14: 'demo.call' op needs at least 1 operand, but has 0
+            11: 'demo.call' op has 1 operand, but 2 types
+            11: `callee` must be a reference such as `@name`
+            23: this clause is given twice
+            17: expected an integer, found `by`
+        "#]],
     );
 }

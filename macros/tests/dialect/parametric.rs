@@ -85,7 +85,16 @@ fn bad_text_is_refused() {
         "test.t"() {a = #demo.layout<step = 1>} : () -> ()
         "test.t"() {a = #demo.linkage<none>} : () -> ()
         "#,
-        expect![[""]],
+        expect![[r#"
+            17: an array is not empty
+            32: `second` must be a `!demo.ptr`
+            32: 4294967296 is out of range for `u32`
+            29: needs the parameter `order`, an i32 that stands for `row_major`, `column_major`, `tile`, `unknown`
+            44: this parameter is given twice
+            53: expected an integer, found `>`
+            30: expected one of the parameters `order`, `stride`, `dense`, `align`, found `step`
+            31: expected one of `private`, `weak`
+        "#]],
     );
 }
 

@@ -26,6 +26,8 @@ fn declared_names_hide_nothing_that_the_macro_needs() {
 fn a_declared_type_takes_the_place_of_a_shipped_constraint() {
     crate::check_errors(
         r#"%0 = "test.v"() : () -> vector<2xi32> "shadow.ok"(%0) <{operandSegmentSizes = array<i32: 1, 0, 0>}> : (vector<2xi32>) -> ()"#,
-        expect_test::expect![[""]],
+        expect_test::expect![[r#"
+            39: 'shadow.ok' op operand `builder` must be a `!shadow.vector`, but is `vector<2xi32>`
+        "#]],
     );
 }
