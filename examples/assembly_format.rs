@@ -65,5 +65,25 @@ fn main() -> Result {
 
 #[test]
 fn prints_the_inferred_types() {
-    expect_test::expect![[""]].assert_eq(&run().unwrap());
+    expect_test::expect![[r#"
+        module {
+          %0 = gom.load %2 : f32
+          %1 = gom.deref %2 : !gom.ptr<f32>
+          %2 = gom.alloca : !gom.ptr<f32>
+        }
+
+        "builtin.module"() ({
+          %0 = "gom.load"(%2) : (!gom.ptr<f32>) -> f32
+          %1 = "gom.deref"(%2) : (!gom.ptr<f32>) -> f32
+          %2 = "gom.alloca"() : () -> !gom.ptr<f32>
+        }) : () -> ()
+
+        mistake.mlir:3:16: error: `%ptr` is used as `!gom.ptr<f32>`, but its type is `!gom.ptr<i64>`
+        %b = gom.deref %ptr : !gom.ptr<f32>
+                       ^
+        mistake.mlir:2:15: note: it gets that type here
+        %a = gom.load %ptr : i64
+                      ^
+    "#]]
+    .assert_eq(&run().unwrap());
 }

@@ -87,7 +87,23 @@ fn main() -> Result {
 
 #[test]
 fn globals_go_to_the_head_of_the_module() {
-    expect_test::expect![[""]].assert_eq(&run().unwrap());
+    expect_test::expect![[r#"
+        module {
+          llvm.mlir.global internal constant @message_0("storing\00") {addr_space = 0 : i32}
+          llvm.mlir.global internal constant @message("loaded\00") {addr_space = 0 : i32}
+          func.func @kernel() {
+            %c0 = arith.constant 0 : index
+            %0 = hal.subspan set(0) binding(1) alignment(64) offset(%c0) flags(ReadOnly) : memref<1024xf32, #dlc.address_space<hbm>>
+            %1 = hal.subspan set(0) binding(2) : memref<1024xf32, #dlc.address_space<hbm>>
+            %2 = memref.load %0[%c0] : memref<1024xf32, #dlc.address_space<hbm>>
+            %3 = llvm.mlir.addressof @message : !llvm.ptr
+            %4 = llvm.mlir.addressof @message_0 : !llvm.ptr
+            %5 = llvm.mlir.addressof @message : !llvm.ptr
+            memref.store %2, %1[%c0] : memref<1024xf32, #dlc.address_space<hbm>>
+            return
+          }
+        }
+    "#]].assert_eq(&run().unwrap());
 }
 
 #[test]
