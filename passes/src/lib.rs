@@ -9,6 +9,7 @@ mod cse;
 mod decompose;
 mod reconcile;
 mod scf_to_cf;
+pub mod to_llvm;
 
 use unbraid_pipeline::{PassInfo, PassRegistry};
 
@@ -17,6 +18,10 @@ pub use self::cse::CSE;
 pub use self::decompose::{DECOMPOSE_STRUCTS, DECOMPOSE_TUPLES};
 pub use self::reconcile::RECONCILE_UNREALIZED_CASTS;
 pub use self::scf_to_cf::{CONVERT_SCF_TO_CF, populate_scf_to_cf_patterns};
+pub use self::to_llvm::passes::{
+    CONVERT_ARITH_TO_LLVM, CONVERT_CF_TO_LLVM, CONVERT_COMPLEX_TO_LLVM, CONVERT_FUNC_TO_LLVM,
+    CONVERT_TO_LLVM, CONVERT_UB_TO_LLVM, FINALIZE_MEMREF_TO_LLVM,
+};
 
 const ALL: &[PassInfo] = &[
     // Clean-ups.
@@ -28,6 +33,13 @@ const ALL: &[PassInfo] = &[
     DECOMPOSE_STRUCTS,
     // Lowering.
     CONVERT_SCF_TO_CF,
+    CONVERT_TO_LLVM,
+    CONVERT_FUNC_TO_LLVM,
+    CONVERT_CF_TO_LLVM,
+    CONVERT_ARITH_TO_LLVM,
+    CONVERT_UB_TO_LLVM,
+    CONVERT_COMPLEX_TO_LLVM,
+    FINALIZE_MEMREF_TO_LLVM,
 ];
 
 /// A registry of all shipped passes, to which you can add your own.

@@ -1,0 +1,71 @@
+//! Lowers `cf`. A branch converts the blocks that it leads to, and is renamed where it stands.
+
+use smallvec::SmallVec;
+use unbraid_conversion::{Adaptor, Conversion, Operands, Structure};
+use unbraid_dialects::{cf, llvm};
+use unbraid_ir::{Attr, BlockPoint, Build, Edit, InsertPoint, Op, OpName, Result, Type, TypedOp};
+use unbraid_patterns::Root;
+
+use super::Rewriter;
+use super::arith::pattern_name;
+use super::emit::{call_external, symbols};
+use super::types::{nested_array, pointer};
+use crate::scf_to_cf::check_room;
+
+/// Adds the patterns of `--convert-cf-to-llvm`. A `cf.assert` that fails calls `puts` and `abort`.
+#[doc(alias = "populateControlFlowToLLVMConversionPatterns", alias = "populateAssertToLLVMConversionPattern")]
+pub fn populate_cf_patterns(conversion: &mut Conversion) {
+    add_branch::<cf::Br, llvm::Br>(conversion, &[]);
+    add_branch::<cf::CondBr, llvm::CondBr>(conversion, &["operandSegmentSizes", "branch_weights"]);
+    add_branch::<cf::Switch, llvm::Switch>(
+        conversion,
+        &["operandSegmentSizes", "case_values", "case_operand_segments"],
+    );
+    conversion.pattern("cf-assert-to-llvm", assert).generates::<llvm::CondBr>();
+}
+
+/// `shared` names the properties that the two kinds of branch have in common.
+fn add_branch<From: TypedOp, To: TypedOp>(conversion: &mut Conversion, shared: &[&str]) {
+    let (from, to) = (From::op_name(), To::op_name());
+    let slots: Vec<_> =
+        shared.iter().filter_map(|name| from.property_slot(name).zip(to.property_slot(name))).collect();
+    let lower = move |rw: &mut Rewriter<'_>, op, _: Operands<'_>| branch(rw, op, to, &slots);
+    conversion.pattern_for(Root::Op(from), pattern_name(from), lower).generates_named(to);
+}
+
+fn branch(rw: &mut Rewriter<'_>, op: Op, name: OpName, slots: &[(usize, usize)]) -> Result {
+    rw.convert_structure(op, Structure::Branch)?;
+    if !rw.converter().is_legal_op(rw, op) {
+        return Err("a block that it leads to keeps its types, since an op that stays leads there too".into());
+    }
+    let mut properties = SmallVec::<[Option<Attr>; 8]>::from_elem(None, name.property_count());
+    slots.iter().for_each(|&(from, to)| properties[to] = op.property_at(rw, from));
+    rw.rename_op(op, name, &properties);
+    Ok(())
+}
+
+fn assert(rw: &mut Rewriter<'_>, op: cf::Assert, operands: Adaptor<'_, cf::Assert>) -> Result {
+    check_room(rw, *op)?;
+    let text =
+        op.property_at(rw, cf::Assert::MSG_SLOT).and_then(|text| text.as_bytes(rw)).unwrap_or_default();
+    let (text, length) = (Attr::string(rw, [text, b"\0"].concat()), text.len() as i64 + 1);
+    let (table, ty) = (symbols(rw)?, nested_array(rw, &[length], Type::I8));
+    let (name, start) = (table.unique_name(rw, "assert_msg"), InsertPoint::Start(table.body()));
+    rw.at(start, |rw| llvm::Global::build(rw, &name, ty, llvm::Linkage::Private, Some(text)))?
+        .set_constant(rw, true);
+
+    let head = rw.split_block_front(InsertPoint::Before(*op));
+    let tail = InsertPoint::Before(*op).block(rw);
+    let end = BlockPoint::End(tail.region(rw).ok_or("it is in no region")?);
+    let failure = rw.create_block(end, &[]);
+    rw.erase_op(op);
+    rw.set_insertion_point(InsertPoint::End(head));
+    llvm::CondBr::build(rw, operands.arg.one()?, tail, &[], failure, &[])?;
+
+    rw.set_insertion_point(InsertPoint::End(failure));
+    let ty = pointer(rw);
+    let message = llvm::AddressOf::build(rw, ty, &name)?.result(rw);
+    call_external(rw, "puts", &[message], None)?;
+    call_external(rw, "abort", &[], None)?;
+    llvm::Unreachable::build(rw).map(drop)
+}

@@ -1,0 +1,122 @@
+//! The pieces of a ranked memref.
+
+use unbraid_conversion::{ConversionPatternRewriter, Pieces};
+use unbraid_dialects::llvm::NoWrap;
+use unbraid_dialects::memref;
+use unbraid_ir::{Build, Context, Result, Type, Value, Values};
+
+use super::Rewriter;
+use super::emit::Extent;
+use super::packing::Packing;
+
+/// The pieces of a ranked memref, by name. Offset and strides count elements.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct MemRefDescriptor<'a> {
+    /// The type of the memref.
+    pub ty: Type,
+    /// The pointer to free.
+    pub allocated: Value,
+    /// The pointer to index from.
+    pub aligned: Value,
+    /// How far the first element is past `aligned`.
+    pub offset: Value,
+    /// The size of each dimension.
+    pub sizes: &'a [Value],
+    /// The distance between neighbours in each dimension.
+    pub strides: &'a [Value],
+}
+
+impl<'a> MemRefDescriptor<'a> {
+    /// Names the pieces of an operand. It fails unless they are those of a ranked memref.
+    pub fn new(cx: &Context, pieces: Pieces<'a>) -> Result<Self> {
+        let ty = pieces.original_type();
+        match (pieces.values(), ty.shape(cx)) {
+            (&[allocated, aligned, offset, ref extents @ ..], Some(shape))
+                if extents.len() == 2 * shape.len() =>
+            {
+                let (sizes, strides) = extents.split_at(shape.len());
+                Ok(Self { ty, allocated, aligned, offset, sizes, strides })
+            }
+            _ => Err(format!("`{}` is not a ranked memref", ty.display(cx)).into()),
+        }
+    }
+
+    /// The address of the element at `indices`, or with no indices that of the first element. Strides that
+    /// the type states become constants.
+    #[doc(alias = "getStridedElementPtr", alias = "bufferPtr")]
+    pub fn element_address(self, rw: &mut ConversionPatternRewriter<'_>, indices: &[Value]) -> Result<Value> {
+        let (strides, offset) = memref::strides_and_offset(rw, self.ty).ok_or(NOT_STRIDED)?;
+        let mut distance = Extent::stated_or(offset, self.offset);
+        for ((&index, &stated), &stride) in indices.iter().zip(&strides).zip(self.strides) {
+            let step = Extent::Value(index).times(rw, Extent::stated_or(stated, stride))?;
+            distance = distance.plus(rw, step)?;
+        }
+        // A strided layout may run backwards, and an empty memref has no first element.
+        let is_forward = offset >= 0 && strides.iter().all(|&stride| stride >= 0) || is_dense(rw, self.ty);
+        let promise = if is_forward { NoWrap::INBOUNDS | NoWrap::NUW } else { NoWrap::INBOUNDS };
+        let element = element_packing(rw, self.ty)?.ty;
+        distance.past(rw, self.aligned, element, if indices.is_empty() { NoWrap::NONE } else { promise })
+    }
+
+    /// The size of `dimension`, which must be in range.
+    pub(super) fn size(self, cx: &Context, dimension: usize) -> Extent {
+        Extent::stated_or(self.ty.shape(cx).unwrap_or_default()[dimension], self.sizes[dimension])
+    }
+}
+
+const NOT_STRIDED: &str = "the layout of the memref is not strided";
+
+/// How an element of the memref `ty` is held in memory.
+#[inline]
+pub(super) fn element_packing(rw: &Rewriter<'_>, ty: Type) -> Result<Packing> {
+    Packing::of(rw, ty.element(rw).ok_or("it is not a memref")?)
+}
+
+/// Whether the elements of a memref follow each other in row-major order, with no gaps.
+pub(super) fn is_dense(cx: &Context, ty: Type) -> bool {
+    let (Some(shape), Some(element)) = (ty.shape(cx), ty.element(cx)) else { return false };
+    if let unbraid_ir::TypeKind::MemRef { layout: None, .. } = ty.kind(cx) {
+        return true;
+    }
+    let strides = |ty| memref::strides_and_offset(cx, ty).map(|(strides, _)| strides);
+    strides(ty).is_some_and(|own| {
+        !own.contains(&Type::DYNAMIC) && strides(Type::memref(cx, shape, element, None)) == Some(own)
+    })
+}
+
+/// The offset, sizes and strides of a memref whose type states them all.
+pub(super) fn stated_extents(cx: &Context, ty: Type) -> Result<Vec<i64>> {
+    let layout = ty.shape(cx).zip(memref::strides_and_offset(cx, ty));
+    let extents = layout.map(|(shape, (strides, offset))| [&[offset], shape, &strides].concat());
+    let unstated = || format!("`{}` needs more than a pointer to describe it", ty.display(cx)).into();
+    extents.filter(|extents| !extents.contains(&Type::DYNAMIC)).ok_or_else(unstated)
+}
+
+/// The pieces of the memref at `address`, whose type states all else.
+#[doc(alias = "fromStaticShape")]
+pub(super) fn from_pointer(b: &mut impl Build, ty: Type, address: Value) -> Result<Values> {
+    let extents = stated_extents(b, ty)?;
+    assemble(b, [address; 2], extents.into_iter().map(Extent::Known))
+}
+
+/// The two pointers, and a value for each of `extents`. Equal constants are made once.
+pub(super) fn assemble(
+    b: &mut impl Build,
+    pointers: [Value; 2],
+    extents: impl IntoIterator<Item = Extent>,
+) -> Result<Values> {
+    let (mut pieces, mut known) =
+        (Values::from_slice(&pointers), smallvec::SmallVec::<[(i64, Value); 8]>::new());
+    for extent in extents {
+        let Extent::Known(number) = extent else {
+            pieces.push(extent.value(b)?);
+            continue;
+        };
+        let made = known.iter().find(|&&(other, _)| other == number).map(|&(_, value)| value);
+        let value = made.map_or_else(|| extent.value(b), Ok)?;
+        known.push((number, value));
+        pieces.push(value);
+    }
+    Ok(pieces)
+}

@@ -1,0 +1,146 @@
+//! Short sequences of LLVM ops that several patterns need.
+
+use smallvec::SmallVec;
+use unbraid_conversion::ConversionPatternRewriter;
+use unbraid_dialects::func;
+use unbraid_dialects::llvm::{self, GepIndex, NoWrap};
+use unbraid_ir::{Build, InsertPoint, Result, SymbolTable, Type, Value};
+
+use super::Rewriter;
+use super::types::{INDEX, pointer};
+
+/// A size, stride or offset. Arithmetic on those that are known makes no ops.
+#[derive(Clone, Copy)]
+pub(super) enum Extent {
+    Known(i64),
+    Value(Value),
+}
+
+impl Extent {
+    /// What a type states, or `value` where that is `?`.
+    pub(super) fn stated_or(stated: i64, value: Value) -> Self {
+        if stated == Type::DYNAMIC { Self::Value(value) } else { Self::Known(stated) }
+    }
+
+    pub(super) fn value(self, b: &mut impl Build) -> Result<Value> {
+        match self {
+            Self::Known(number) => Ok(llvm::Constant::integer(b, INDEX, number)?.result(b)),
+            Self::Value(value) => Ok(value),
+        }
+    }
+
+    pub(super) fn plus(self, b: &mut impl Build, other: Self) -> Result<Self> {
+        Ok(match (self, other) {
+            (Self::Known(x), Self::Known(y)) => Self::Known(x.wrapping_add(y)),
+            (Self::Known(0), sum) | (sum, Self::Known(0)) => sum,
+            _ => {
+                let (x, y) = (self.value(b)?, other.value(b)?);
+                Self::Value(llvm::Add::build(b, x, y)?.result(b))
+            }
+        })
+    }
+
+    pub(super) fn times(self, b: &mut impl Build, other: Self) -> Result<Self> {
+        Ok(match (self, other) {
+            (Self::Known(x), Self::Known(y)) => Self::Known(x.wrapping_mul(y)),
+            (Self::Known(1), product) | (product, Self::Known(1)) => product,
+            _ => {
+                let (x, y) = (self.value(b)?, other.value(b)?);
+                Self::Value(llvm::Mul::build(b, x, y)?.result(b))
+            }
+        })
+    }
+
+    /// The address that is this many of `element` past `base`.
+    pub(super) fn past(
+        self,
+        b: &mut impl Build,
+        base: Value,
+        element: Type,
+        no_wrap: NoWrap,
+    ) -> Result<Value> {
+        /// The constants that MLIR can hold in the op itself.
+        const INLINE: std::ops::Range<i64> = -(1 << 28)..1 << 28;
+        let index = match self {
+            Self::Known(0) => return Ok(base),
+            Self::Known(number) if INLINE.contains(&number) => GepIndex::Constant(number as i32),
+            _ => GepIndex::Value(self.value(b)?),
+        };
+        Ok(llvm::GetElementPtr::build(b, base, element, &[index], no_wrap)?.result(b))
+    }
+
+    /// The bytes that this many of `element` take, whatever the target's layout.
+    pub(super) fn bytes(self, b: &mut impl Build, element: Type) -> Result<Value> {
+        let ty = pointer(b);
+        let null = llvm::Zero::build(b, ty)?.result(b);
+        let end = self.past(b, null, element, NoWrap::NONE)?;
+        Ok(llvm::PtrToInt::build(b, INDEX, end)?.result(b))
+    }
+}
+
+/// Room for `count` of `element` in the function's frame.
+pub(super) fn stack_slot(b: &mut impl Build, count: Extent, element: Type) -> Result<Value> {
+    let (count, ty) = (count.value(b)?, pointer(b));
+    Ok(llvm::Alloca::build(b, ty, count, element)?.result(b))
+}
+
+/// The address of a copy of `value` in the function's frame.
+pub(super) fn spill(b: &mut impl Build, value: Value) -> Result<Value> {
+    let ty = value.ty(b);
+    let slot = stack_slot(b, Extent::Known(1), ty)?;
+    llvm::Store::build(b, value, slot).map(|_| slot)
+}
+
+/// `address` as a pointer of type `ty`, which may be in another address space.
+pub(super) fn cast_pointer(b: &mut impl Build, address: Value, ty: Type) -> Result<Value> {
+    if address.ty(b) == ty { Ok(address) } else { Ok(llvm::AddrSpaceCast::build(b, ty, address)?.result(b)) }
+}
+
+pub(super) fn malloc(rw: &mut Rewriter<'_>, bytes: Value) -> Result<Value> {
+    let ty = pointer(rw);
+    Ok(call_external(rw, "malloc", &[bytes], Some(ty))?.result(rw))
+}
+
+pub(super) fn free(rw: &mut Rewriter<'_>, address: Value) -> Result {
+    let ty = pointer(rw);
+    let address = cast_pointer(rw, address, ty)?;
+    call_external(rw, "free", &[address], None).map(drop)
+}
+
+/// The symbols that the insertion point can refer to.
+pub(super) fn symbols(rw: &mut Rewriter<'_>) -> Result<SymbolTable> {
+    let block = { rw.cursor().point }.block(rw);
+    SymbolTable::around(rw, block).ok_or("there is no module around it to hold symbols".into())
+}
+
+/// Calls a function that is linked in later, such as `malloc`. The first call declares it at the head of
+/// the module. With no `result`, a declaration that has one will do too.
+///
+/// It fails if the module has something else of that name.
+#[doc(alias = "lookupOrCreateFn")]
+pub fn call_external(
+    rw: &mut ConversionPatternRewriter<'_>,
+    name: &str,
+    arguments: &[Value],
+    result: Option<Type>,
+) -> Result<llvm::Call> {
+    let (table, inputs) = (symbols(rw)?, arguments.iter().map(|it| it.ty(rw)).collect::<SmallVec<[_; 4]>>());
+    if let Some(own) = table.lookup(rw, name).filter(|op| op.is::<func::Func>(rw)) {
+        rw.legalize(own).map_err(|_| format!("it calls `@{name}`, which has to be lowered first"))?;
+    }
+    let fits = |found: llvm::Func| {
+        found.inputs(rw) == &*inputs && result.is_none_or(|ty| found.result(rw) == Some(ty))
+    };
+    let function = match table.lookup(rw, name) {
+        Some(found) => (found.cast::<llvm::Function>(rw).filter(|found| fits(found.signature(rw))))
+            .ok_or_else(|| {
+                let wanted = llvm::Func::of(rw, &inputs, result).display(rw);
+                format!("it calls `@{name}` as an `{wanted}`, but the module has something else of that name")
+            })?,
+        None => {
+            let signature = llvm::Func::of(rw, &inputs, result);
+            rw.at(InsertPoint::Start(table.body()), |rw| llvm::Function::build(rw, name, signature))?
+        }
+    };
+    llvm::Call::to(rw, function, arguments)
+}

@@ -1,0 +1,292 @@
+//! Lowers `memref`. The pieces of a memref are ordinary values, so most of this is address arithmetic.
+
+use smallvec::SmallVec;
+use unbraid_conversion::{Adaptor, Conversion, Pieces};
+use unbraid_dialects::llvm::{self, GepIndex, ICmpPredicate, Linkage, NoWrap};
+use unbraid_dialects::memref::{Alloc, Alloca, AssumeAlignment, Cast, Copy, Dealloc, Dim, GetGlobal, Global};
+use unbraid_dialects::memref::{Load, Rank, Store};
+use unbraid_ir::{Attr, BlockPoint, Build, Edit, InsertPoint, Result, Type, TypeKind, Value, Values};
+
+use super::descriptor::{assemble, element_packing, from_pointer, is_dense};
+use super::emit::{Extent, call_external, cast_pointer, free, malloc, spill};
+use super::packing::Packing;
+use super::types::{INDEX, address_space, is_unranked, nested_array};
+use super::{MemRefDescriptor, Rewriter};
+
+/// Adds the patterns of `--finalize-memref-to-llvm`.
+///
+/// `memref.alloc` and `dealloc` call `malloc` and `free`. A `memref.copy` that is not one run of memory
+/// calls `memrefCopy`, which is in MLIR's `libmlir_c_runner_utils`.
+#[doc(alias = "populateFinalizeMemRefToLLVMConversionPatterns")]
+pub fn populate_memref_patterns(conversion: &mut Conversion) {
+    conversion.pattern("memref-alloc-to-llvm", alloc).generates::<llvm::Call>();
+    conversion.pattern("memref-alloca-to-llvm", alloca).generates::<llvm::Alloca>();
+    conversion.pattern("memref-dealloc-to-llvm", dealloc).generates::<llvm::Call>();
+    conversion.pattern("memref-load-to-llvm", load).generates::<llvm::Load>();
+    conversion.pattern("memref-store-to-llvm", store).generates::<llvm::Store>();
+    conversion.pattern("memref-copy-to-llvm", copy).generates::<llvm::Memcpy>();
+    conversion.pattern("memref-cast-to-llvm", cast);
+    conversion.pattern("memref-dim-to-llvm", dim);
+    conversion.pattern("memref-rank-to-llvm", rank);
+    conversion.pattern("memref-global-to-llvm", global).generates::<llvm::Global>();
+    conversion.pattern("memref-get-global-to-llvm", get_global).generates::<llvm::AddressOf>();
+    conversion.pattern("memref-assume-alignment-to-llvm", assume_alignment).generates::<llvm::Assume>();
+}
+
+/// The type of the pointers to the elements of the memref `ty`.
+fn data_pointer(rw: &Rewriter<'_>, ty: Type) -> Result<llvm::Ptr> {
+    let space = address_space(rw, ty, |space| rw.converter().convert_type_attribute(rw, ty, space))?;
+    Ok(llvm::Ptr::new(rw, space))
+}
+
+/// The pieces of a new memref. `reserve` gives its two pointers, from the number and type of its elements.
+fn allocate(
+    rw: &mut Rewriter<'_>,
+    ty: Type,
+    dynamic_sizes: &[Value],
+    reserve: impl FnOnce(&mut Rewriter<'_>, Extent, Type) -> Result<[Value; 2]>,
+) -> Result<Values> {
+    let TypeKind::MemRef { shape: Some(shape), layout: None, .. } = ty.kind(rw) else {
+        return Err("only a memref with the identity layout can be allocated".into());
+    };
+    let mut given = dynamic_sizes.iter().copied();
+    let size = |&stated: &i64| match stated {
+        Type::DYNAMIC => given.next().map(Extent::Value),
+        _ => Some(Extent::Known(stated)),
+    };
+    let sizes: SmallVec<[Extent; 4]> =
+        shape.iter().map(size).collect::<Option<_>>().ok_or("a size is missing")?;
+    let (mut strides, mut count) = (sizes.clone(), Extent::Known(1));
+    for (stride, &size) in strides.iter_mut().zip(&sizes).rev() {
+        *stride = count;
+        count = count.times(rw, size)?;
+    }
+    let element = element_packing(rw, ty)?.ty;
+    let pointers = reserve(rw, count, element)?;
+    assemble(rw, pointers, [Extent::Known(0)].into_iter().chain(sizes).chain(strides))
+}
+
+fn alloc(rw: &mut Rewriter<'_>, op: Alloc, operands: Adaptor<'_, Alloc>) -> Result {
+    let ty = op.memref(rw).ty(rw);
+    let pieces = allocate(rw, ty, operands.dynamic_sizes.one_each()?, |rw, count, element| {
+        let (data, bytes) = (data_pointer(rw, ty)?.into(), Extent::Value(count.bytes(rw, element)?));
+        // `malloc` aligns for any scalar, but not for any vector.
+        let alignment = match op.alignment(rw) {
+            Some(alignment) if alignment > 1 => Some(Extent::Known(alignment as i64).value(rw)?),
+            None if ty.element(rw).is_some_and(|ty| ty.shape(rw).is_some()) => {
+                Some(Extent::Known(1).bytes(rw, element)?)
+            }
+            _ => None,
+        };
+        let bytes = bytes.plus(rw, alignment.map_or(Extent::Known(0), Extent::Value))?.value(rw)?;
+        let allocated = malloc(rw, bytes)?;
+        let allocated = cast_pointer(rw, allocated, data)?;
+        Ok([allocated, alignment.map_or(Ok(allocated), |alignment| align(rw, allocated, alignment))?])
+    })?;
+    rw.replace_op(op, pieces)
+}
+
+/// The first multiple of `alignment` from `pointer` on.
+fn align(b: &mut impl Build, pointer: Value, alignment: Value) -> Result<Value> {
+    let address = llvm::PtrToInt::build(b, INDEX, pointer)?.result(b);
+    let excess = llvm::URem::build(b, address, alignment)?.result(b);
+    let gap = llvm::Sub::build(b, alignment, excess)?.result(b);
+    let gap = llvm::URem::build(b, gap, alignment)?.result(b);
+    Extent::Value(gap).past(b, pointer, Type::I8, NoWrap::NONE)
+}
+
+fn alloca(rw: &mut Rewriter<'_>, op: Alloca, operands: Adaptor<'_, Alloca>) -> Result {
+    let ty = op.memref(rw).ty(rw);
+    let pieces = allocate(rw, ty, operands.dynamic_sizes.one_each()?, |rw, count, element| {
+        let (data, count, alignment) = (data_pointer(rw, ty)?, count.value(rw)?, op.alignment(rw));
+        let alignment = alignment.filter(|&alignment| alignment != 0);
+        Ok([llvm::Alloca::build_with(rw, data.into(), count, element, alignment, false)?.result(rw); 2])
+    })?;
+    rw.replace_op(op, pieces)
+}
+
+fn dealloc(rw: &mut Rewriter<'_>, op: Dealloc, operands: Adaptor<'_, Dealloc>) -> Result {
+    let (memref, ty) = (operands.memref, operands.memref.original_type());
+    let allocated = if is_unranked(rw, ty) {
+        let ([_, descriptor], data) = (memref.exactly()?, data_pointer(rw, ty)?);
+        llvm::Load::build(rw, data.into(), descriptor)?.result(rw)
+    } else {
+        MemRefDescriptor::new(rw, memref)?.allocated
+    };
+    free(rw, allocated)?;
+    rw.erase_op(op);
+    Ok(())
+}
+
+fn load(rw: &mut Rewriter<'_>, op: Load, operands: Adaptor<'_, Load>) -> Result {
+    let memref = MemRefDescriptor::new(rw, operands.memref)?;
+    let (address, element) =
+        (memref.element_address(rw, operands.indices.one_each()?)?, element_packing(rw, memref.ty)?);
+    let (alignment, nontemporal, plain) =
+        (op.alignment(rw), op.nontemporal(rw) == Some(true), llvm::AtomicOrdering::NotAtomic);
+    let loaded =
+        llvm::Load::build_with(rw, element.ty, address, alignment, false, nontemporal, false, plain)?
+            .result(rw);
+    let pieces = element.unpack(rw, loaded)?;
+    rw.replace_op(op, pieces)
+}
+
+fn store(rw: &mut Rewriter<'_>, op: Store, operands: Adaptor<'_, Store>) -> Result {
+    let memref = MemRefDescriptor::new(rw, operands.memref)?;
+    let address = memref.element_address(rw, operands.indices.one_each()?)?;
+    let value = element_packing(rw, memref.ty)?.pack(rw, &operands.value)?;
+    let (alignment, nontemporal) = (op.alignment(rw), op.nontemporal(rw) == Some(true));
+    llvm::Store::build_with(
+        rw,
+        value,
+        address,
+        alignment,
+        false,
+        nontemporal,
+        llvm::AtomicOrdering::NotAtomic,
+    )?;
+    rw.erase_op(op);
+    Ok(())
+}
+
+fn copy(rw: &mut Rewriter<'_>, op: Copy, operands: Adaptor<'_, Copy>) -> Result {
+    let (source, target) = (operands.source, operands.target);
+    let element = element_packing(rw, source.original_type())?.ty;
+    if is_dense(rw, source.original_type()) && is_dense(rw, target.original_type()) {
+        let (source, target) = (MemRefDescriptor::new(rw, source)?, MemRefDescriptor::new(rw, target)?);
+        let mut count = Extent::Known(1);
+        for dimension in 0..source.sizes.len() {
+            let size = source.size(rw, dimension);
+            count = count.times(rw, size)?;
+        }
+        let (from, to) = (source.element_address(rw, &[])?, target.element_address(rw, &[])?);
+        let bytes = count.bytes(rw, element)?;
+        llvm::Memcpy::build(rw, to, from, bytes, false)?;
+    } else {
+        let ty = super::types::pointer(rw);
+        let mark = llvm::StackSave::build(rw, ty)?.result(rw);
+        let mut arguments = Values::from_slice(&[Extent::Known(1).bytes(rw, element)?]);
+        for memref in [source, target] {
+            let pieces = forget_rank(rw, memref)?;
+            let packed = Packing::new(rw, Type::NONE, &[INDEX, ty]).pack(rw, &pieces)?;
+            arguments.push(spill(rw, packed)?);
+        }
+        call_external(rw, "memrefCopy", &arguments, None)?;
+        llvm::StackRestore::build(rw, mark)?;
+    }
+    rw.erase_op(op);
+    Ok(())
+}
+
+/// The pieces of any memref as an unranked one.
+fn forget_rank(rw: &mut Rewriter<'_>, memref: Pieces<'_>) -> Result<[Value; 2]> {
+    let Some(rank) = memref.original_type().shape(rw).map(<[i64]>::len) else { return memref.exactly() };
+    let packed = Packing::of(rw, memref.original_type())?.pack(rw, &memref)?;
+    Ok([Extent::Known(rank as i64).value(rw)?, spill(rw, packed)?])
+}
+
+fn cast(rw: &mut Rewriter<'_>, op: Cast, operands: Adaptor<'_, Cast>) -> Result {
+    let (source, to) = (operands.source, op.dest(rw).ty(rw));
+    let pieces = if is_unranked(rw, to) {
+        Values::from_slice(&forget_rank(rw, source)?)
+    } else if is_unranked(rw, source.original_type()) {
+        let ([_, descriptor], packing) = (source.exactly()?, Packing::of(rw, to)?);
+        let packed = llvm::Load::build(rw, packing.ty, descriptor)?.result(rw);
+        packing.unpack(rw, packed)?
+    } else {
+        Values::from_slice(&source)
+    };
+    rw.replace_op(op, pieces)
+}
+
+fn dim(rw: &mut Rewriter<'_>, op: Dim, operands: Adaptor<'_, Dim>) -> Result {
+    let (source, index) = (operands.source, operands.index.one()?);
+    if is_unranked(rw, source.original_type()) {
+        let ([_, descriptor], data) = (source.exactly()?, data_pointer(rw, source.original_type())?.into());
+        let any_rank = llvm::Struct::literal(rw, &[data, data, INDEX, nested_array(rw, &[0], INDEX)]).into();
+        let path = [GepIndex::Constant(0), GepIndex::Constant(3), GepIndex::Value(index)];
+        let address = llvm::GetElementPtr::build(rw, descriptor, any_rank, &path, NoWrap::NONE)?.result(rw);
+        let size = llvm::Load::build(rw, INDEX, address)?;
+        return rw.replace_op(op, size);
+    }
+    let memref = MemRefDescriptor::new(rw, source)?;
+    let lowered = index.defined_by::<llvm::Constant>(rw).map(|constant| constant.value(rw));
+    let known =
+        lowered.or(op.index(rw).constant(rw)).and_then(|index| usize::try_from(index.as_i64(rw)?).ok());
+    if let Some(dimension) = known.filter(|&dimension| dimension < memref.sizes.len()) {
+        let size = memref.size(rw, dimension).value(rw)?;
+        return rw.replace_op(op, size);
+    }
+    let mut chosen = *memref.sizes.first().ok_or("a memref of rank 0 has no dimensions")?;
+    for (dimension, &size) in (0..).zip(memref.sizes).skip(1) {
+        let dimension = Extent::Known(dimension).value(rw)?;
+        let is_meant = llvm::ICmp::build(rw, ICmpPredicate::Eq, index, dimension)?.result(rw);
+        chosen = llvm::Select::build(rw, is_meant, size, chosen)?.result(rw);
+    }
+    rw.replace_op(op, chosen)
+}
+
+fn rank(rw: &mut Rewriter<'_>, op: Rank, operands: Adaptor<'_, Rank>) -> Result {
+    let rank = match operands.memref.original_type().shape(rw) {
+        Some(shape) => Extent::Known(shape.len() as i64).value(rw)?,
+        None => operands.memref.exactly::<2>()?[0],
+    };
+    rw.replace_op(op, rank)
+}
+
+fn global(rw: &mut Rewriter<'_>, op: Global, _: Adaptor<'_, Global>) -> Result {
+    let (cx, ty) = (&rw.context().clone(), op.ty(rw));
+    rw.convert_type(ty)?;
+    let shape = ty.shape(cx).unwrap_or_default();
+    let storage = nested_array(cx, shape, element_packing(rw, ty)?.ty);
+    let is_uninitialized = op.initial_value(rw) == Some(Attr::UNIT);
+    let value = op.initial_value(rw).filter(|_| !is_uninitialized);
+    let value = value.map(|value| value.as_splat(cx).filter(|_| shape.is_empty()).unwrap_or(value));
+    let linkage = if matches!(op.sym_visibility(rw), None | Some("public")) {
+        Linkage::External
+    } else {
+        Linkage::Private
+    };
+    let (name, space) = (op.symbol_name(rw), data_pointer(rw, ty)?.address_space(cx));
+    let (is_constant, alignment) = (op.constant(rw), op.alignment(rw));
+
+    let new = llvm::Global::build(
+        rw,
+        name.and_then(|name| name.as_str(cx)).unwrap_or_default(),
+        storage,
+        linkage,
+        value,
+    )?;
+    new.set_constant(rw, is_constant);
+    new.set_alignment(rw, alignment);
+    new.set_addr_space(rw, Some(space));
+    rw.erase_op(op);
+    if is_uninitialized {
+        let start = BlockPoint::Start(new.initializer(rw));
+        let block = rw.create_block(start, &[]);
+        rw.set_insertion_point(InsertPoint::End(block));
+        let undefined = llvm::Undef::build(rw, storage)?.result(rw);
+        llvm::Return::build(rw, Some(undefined))?;
+    }
+    Ok(())
+}
+
+fn get_global(rw: &mut Rewriter<'_>, op: GetGlobal, _: Adaptor<'_, GetGlobal>) -> Result {
+    let (ty, name) = (op.result(rw).ty(rw), op.global(rw).to_owned());
+    let data = data_pointer(rw, ty)?;
+    let address = llvm::AddressOf::build(rw, data.into(), &name)?.result(rw);
+    let pieces = from_pointer(rw, ty, address)?;
+    rw.replace_op(op, pieces)
+}
+
+fn assume_alignment(
+    rw: &mut Rewriter<'_>,
+    op: AssumeAlignment,
+    operands: Adaptor<'_, AssumeAlignment>,
+) -> Result {
+    let address = MemRefDescriptor::new(rw, operands.memref)?.element_address(rw, &[])?;
+    let always = llvm::Constant::build(rw, Type::I1, Attr::TRUE)?.result(rw);
+    let (alignment, tag) = (Extent::Known(op.alignment(rw).into()).value(rw)?, Attr::string(rw, "align"));
+    llvm::Assume::build_with(rw, always, &[&[address, alignment]], Some(&[tag]))?;
+    rw.replace_op(op, operands.memref)
+}

@@ -1,0 +1,82 @@
+//! Lowering to the LLVM dialect: its type converter, its patterns, and the passes made of them.
+//!
+//! A memref is a true 1→N value, which is packed into a struct only where it is returned, stored, or used
+//! by an op that stays. Functions get the signatures that `mlir-opt` gives them, on a target with 64-bit
+//! pointers, so code from the two links together.
+//!
+//! To lower a dialect of your own in the same conversion, add rules to the [`type_converter`] and patterns
+//! to the [`conversion`].
+//!
+//! ```
+//! use unbraid_ir::{Context, Ir, text};
+//! use unbraid_passes::to_llvm;
+//!
+//! let mut ir = Ir::new(&Context::with_registry(unbraid_dialects::registry()));
+//! let module = text::parse(&mut ir, "f.mlir", "func.func private @f(memref<?xf32>) -> index")?;
+//!
+//! let mut conversion = to_llvm::conversion(to_llvm::type_converter());
+//! to_llvm::populate_patterns(&mut conversion);
+//! conversion.apply_full(&mut ir, module)?;
+//!
+//! let lowered = module.display(&ir).to_string();
+//! assert!(lowered.contains("llvm.func @f(!llvm.ptr, !llvm.ptr, i64, i64, i64) -> i64"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod abi;
+mod arith;
+mod c_interface;
+mod casts;
+mod cf;
+mod complex;
+mod descriptor;
+mod emit;
+mod func;
+mod memref;
+mod packing;
+pub(crate) mod passes;
+mod types;
+
+use std::sync::Arc;
+
+use unbraid_conversion::{Conversion, ConversionPatternRewriter, Folding, Materialization};
+use unbraid_dialects::llvm;
+use unbraid_ir::builtin::UnrealizedConversionCast;
+use unbraid_typeconv::TypeConverter;
+
+pub use self::arith::{populate_arith_patterns, populate_ub_patterns};
+pub use self::cf::populate_cf_patterns;
+pub use self::complex::populate_complex_patterns;
+pub use self::descriptor::MemRefDescriptor;
+pub use self::emit::call_external;
+pub use self::func::populate_func_patterns;
+pub use self::memref::populate_memref_patterns;
+pub use self::types::type_converter;
+
+type Rewriter<'a> = ConversionPatternRewriter<'a>;
+
+/// A conversion in which modules and the LLVM dialect are legal, ready for patterns.
+///
+/// Where lowered code meets an op that stays, it leaves a `builtin.unrealized_conversion_cast` as
+/// `mlir-opt` does. It resolves such casts in its input, whichever of the two made them.
+#[doc(alias = "LLVMConversionTarget")]
+pub fn conversion(types: impl Into<Arc<TypeConverter>>) -> Conversion {
+    let mut conversion = Conversion::new(types);
+    conversion.folding(Folding::AfterPatterns).materialization(Materialization::HooksOrCasts);
+    let types = Arc::clone(conversion.converter());
+    conversion.legal_dialect::<llvm::Dialect>();
+    conversion
+        .legal_op_if::<UnrealizedConversionCast, _>(move |ir, op| !casts::is_resolvable(&types, ir, *op));
+    conversion.pattern("resolve-cast", casts::resolve);
+    conversion
+}
+
+/// Adds the patterns for func, cf, arith, ub, complex and memref.
+pub fn populate_patterns(conversion: &mut Conversion) {
+    populate_func_patterns(conversion);
+    populate_cf_patterns(conversion);
+    populate_arith_patterns(conversion);
+    populate_ub_patterns(conversion);
+    populate_complex_patterns(conversion);
+    populate_memref_patterns(conversion);
+}
