@@ -11,4 +11,6 @@ pages! {
     readme "README.md"
     dialect_macro "docs/dialect-macro.md"
     defining_ops "docs/cookbook/defining-ops.md"
+    passes "docs/passes.md"
+    your_own_opt_tool "docs/cookbook/your-own-opt-tool.md"
 }

@@ -85,7 +85,7 @@ const SECTIONS: &[(&str, &[Flag])] = &[
 pub(super) const INPUT: &str = "FILE";
 
 /// Where the explanations of the help begin.
-const HELP_COLUMN: usize = 36;
+const HELP_COLUMN: usize = 38;
 
 fn flags() -> impl Iterator<Item = &'static Flag> {
     SECTIONS.iter().flat_map(|(_, flags)| flags.iter())

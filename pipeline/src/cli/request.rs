@@ -30,7 +30,7 @@ impl<'a> Request<'a> {
             // clap ends with its own usage and help flag, after a blank line.
             let text = error.to_string();
             let cause = text.split("\n\n").next().unwrap_or_default();
-            Diagnostic::new(cause.strip_prefix("error: ").unwrap_or(cause))
+            Diagnostic::new(cause.strip_prefix("error: ").unwrap_or(cause).replace("'--o ", "'-o "))
         })?;
         Ok(Self { opt, matches })
     }

@@ -1,0 +1,13 @@
+//! `unbraid-opt` and the shipped passes, from the outside.
+
+mod bad_input;
+mod cases;
+mod deep;
+mod diagnostics;
+mod flags;
+mod fuzzed;
+#[cfg(unix)]
+mod output;
+mod random_programs;
+mod support;
+mod watching;

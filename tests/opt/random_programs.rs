@@ -1,0 +1,130 @@
+//! Random programs compute the same before and after every shipped pass.
+//!
+//! `UNBRAID_SEEDS=5000 cargo test --test opt random_programs` looks further.
+
+use std::collections::BTreeSet;
+
+use unbraid::ir::{Ir, Op};
+
+use crate::support::generator::{Aggregates, program};
+use crate::support::{context, interpreter, opt, pipeline, read};
+
+const ARGUMENTS: [[u128; 2]; 3] =
+    [[0, 1], [7, u64::MAX as u128], [0x8000_0000_0000_0002, 0x1234_5678_9abc_def1]];
+
+fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("UNBRAID_SEEDS").map_or(8, |count| count.parse().unwrap())
+}
+
+fn behaviour(ir: &Ir, module: Op) -> [Vec<interpreter::Datum>; 3] {
+    ARGUMENTS.map(|arguments| interpreter::run(ir, module, &arguments))
+}
+
+/// Runs `passes` one by one on the program of `seed`, judges each result, and returns the last as text.
+fn check(seed: u64, aggregates: Aggregates, passes: &[&str]) -> String {
+    // This shows only if the test fails.
+    println!("seed {seed}, {aggregates:?}, {passes:?}");
+    let cx = context();
+    let (mut ir, module) = read(&cx, &program(seed, aggregates));
+    let expected = behaviour(&ir, module);
+    for pass in passes {
+        let before = module.display(&ir).to_string();
+        pipeline(&cx, pass).run(&mut ir, module).unwrap_or_else(|error| panic!("{error}\n{before}"));
+        assert!(
+            behaviour(&ir, module) == expected,
+            "`{pass}` turns\n{before}\ninto\n{}",
+            module.display(&ir)
+        );
+    }
+    let (ir, reread) = read(&cx, &module.display(&ir).to_string());
+    assert!(behaviour(&ir, reread) == expected, "the text means something else");
+    reread.display(&ir).generic(true).to_string()
+}
+
+fn dialects(generic: &str) -> BTreeSet<&str> {
+    let ops = generic.lines().filter_map(|line| line.split('"').nth(1));
+    ops.filter_map(|op| op.split('.').next()).collect()
+}
+
+#[test]
+fn every_pass_alone() {
+    for pass in unbraid::passes::registry().passes() {
+        for seed in seeds() {
+            let is_for_structs =
+                pass.name().contains("struct") || pass.name().contains("llvm") && seed % 2 == 0;
+            check(
+                seed,
+                if is_for_structs { Aggregates::Structs } else { Aggregates::Tuples },
+                &[pass.name()],
+            );
+        }
+    }
+}
+
+#[test]
+fn tuples_vanish_and_the_rest_lowers() {
+    let passes = [
+        "decompose-tuples",
+        "func.func(canonicalize,cse)",
+        "convert-scf-to-cf",
+        "canonicalize{region-simplify=aggressive}",
+        "cse",
+        "convert-to-llvm{mode=full}",
+        "reconcile-unrealized-casts",
+    ];
+    for seed in seeds() {
+        let lowered = check(seed, Aggregates::Tuples, &passes);
+        assert_eq!(dialects(&lowered), BTreeSet::from(["builtin", "llvm"]));
+        assert!(!lowered.contains("tuple") && !lowered.contains("unrealized"));
+    }
+}
+
+#[test]
+fn structs_vanish() {
+    for seed in seeds() {
+        assert!(!check(seed, Aggregates::Structs, &["decompose-structs"]).contains("llvm.struct"));
+    }
+}
+
+#[test]
+fn the_parts_of_the_lowering_work_in_any_order() {
+    for seed in seeds() {
+        let mut parts = [
+            "convert-func-to-llvm",
+            "convert-arith-to-llvm",
+            "convert-cf-to-llvm",
+            "convert-complex-to-llvm",
+            "finalize-memref-to-llvm",
+        ];
+        fastrand::Rng::with_seed(seed).shuffle(&mut parts);
+        let passes = [&["convert-scf-to-cf"], &parts[..], &["reconcile-unrealized-casts"]].concat();
+        let lowered = check(seed, Aggregates::Structs, &passes);
+        assert_eq!(dialects(&lowered), BTreeSet::from(["builtin", "llvm"]));
+        assert!(!lowered.contains("unrealized"));
+    }
+}
+
+#[test]
+fn threads_change_no_byte() {
+    let passes = "--pass-pipeline=builtin.module(func.func(canonicalize,cse,convert-scf-to-cf,canonicalize))";
+    for seed in seeds() {
+        let source = program(seed, Aggregates::Tuples);
+        let run =
+            |threads| opt(&[passes, threads, "--mlir-print-ir-after-all", "--mlir-pass-statistics"], &source);
+        let alone = run("--mlir-disable-threading");
+        assert!(alone == run("--threads=3") && alone.status == Some(0), "seed {seed}");
+    }
+}
+
+/// The judge itself can tell programs apart.
+#[test]
+fn a_wrong_rewrite_is_noticed() {
+    let cx = context();
+    let noticed = (0..8).filter(|&seed| {
+        let source = program(seed, Aggregates::Tuples);
+        let [(ir, module), (wrong_ir, wrong)] =
+            [source.clone(), source.replace("arith.extui", "arith.extsi")].map(|source| read(&cx, &source));
+        behaviour(&ir, module) != behaviour(&wrong_ir, wrong)
+    });
+    assert!(noticed.count() >= 4);
+}

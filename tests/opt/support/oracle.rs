@@ -1,0 +1,76 @@
+//! What must hold for any input at all. The fuzz target and the tests of its findings share it.
+//!
+//! - Nothing panics.
+//! - What verifies prints, in custom and in generic form, as text that reads back to the same IR.
+//! - A pass either fails and says why, or leaves IR that verifies and prints in that way.
+
+use unbraid::ir::text::ParseOptions;
+use unbraid::ir::{Context, Ir, Op, Result, verify};
+use unbraid::pipeline::PassManager;
+
+/// Each starts from the input.
+const PIPELINES: [&[&str]; 4] = [
+    &["decompose-tuples", "decompose-structs", "canonicalize", "convert-scf-to-cf", "convert-to-llvm"],
+    &["func.func(cse,canonicalize{region-simplify=aggressive top-down=false})", "decompose-tuples"],
+    &["convert-scf-to-cf", "canonicalize", "cse", "decompose-structs"],
+    &[
+        "finalize-memref-to-llvm",
+        "convert-func-to-llvm",
+        "convert-complex-to-llvm",
+        "convert-cf-to-llvm",
+        "convert-arith-to-llvm",
+        "reconcile-unrealized-casts",
+    ],
+];
+
+pub(crate) struct Oracle {
+    cx: Context,
+    pipelines: [Vec<PassManager>; 4],
+}
+
+impl Oracle {
+    pub(crate) fn new() -> Self {
+        let (cx, passes) =
+            (Context::with_registry(unbraid::dialects::registry()), unbraid::passes::registry());
+        let manager = |step| {
+            let mut manager = PassManager::new(&cx);
+            manager.verify_each(false).threads(1).parse(&passes, &format!("builtin.module({step})")).unwrap();
+            manager
+        };
+        let pipelines = PIPELINES.map(|steps| steps.iter().map(manager).collect());
+        Self { cx, pipelines }
+    }
+
+    pub(crate) fn check(&self, bytes: &[u8]) {
+        let Ok((ir, module)) = self.read(bytes) else { return };
+        self.check_text(&ir, module);
+        for pipeline in &self.pipelines {
+            let (mut ir, module) = self.read(bytes).unwrap();
+            for manager in pipeline {
+                if manager.run_with(&mut ir, module, drop).is_err() {
+                    break;
+                }
+                verify(&ir, module).unwrap_or_else(|error| panic!("{} left invalid IR: {error}", **manager));
+            }
+            self.check_text(&ir, module);
+        }
+    }
+
+    fn read(&self, bytes: &[u8]) -> Result<(Ir, Op)> {
+        let mut ir = Ir::new(&self.cx);
+        let module = *ParseOptions::default().parse(&mut ir, "input", bytes)?;
+        verify(&ir, module)?;
+        Ok((ir, module))
+    }
+
+    fn check_text(&self, ir: &Ir, module: Op) {
+        let generic = module.display(ir).generic(true).to_string();
+        for text in [&generic, &module.display(ir).locations(true).to_string()] {
+            let (ir, reread) = self
+                .read(text.as_bytes())
+                .unwrap_or_else(|error| panic!("the output is refused: {error}\n{text}"));
+            let again = reread.display(&ir).generic(true).to_string();
+            assert!(again == generic, "the output means something else:\n{generic}\n{text}\n{again}");
+        }
+    }
+}
