@@ -1,6 +1,7 @@
-//! The rewrite drivers as passes, with every flag of the command line wired to them.
+//! Pattern sets and conversions as passes, with the flags of the command line wired to their drivers.
 
-use unbraid_ir::{Ir, Op, Result, Severity};
+use unbraid_conversion::Conversion;
+use unbraid_ir::{Context, Ir, Op, Result, Severity};
 use unbraid_patterns::{FrozenPatternSet, GreedyDriver, Order, Report, StopReason};
 
 use crate::{Pass, PassState};
@@ -12,6 +13,19 @@ impl Pass for FrozenPatternSet {
             state.analyses().preserve_all();
         }
         Ok(())
+    }
+}
+
+/// A conversion is the pass that [applies it fully](Conversion::apply_full).
+impl Pass for Conversion {
+    fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
+        let outcome = self.apply_full(ir, op)?;
+        state.count("ops converted", outcome.converted as u64);
+        Ok(())
+    }
+
+    fn legalization_graph(&self, cx: &Context) -> Option<String> {
+        Some(self.coverage(cx).dot().to_owned())
     }
 }
 
