@@ -1,0 +1,7 @@
+//! Seeded inputs for the benchmarks.
+
+mod modules;
+mod straight_line;
+
+pub(crate) use self::modules::{arithmetic, control_flow, tuple_calls};
+pub(crate) use self::straight_line::{Program, plain_driver, three_patterns};
