@@ -13,4 +13,6 @@ pages! {
     defining_ops "docs/cookbook/defining-ops.md"
     passes "docs/passes.md"
     your_own_opt_tool "docs/cookbook/your-own-opt-tool.md"
+    dialects "docs/dialects.md"
+    building_ir "docs/cookbook/building-ir.md"
 }

@@ -2,6 +2,9 @@
 //!
 //! The op stands in its block while its bodies are built, so a closure can reach the symbol table
 //! around it. Unless a builder is finished, everything done since it began is undone.
+//!
+//! Only the last step of a builder returns a `Result`; an earlier failure skips the later closures. A `?`
+//! between steps would keep the builder borrowed to the end of the statement, and forbid `...?.result(b)`.
 
 use smallvec::SmallVec;
 use unbraid_ir::{
@@ -87,10 +90,18 @@ impl<'b, B: Build> Draft<'b, B> {
         })
     }
 
+    /// Types that come from the op itself.
+    fn side<'a>(&self, says: &'a str, types: &'a [Type]) -> Side<'a> {
+        Side { says, types, location: self.op.location(self.b) }
+    }
+
+    fn agree(&self, first: Side<'_>, second: Side<'_>) -> Result {
+        agree(self.b, self.op, first, second)
+    }
+
     /// Checks that a loop's body yields values that can stand in for the initial ones.
     fn carries(&self, inits: &[Type], yielded: &Yielded) -> Result {
-        let inits = Side { says: "the initial values are", types: inits, location: self.op.location(self.b) };
-        agree(self.b, self.op, inits, yielded.side("the body yields"))
+        self.agree(self.side("the initial values are", inits), yielded.side("the body yields"))
     }
 
     fn finish<T: TypedOp>(mut self, result_types: &[Type]) -> T {
@@ -134,8 +145,11 @@ impl If {
     /// let b = &mut Builder::new(&mut ir, top);
     ///
     /// let condition = Constant::of(b, true)?.result(b);
-    /// let chosen = If::on(b, condition).then(|b| Constant::of(b, 1.5))?.otherwise(|b| Constant::of(b, 2.5))?;
-    /// assert_eq!(chosen.result(b).ty(b), Type::F64);
+    /// let chosen = If::on(b, condition)
+    ///     .then(|b| Constant::of(b, 1.5))
+    ///     .otherwise(|b| Constant::of(b, 2.5))?
+    ///     .result(b);
+    /// assert_eq!(chosen.ty(b), Type::F64);
     /// # Ok::<(), unbraid_ir::Diagnostic>(())
     /// ```
     pub fn on<B: Build>(b: &mut B, condition: Value) -> IfBuilder<'_, B> {
@@ -148,39 +162,32 @@ impl If {
 pub struct IfBuilder<'b, B: Build>(Draft<'b, B>);
 
 impl<'b, B: Build> IfBuilder<'b, B> {
-    /// Builds the branch for a true condition.
-    pub fn then<R: Replacement>(
-        mut self,
-        body: impl FnOnce(&mut B) -> Result<R>,
-    ) -> Result<ElseBuilder<'b, B>> {
-        let then = self.0.fill(0, &[], |b, _| body(b))?;
-        Ok(ElseBuilder { draft: self.0, then })
+    /// Builds the branch for a true condition. If that fails, the next step returns the error.
+    pub fn then<R: Replacement>(mut self, body: impl FnOnce(&mut B) -> Result<R>) -> ElseBuilder<'b, B> {
+        ElseBuilder(self.0.fill(0, &[], |b, _| body(b)).map(|then| (self.0, then)))
     }
 }
 
 /// An [`If`] that has its first branch.
 #[must_use = "the op is removed again unless it is finished; call `otherwise` or `finish`"]
-pub struct ElseBuilder<'b, B: Build> {
-    draft: Draft<'b, B>,
-    then: Yielded,
-}
+pub struct ElseBuilder<'b, B: Build>(Result<(Draft<'b, B>, Yielded)>);
 
 impl<B: Build> ElseBuilder<'_, B> {
     /// Builds the branch for a false condition. It fails unless both yield the same types.
-    pub fn otherwise<R: Replacement>(mut self, body: impl FnOnce(&mut B) -> Result<R>) -> Result<If> {
-        let otherwise = self.draft.fill(1, &[], |b, _| body(b))?;
-        let (then, otherwise) =
-            (self.then.side("the `then` branch yields"), otherwise.side("the `else` branch yields"));
-        agree(self.draft.b, self.draft.op, then, otherwise)?;
-        Ok(self.draft.finish(&self.then.types))
+    pub fn otherwise<R: Replacement>(self, body: impl FnOnce(&mut B) -> Result<R>) -> Result<If> {
+        let (mut draft, then) = self.0?;
+        let otherwise = draft.fill(1, &[], |b, _| body(b))?;
+        draft.agree(then.side("the `then` branch yields"), otherwise.side("the `else` branch yields"))?;
+        Ok(draft.finish(&then.types))
     }
 
     /// Finishes the op without a second branch. It fails if the first yields anything.
     pub fn finish(self) -> Result<If> {
-        let Self { draft, then } = self;
-        let missing =
-            Side { says: "a missing `else` branch yields", types: &[], location: draft.op.location(draft.b) };
-        agree(draft.b, draft.op, then.side("the `then` branch yields"), missing)?;
+        let (draft, then) = self.0?;
+        draft.agree(
+            then.side("the `then` branch yields"),
+            draft.side("a missing `else` branch yields", &[]),
+        )?;
         Ok(draft.finish(&[]))
     }
 }
@@ -225,41 +232,36 @@ pub struct WhileBuilder<'b, B: Build> {
 
 impl<'b, B: Build> WhileBuilder<'b, B> {
     /// Builds the first region. `test` gets the carried values. It returns whether to go on, and the
-    /// values for the second region, which are the results once the loop stops.
+    /// values for the second region, which are the results once the loop stops. If it fails, the next
+    /// step returns the error.
     pub fn before<R: Replacement>(
         mut self,
         test: impl FnOnce(&mut B, &[Value]) -> Result<(Value, R)>,
-    ) -> Result<WhileBodyBuilder<'b, B>> {
+    ) -> WhileBodyBuilder<'b, B> {
         let (block, arguments) = self.draft.open(0, &self.inits);
-        let passed = self.draft.b.at(InsertPoint::End(block), |b| -> Result<Types> {
+        let passed = self.draft.b.at(InsertPoint::End(block), |b| {
             let (condition, values) = test(b, &arguments)?;
             let values = values.into_values(b);
             to_end(b, block);
             Condition::build(b, condition, &values)?;
             Ok(types_of(b, &values))
-        })?;
-        Ok(WhileBodyBuilder { draft: self.draft, inits: self.inits, passed })
+        });
+        WhileBodyBuilder(passed.map(|passed| (self, passed)))
     }
 }
 
 /// A [`While`] that has its condition.
 #[must_use = "the op is removed again unless it is finished; call `after`"]
-pub struct WhileBodyBuilder<'b, B: Build> {
-    draft: Draft<'b, B>,
-    inits: Types,
-    passed: Types,
-}
+pub struct WhileBodyBuilder<'b, B: Build>(Result<(WhileBuilder<'b, B>, Types)>);
 
 impl<B: Build> WhileBodyBuilder<'_, B> {
     /// Builds the second region. `body` gets what the first passes on, and returns the next carried
     /// values. It fails unless they have the types of the initial ones.
-    pub fn after<R: Replacement>(
-        mut self,
-        body: impl FnOnce(&mut B, &[Value]) -> Result<R>,
-    ) -> Result<While> {
-        let yielded = self.draft.fill(1, &self.passed, body)?;
-        self.draft.carries(&self.inits, &yielded)?;
-        Ok(self.draft.finish(&self.passed))
+    pub fn after<R: Replacement>(self, body: impl FnOnce(&mut B, &[Value]) -> Result<R>) -> Result<While> {
+        let (WhileBuilder { mut draft, inits }, passed) = self.0?;
+        let yielded = draft.fill(1, &passed, body)?;
+        draft.carries(&inits, &yielded)?;
+        Ok(draft.finish(&passed))
     }
 }
 
@@ -272,72 +274,74 @@ impl IndexSwitch {
     /// Begins an `scf.index_switch`, whose result types are those that its cases yield. Nothing is left
     /// behind unless it is finished.
     pub fn on<B: Build>(b: &mut B, arg: Value) -> IndexSwitchBuilder<'_, B> {
-        IndexSwitchBuilder {
-            draft: Draft::new::<Self>(b, &[arg], 1),
-            cases: Vec::new(),
-            regions: Vec::new(),
-            first: None,
-        }
+        let draft = Draft::new::<Self>(b, &[arg], 1);
+        IndexSwitchBuilder(Ok(Cases { draft, values: Vec::new(), regions: Vec::new(), first: None }))
     }
 }
 
 /// An [`IndexSwitch`] that takes cases until it gets its default.
 #[must_use = "the op is removed again unless it is finished; call `default`"]
-pub struct IndexSwitchBuilder<'b, B: Build> {
+pub struct IndexSwitchBuilder<'b, B: Build>(Result<Cases<'b, B>>);
+
+impl<B: Build> IndexSwitchBuilder<'_, B> {
+    /// Builds the region for `value`. If that fails, [`default`](Self::default) returns the error.
+    pub fn case<R: Replacement>(self, value: i64, body: impl FnOnce(&mut B) -> Result<R>) -> Self {
+        Self(self.0.and_then(|cases| cases.add(Some(value), body)))
+    }
+
+    /// Builds the region for all other values, and finishes the op. It fails unless all regions yield
+    /// the same types, or if two cases have one value.
+    pub fn default<R: Replacement>(self, body: impl FnOnce(&mut B) -> Result<R>) -> Result<IndexSwitch> {
+        self.0?.add(None, body)?.finish()
+    }
+}
+
+struct Cases<'b, B: Build> {
     /// An op's number of regions is fixed, so this one only hosts each region while it is being built.
     draft: Draft<'b, B>,
-    cases: Vec<i64>,
+    values: Vec<i64>,
     regions: Vec<Region>,
     first: Option<Yielded>,
 }
 
-impl<B: Build> IndexSwitchBuilder<'_, B> {
-    /// Builds the region for `value`. It fails unless it yields the same types as the first case.
-    pub fn case<R: Replacement>(
+impl<B: Build> Cases<'_, B> {
+    /// Builds the region for `value`, or the default.
+    fn add<R: Replacement>(
         mut self,
-        value: i64,
+        value: Option<i64>,
         body: impl FnOnce(&mut B) -> Result<R>,
     ) -> Result<Self> {
-        self.add_region(Some(value), body)?;
-        self.cases.push(value);
-        Ok(self)
-    }
-
-    /// Builds the region for all other values, and finishes the op. It fails if two cases have one value.
-    pub fn default<R: Replacement>(mut self, body: impl FnOnce(&mut B) -> Result<R>) -> Result<IndexSwitch> {
-        self.add_region(None, body)?;
-        let Self { mut draft, cases, mut regions, first } = self;
-        let (b, host) = (&mut *draft.b, draft.op);
-        if let Some(value) = verify::repeated(&cases) {
-            return Err(host.error(b, format!("has two cases for {value}")));
-        }
-        regions.rotate_right(1);
-        let (arg, cases) = ([host.operand(b, 0)], [Some(Attr::dense_array(b, Type::I64, &cases))]);
-        draft.op = b
-            .create(OpState::new(IndexSwitch::op_name()).operands(&arg).properties(&cases).regions(&regions));
-        b.erase_op(host);
-        Ok(draft.finish(first.as_ref().map_or(&[], |first| &first.types)))
-    }
-
-    fn add_region<R: Replacement>(
-        &mut self,
-        case: Option<i64>,
-        body: impl FnOnce(&mut B) -> Result<R>,
-    ) -> Result {
         let yielded = self.draft.fill(0, &[], |b, _| body(b))?;
-        let Draft { b, op, .. } = &mut self.draft;
         match &self.first {
             Some(first) if first.types != yielded.types => {
-                let says = |case: Option<i64>| {
-                    case.map_or("the default yields".into(), |case| format!("case {case} yields"))
+                let says = |value: Option<i64>| {
+                    value.map_or("the default yields".into(), |value| format!("case {value} yields"))
                 };
-                agree(b, *op, first.side(&says(self.cases.first().copied())), yielded.side(&says(case)))?;
+                self.draft
+                    .agree(first.side(&says(self.values.first().copied())), yielded.side(&says(value)))?;
             }
             Some(_) => {}
             None => self.first = Some(yielded),
         }
-        self.regions.push(b.take_region(op.region(b, 0)));
-        Ok(())
+        let region = self.draft.op.region(self.draft.b, 0);
+        self.regions.push(self.draft.b.take_region(region));
+        self.values.extend(value);
+        Ok(self)
+    }
+
+    fn finish(self) -> Result<IndexSwitch> {
+        let Self { mut draft, values, mut regions, first } = self;
+        let (b, host) = (&mut *draft.b, draft.op);
+        if let Some(value) = verify::repeated(&values) {
+            return Err(host.error(b, format!("has two cases for {value}")));
+        }
+        // The default was built last, and is the op's first region.
+        regions.rotate_right(1);
+        let (arg, cases) = ([host.operand(b, 0)], [Some(Attr::dense_array(b, Type::I64, &values))]);
+        draft.op = b
+            .create(OpState::new(IndexSwitch::op_name()).operands(&arg).properties(&cases).regions(&regions));
+        b.erase_op(host);
+        Ok(draft.finish(first.as_ref().map_or(&[], |first| &first.types)))
     }
 }
 
