@@ -270,15 +270,19 @@ impl<'a> Reader<'a> {
                 return Ok(());
             }
         }
-        let Some(slot) = def.undeclared_slot() else {
-            let first =
-                rest.as_dictionary(cx).and_then(|entries| entries[0].name.as_str(cx)).unwrap_or_default();
-            let hint = suggestion(first, def.properties.iter().map(|property| property.name));
-            return Err(self
-                .parser
-                .error_at(mark, format!("`{}` has no property `{}`{hint}", def.name, shortened(first))));
-        };
-        *op.slot(slot) = Some(rest);
+        if let Some(slot) = def.undeclared_slot() {
+            *op.slot(slot) = Some(rest);
+            return Ok(());
+        }
+        // MLIR ignores the others, and files rely on that. One that is nearly a declared name is a slip.
+        for name in rest.as_dictionary(cx).into_iter().flatten().filter_map(|entry| entry.name.as_str(cx)) {
+            let hint = suggestion(name, def.properties.iter().map(|property| property.name));
+            if !hint.is_empty() {
+                return Err(self
+                    .parser
+                    .error_at(mark, format!("`{}` has no property `{name}`{hint}", def.name)));
+            }
+        }
         Ok(())
     }
 
