@@ -59,8 +59,7 @@ fn string_address(b: &mut impl Build, text: &str) -> Result<Value> {
         global.set_constant(b, true);
         Ok(global)
     })?;
-    let name = global.sym_name(b).to_owned();
-    Ok(llvm::AddressOf::build(b, *llvm::Ptr::new(b, 0), &name)?.result(b))
+    Ok(llvm::AddressOf::build(b, *llvm::Ptr::new(b, 0), global.sym_name_attr(b))?.result(b))
 }
 
 fn run() -> Result<String> {

@@ -92,7 +92,8 @@
 /// `Add::X_SLOT` for each property, and `AddAdaptor`, with a field for each operand. `Add::build` takes the
 /// builder, then the result types that cannot be inferred, then the arguments in declared order. It leaves
 /// regions empty, and fails only if inference does: it does not verify. The accessor of a required
-/// attribute panics on an op that lacks it, which the verifier rules out.
+/// attribute panics on an op that lacks it, which the verifier rules out. A required string or list also has
+/// `x_attr`, whose result can go [straight into a builder](crate::IntoAttr).
 ///
 /// ## Type inference
 ///

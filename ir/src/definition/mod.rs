@@ -2,6 +2,7 @@
 //!
 //! The tables are public only so that the macro's output can name them. They are not part of the API.
 
+mod argument;
 mod names;
 mod traits;
 mod typed;
@@ -13,6 +14,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use crate::text::{OpParser, OpPrinter, Parser, Printer};
 use crate::{Attr, Builder, Context, DialectRegistry, Folded, Ir, Op, Part, Result, Type, Value};
 
+pub use self::argument::IntoAttr;
 pub use self::names::{DialectName, OpName, ParametricName};
 pub use self::traits::Traits;
 pub use self::typed::{Dialect, OperandSource, TypeConstraint, TypedOp, TypedType};
@@ -27,8 +29,10 @@ pub struct DialectDef {
     pub open: bool,
     /// Runs when the dialect is registered: adds the dialects that it needs, and attaches interfaces.
     pub register: Option<fn(&mut DialectRegistry)>,
-    pub materialize_constant: Option<fn(&mut Builder<'_>, Attr, Type) -> Option<Value>>,
+    pub materialize_constant: Option<MaterializeConstant>,
 }
+
+type MaterializeConstant = fn(&mut Builder<'_>, Attr, Type) -> Option<Value>;
 
 /// A dialect's type or attribute.
 pub struct ParametricDef {

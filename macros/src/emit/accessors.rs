@@ -16,7 +16,8 @@ pub(super) fn methods(op: &Op) -> TokenStream {
         let doc = format!("The slot of the property `{property}`.");
         quote!(#[doc = #doc] pub const #constant: usize = #slot;)
     });
-    let getters = op.fields.iter().map(|field| getter(op, field));
+    let getters =
+        op.fields.iter().map(|field| getter(op, field)).chain(op.fields.iter().filter_map(attr_getter));
     slots.chain(getters).chain(op.fields.iter().filter_map(|field| setter(op, field))).collect()
 }
 
@@ -69,17 +70,33 @@ fn getter(op: &Op, field: &Field) -> TokenStream {
     quote!(#docs #[inline] pub fn #ident(self, ir: &__ir::Ir) -> #ty { #body })
 }
 
+/// `x_attr`, which gives what `x` does without borrowing.
+fn attr_getter(field: &Field) -> Option<TokenStream> {
+    if !attribute::is_borrowed(field) || !field.is_required() {
+        return None;
+    }
+    let (name, slot) = (field.name(), field.index);
+    let getter = format_ident!("{name}_attr", span = field.ident.span());
+    let doc =
+        format!("The {} as it is stored, which borrows nothing and which builders take.", field.describe());
+    Some(quote! {
+        #[doc = #doc]
+        #[inline]
+        pub fn #getter(self, ir: &__ir::Ir) -> __ir::Attr { __ir::required(self.op.property_at(ir, #slot), #name) }
+    })
+}
+
 fn setter(op: &Op, field: &Field) -> Option<TokenStream> {
     let position = field.index;
     let (ty, body) = match (field.role, field.arity) {
         (Role::Attribute, _) => {
-            let attr = attribute::write(field, &quote!(value));
+            let (ty, attr) = attribute::argument(field, &quote!(value));
             let body = quote! {
                 let cx: &__ir::Context = editor.ir_mut();
                 let attr = #attr;
                 editor.set_property_at(self.op, #position, attr);
             };
-            (attribute::value_type(field), body)
+            (ty, body)
         }
         (Role::Operand, Arity::One) => {
             let index = index(op, field);

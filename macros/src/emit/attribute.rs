@@ -7,7 +7,7 @@ use quote::quote;
 
 use crate::model::{Arity, Class, Field};
 
-/// The type that accessors return and builders take.
+/// The type that accessors return.
 pub(super) fn value_type(field: &Field) -> TokenStream {
     let ty = &field.ty;
     let value = match &field.class {
@@ -50,6 +50,21 @@ pub(super) fn write(field: &Field, value: &TokenStream) -> TokenStream {
         _ if field.arity == Arity::Optional => quote!(__ir::write::<#ty>(cx, #value)),
         Some(default) => quote!(__ir::write_unless::<#ty>(cx, #value, #default)),
         None => quote!(__ir::write::<#ty>(cx, Some(#value))),
+    }
+}
+
+/// Whether its value borrows from the context, so that it cannot be passed back to a builder.
+pub(super) fn is_borrowed(field: &Field) -> bool {
+    matches!(field.class, Class::Text | Class::List(_))
+}
+
+/// The type that an op's builders and setters take, and what the slot holds for such a `value`.
+pub(super) fn argument(field: &Field, value: &TokenStream) -> (TokenStream, TokenStream) {
+    let ty = &field.ty;
+    if is_borrowed(field) && field.is_required() {
+        (quote!(impl __ir::IntoAttr<#ty>), quote!(Some(__ir::IntoAttr::<#ty>::into_attr(#value, cx))))
+    } else {
+        (value_type(field), write(field, value))
     }
 }
 

@@ -47,7 +47,7 @@ fn method(
         let (ident, local) = (&field.ident, local(position));
         let value = match field.role {
             Role::Attribute if omits(field) => quote!(None),
-            Role::Attribute => attribute::write(field, &quote!(#ident)),
+            Role::Attribute => attribute::argument(field, &quote!(#ident)).1,
             Role::Operand if read.contains(&position) => operand_types(field),
             Role::Result if given.contains(&position) => quote!(#ident),
             _ => return None,
@@ -89,8 +89,9 @@ fn method(
 }
 
 fn parameter(field: &Field) -> Option<TokenStream> {
+    let ident = &field.ident;
     let item = match field.role {
-        Role::Attribute => attribute::value_type(field),
+        Role::Attribute => attribute::argument(field, &quote!(#ident)).0,
         Role::Operand => quote!(__ir::Value),
         Role::Result => quote!(__ir::Type),
         Role::Successor => quote!(__ir::Block),
@@ -104,7 +105,6 @@ fn parameter(field: &Field) -> Option<TokenStream> {
         Arity::Variadic => quote!(&[#item]),
         Arity::Nested => quote!(&[&[#item]]),
     };
-    let ident = &field.ident;
     Some(quote!(#ident: #ty))
 }
 

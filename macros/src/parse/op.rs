@@ -3,12 +3,12 @@
 use quote::format_ident;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
-use syn::{Expr, Ident, Pat, Result, Token, parenthesized, token};
+use syn::{Expr, ExprLit, Ident, Lit, LitStr, Pat, Result, Token, parenthesized, token};
 
 use super::field::{self, Place};
 use super::{Attributes, check_syntax, clauses, expect, fail, format, hook, mnemonic, unknown};
-use crate::model::{Arity, Hooks, Op, Role, Rule};
-use crate::names::plain;
+use crate::model::{Arity, Field, Hooks, Op, Role, Rule};
+use crate::names::{plain, suggestion};
 
 /// The constants of `Traits`, in lower case.
 const TRAITS: &[&str] = &[
@@ -91,7 +91,7 @@ fn clause(op: &mut Op, key: Ident, input: ParseStream<'_>) -> Result<()> {
         "format" => format(&mut op.format, key, input)?,
         "same" => op.same_types.push(same_type(op, &key, input)?),
         "infer" => op.rules.push(rule(op, &key, input)?),
-        "implements" => op.interfaces.push(input.parse()?),
+        "implements" => op.interfaces.push(interface(op, input)?),
         "no_build" => op.no_build = true,
         name if HOOKS.contains(&name) => hook(&mut op.hooks, key, input)?,
         _ => return unknown(&key, "clause of an op", HOOKS.iter().chain(OTHER_CLAUSES)),
@@ -170,6 +170,42 @@ fn binding(pattern: &Pat) -> Option<&Ident> {
         Pat::Ident(pattern) => Some(&pattern.ident),
         Pat::Type(typed) => binding(&typed.pat),
         _ => None,
+    }
+}
+
+/// Reads an interface. The names given to one that ships with the IR are checked here, and not when it is used.
+fn interface(op: &Op, input: ParseStream<'_>) -> Result<Expr> {
+    let interface: Expr = input.parse()?;
+    let Expr::Call(call) = &interface else { return Ok(interface) };
+    let Expr::Path(constructor) = &*call.func else { return Ok(interface) };
+    let owner = constructor.path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string());
+    for (position, argument) in call.args.iter().enumerate() {
+        let (what, roles): (_, &[Role]) = match (owner.as_deref(), position) {
+            (Some("FunctionLike"), 0) if !op.open => ("attribute", &[Role::Attribute]),
+            (Some("CallLike"), 0) if !op.open => ("operand or attribute", &[Role::Operand, Role::Attribute]),
+            (Some("CallLike"), 1) | (Some("BranchLike" | "RegionBranchLike" | "ReturnLike"), 0) => {
+                ("operand", &[Role::Operand])
+            }
+            _ => continue,
+        };
+        let spelling = |field: &Field| if field.is_value() { field.name() } else { field.property.clone() };
+        let known: Vec<_> =
+            op.fields.iter().filter(|field| roles.contains(&field.role)).map(spelling).collect();
+        if let Some(name) = strings(argument).into_iter().find(|name| !known.contains(&name.value())) {
+            let advice = suggestion(&name.value(), known);
+            return fail(name, format!("`{}` is no {what} of `{}`; {advice}", name.value(), op.ident));
+        }
+    }
+    Ok(interface)
+}
+
+/// The literals of `"a"` or `&["a", "b"]`.
+fn strings(argument: &Expr) -> Vec<&LitStr> {
+    match argument {
+        Expr::Lit(ExprLit { lit: Lit::Str(string), .. }) => vec![string],
+        Expr::Reference(reference) => strings(&reference.expr),
+        Expr::Array(array) => array.elems.iter().flat_map(strings).collect(),
+        _ => Vec::new(),
     }
 }
 

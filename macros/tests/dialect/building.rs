@@ -5,7 +5,7 @@ use std::ops::Range;
 use expect_test::{Expect, expect};
 use renamed::builtin::{Module, UnrealizedConversionCast};
 use renamed::interfaces::BranchLike;
-use renamed::{Attr, BlockPoint, Build, Builder, Dialect, Folded, InsertPoint, Ir, OperandSource};
+use renamed::{Attr, BlockPoint, Build, Builder, Dialect, Edit, Folded, InsertPoint, Ir, OperandSource};
 use renamed::{Result, Traits, Type, TypedOp, Value, verify};
 
 use crate::context;
@@ -121,6 +121,25 @@ fn a_default_leaves_its_slot_empty() {
     });
 }
 
+#[test]
+fn a_stored_string_or_list_passes_to_a_builder_as_it_is() {
+    built(|b| {
+        let x = constant(b, Type::I32, 1)?;
+        let layout = demo::Layout::new(b, demo::Order::Tiled, None, false, None);
+        let global = demo::Global::build(b, &String::from("g"), Type::I8, layout)?;
+        let call = demo::Call::build(b, &[], global.sym_name_attr(b), x, &[])?;
+        assert_eq!(call.callee_attr(b), Attr::symbol_ref(b, "g"));
+        call.set_callee(b, "h");
+        global.set_sym_name(b, call.callee_attr(b));
+        assert_eq!(global.sym_name(b), "h");
+
+        let (empty, full) = (Clauses::build(b, None, &[])?, Clauses::build(b, None, &[3, 1])?);
+        empty.set_strides(b, full.strides_attr(b));
+        assert_eq!(empty.strides(b), [3, 1]);
+        Ok(())
+    });
+}
+
 /// Stands for each operand by its index.
 struct Indices;
 
@@ -162,7 +181,6 @@ fn lists_of_lists_reach_accessors_adaptors_and_interfaces() {
 
 #[test]
 fn traits_and_hooks_reach_generic_code() {
-    use renamed::Edit;
     built(|b| {
         let x = constant(b, Type::I32, 5)?;
         let zero = Attr::integer(b, Type::I32, 0);
@@ -176,7 +194,6 @@ fn traits_and_hooks_reach_generic_code() {
 
 #[test]
 fn casts_that_cancel_fold_to_their_first_inputs() {
-    use renamed::Edit;
     built(|b| {
         let (x, y) = (constant(b, Type::I32, 1)?, constant(b, Type::I8, 2)?);
         let there = UnrealizedConversionCast::build(b, &[Type::I64], &[x, y])?;

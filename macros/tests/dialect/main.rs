@@ -1,6 +1,7 @@
 //! `dialect!` as an outside crate sees it, with the IR crate under another name.
 
 mod building;
+mod builtin;
 mod demo;
 mod formats;
 mod mistakes;
@@ -13,7 +14,8 @@ use renamed::{Context, DialectRegistry, Ir, Result, text, verify};
 
 fn context() -> Context {
     let mut registry = DialectRegistry::new();
-    registry.add::<demo::Dialect>().add::<shadowing::Dialect>();
+    // Its `register` hook adds `demo`.
+    registry.add::<shadowing::Dialect>();
     Context::with_registry(registry)
 }
 

@@ -1,7 +1,8 @@
 //! A dialect may use any name, also those of Rust's prelude and of the macro's own variables.
 
 renamed::dialect! {
-    dialect shadow;
+    #[open]
+    dialect shadow { register = |registry| _ = registry.add::<crate::demo::Dialect>(); }
 
     type Option { inner: Type };
     type Result { cx: Type, parser: Option<u32> };
@@ -30,4 +31,10 @@ fn a_declared_type_takes_the_place_of_a_shipped_constraint() {
             39: 'shadow.ok' op operand `builder` must be a `!shadow.vector`, but is `vector<2xi32>`
         "#]],
     );
+}
+
+#[test]
+fn only_an_open_dialect_lets_undeclared_ops_through() {
+    crate::check_round_trip(r#"%0 = "shadow.other"() : () -> !shadow.unheard<of>"#);
+    assert!(crate::reprint(r#""demo.other"() : () -> ()"#, false).is_err());
 }

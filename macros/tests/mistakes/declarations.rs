@@ -169,4 +169,11 @@ mod value_too_wide {
     }
 }
 
+mod misspelled_in_interface {
+    super::dialect! {
+        dialect d;
+        op A(#[successor] dest: Block, arguments: [Any]) { implements BranchLike::new(&["argument"]); }
+    }
+}
+
 fn main() {}
