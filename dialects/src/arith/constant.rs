@@ -1,7 +1,5 @@
 //! Constants: which values they can hold, how to build them, and what they are called in text.
 
-use std::fmt::Write;
-
 use unbraid_ir::{Attr, AttrKind, Build, Builder, Context, Int, Ir, Result, Type, TypeKind, Value};
 
 use super::Constant;
@@ -124,10 +122,27 @@ pub(crate) fn materialize(b: &mut Builder<'_>, value: Attr, ty: Type) -> Option<
 /// `c0`, `c-1_i32`, `true` or `cst`.
 pub(super) fn name(ir: &Ir, op: Constant, _: usize, name: &mut String) {
     let AttrKind::Integer { ty, value } = op.value(ir).kind(ir) else { return name.push_str("cst") };
-    // Writing to a `String` cannot fail.
-    let _ = match ty.integer_width(ir) {
-        Some(1) => name.write_str(if value == Int::ZERO { "false" } else { "true" }),
-        Some(width) => write!(name, "c{value}_i{width}"),
-        None => write!(name, "c{value}"),
-    };
+    if ty == Type::I1 {
+        return name.push_str(if value == Int::ZERO { "false" } else { "true" });
+    }
+    name.push('c');
+    match value.to_i64() {
+        Some(small) => {
+            name.push_str(if small < 0 { "-" } else { "" });
+            push_digits(name, small.unsigned_abs());
+        }
+        None => name.push_str(&value.to_string()),
+    }
+    if let Some(width) = ty.integer_width(ir) {
+        name.push_str("_i");
+        push_digits(name, width.into());
+    }
+}
+
+/// Constants are the commonest ops, so their names do without the machinery of `write!`.
+fn push_digits(name: &mut String, number: u64) {
+    if number >= 10 {
+        push_digits(name, number / 10);
+    }
+    name.push(char::from(b'0' + (number % 10) as u8));
 }

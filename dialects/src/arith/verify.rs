@@ -50,11 +50,12 @@ fn bad_cast(ir: &Ir, op: Op, reason: &str) -> Diagnostic {
 
 /// Checks that a cast keeps the shape, and that its element types pass `test`.
 fn cast(ir: &Ir, op: Op, test: impl FnOnce(Type, Type) -> bool, reason: &str) -> Result {
-    let to = op.result(ir).ty(ir);
-    if !op.operand_types(ir).all(|from| same_shape(ir, from, to)) {
+    let (from, to) = (op.operand(ir, 0).ty(ir), op.result(ir).ty(ir));
+    // A scale is either one number for all elements, or has their shape.
+    let mut scales = op.operand_types(ir).skip(1).filter(|scale| scale.element(ir).is_some());
+    if !same_shape(ir, from, to) || !scales.all(|scale| same_shape(ir, scale, to)) {
         return Err(bad_cast(ir, op, "its operands and result must have the same shape"));
     }
-    let from = op.operand(ir, 0).ty(ir);
     if test(element(ir, from), element(ir, to)) { Ok(()) } else { Err(bad_cast(ir, op, reason)) }
 }
 

@@ -2,7 +2,7 @@
 
 use unbraid_ir::{Attr, AttrKind, Context, Type, TypeKind};
 
-use crate::checks::sizes_may_agree;
+use crate::checks::{shapes_may_agree, sizes_may_agree};
 
 fn layout_of(cx: &Context, ty: Type) -> Option<Attr> {
     if let TypeKind::MemRef { layout, .. } = ty.kind(cx) { layout } else { None }
@@ -82,7 +82,7 @@ fn coefficients(sum: &str, rank: usize) -> Option<(Vec<i64>, i64)> {
 }
 
 /// Whether two memrefs of one rank can have the same layout at run time. A layout whose strides are not
-/// known may agree with any, and the stride of a dimension of size 1 is never used.
+/// known may agree with any.
 pub(super) fn may_agree(cx: &Context, a: Type, b: Type) -> bool {
     if layout_of(cx, a) == layout_of(cx, b) {
         return true;
@@ -92,9 +92,5 @@ pub(super) fn may_agree(cx: &Context, a: Type, b: Type) -> bool {
     else {
         return true;
     };
-    let is_unit =
-        |index: usize| [a, b].iter().any(|ty| ty.shape(cx).and_then(|shape| shape.get(index)) == Some(&1));
-    let mut pairs = a_strides.iter().zip(&b_strides).enumerate();
-    sizes_may_agree(a_offset, b_offset)
-        && pairs.all(|(index, (&a, &b))| is_unit(index) || sizes_may_agree(a, b))
+    sizes_may_agree(a_offset, b_offset) && shapes_may_agree(Some(&a_strides), Some(&b_strides))
 }

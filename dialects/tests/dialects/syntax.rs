@@ -1,6 +1,7 @@
 //! Custom syntax, both ways. Each sample is exactly what `mlir-opt` prints for it.
 
 use expect_test::{Expect, expect};
+use unbraid_dialects::scf;
 
 use crate::support::{mlir_opt, read, reprint};
 
@@ -161,4 +162,26 @@ fn an_unknown_op_may_be_a_symbol_table() {
           }
         }) : () -> ()"#;
     assert_eq!(read(source).err(), None);
+}
+
+#[test]
+fn a_scale_may_be_one_number_for_a_whole_vector() {
+    let source = "func.func @f(%v: vector<2xf16>, %scale: f8E8M0FNU) {
+        %0 = arith.scaling_extf %v, %scale : vector<2xf16>, f8E8M0FNU to vector<2xf32>
+        return
+    }";
+    assert_eq!(read(source).err(), None);
+}
+
+#[test]
+fn an_else_if_chain_may_be_very_deep() {
+    let depth = 10_000;
+    let source = format!(
+        "func.func @f(%c: i1) {{ {} {} return }}",
+        "scf.if %c {} else {".repeat(depth),
+        "}".repeat(depth)
+    );
+    let (ir, module) = read(&source).unwrap();
+    assert_eq!(module.walk(&ir).filter(|op| op.is::<scf::If>(&ir)).count(), depth);
+    module.display(&ir).write_to(&mut std::io::sink()).unwrap();
 }
