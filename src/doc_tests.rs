@@ -9,6 +9,8 @@ macro_rules! pages {
 
 pages! {
     readme "README.md"
+    text "docs/text.md"
+    limits "docs/limits.md"
     dialect_macro "docs/dialect-macro.md"
     defining_ops "docs/cookbook/defining-ops.md"
     passes "docs/passes.md"

@@ -176,7 +176,7 @@ impl AttrKind<'_> {
     }
 
     /// Whether it has an alias, or needs one defined, however small it is.
-    pub(super) fn wants_alias(&self) -> bool {
+    pub(crate) fn wants_alias(&self) -> bool {
         match self {
             Self::AffineMap(_) | Self::IntegerSet(_) | Self::Location(_) => true,
             Self::Distinct { referenced, .. } => *referenced != Attr::UNIT,

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::errors::{shortened, suggestion};
-use super::types::starts_builtin_type;
+use super::types::{starts_builtin_type, type_keywords};
 use super::{Mark, Parser};
 use crate::{Attr, AttrKind, NamedAttr, Part, Result, Type};
 
@@ -80,7 +80,7 @@ impl Parser<'_> {
         if starts_builtin_type(word) {
             return Ok(Attr::from_type(self.cx, self.ty()?));
         }
-        let hint = suggestion(word, KEYWORDS.map(|(keyword, _)| keyword));
+        let hint = suggestion(word, KEYWORDS.iter().map(|&(keyword, _)| keyword).chain(type_keywords()));
         Err(self.unknown(self.mark(), format!("expected an attribute, found `{}`{hint}", shortened(word))))
     }
 

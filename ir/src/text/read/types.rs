@@ -45,6 +45,10 @@ fn constant_type(word: &[u8]) -> Option<Type> {
     })
 }
 
+pub(super) fn type_keywords() -> impl Iterator<Item = &'static str> {
+    COMPOUND.iter().map(|&(name, _)| name).chain(["index", "none"])
+}
+
 pub(super) fn starts_builtin_type(word: &str) -> bool {
     constant_type(word.as_bytes()).is_some()
         || COMPOUND.iter().any(|&(name, _)| name == word)
@@ -106,8 +110,8 @@ impl<'a> Parser<'a> {
         } else if let Some(kind) = FloatKind::from_spelling(word) {
             TypeKind::Float(kind)
         } else {
-            let known = COMPOUND.iter().map(|&(name, _)| name).chain(["index", "none"]);
-            let message = format!("expected a type, found `{}`{}", shortened(word), suggestion(word, known));
+            let message =
+                format!("expected a type, found `{}`{}", shortened(word), suggestion(word, type_keywords()));
             return Err(self.unknown(self.mark(), message));
         };
         self.advance_to(end);
@@ -156,7 +160,8 @@ impl<'a> Parser<'a> {
     /// A guess at where a function type ends, if it is spaced as MLIR spaces it.
     fn function_type_end(&self) -> Option<usize> {
         let inputs_end = self.brackets_end(self.at)?;
-        let results = self.text[inputs_end..].starts_with(b" -> ").then_some(inputs_end + 4)?;
+        let results =
+            matches!(self.text[inputs_end..], [b' ', b'-', b'>', b' ', _, ..]).then_some(inputs_end + 4)?;
         let word_end = if self.byte_at(results) == b'(' { results } else { self.name_end(results) };
         if word_end == results || self.byte_at(word_end) == b'<' {
             self.brackets_end(word_end)

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use super::Printer;
 use crate::text::characters::is_word;
-use crate::{Attr, AttrKind, Context, Part, Type, TypeKind};
+use crate::{AttrKind, Context, Opaque, Part, TypeKind};
 
 /// A part that is lighter than this is always written out. Weights count tokens.
 const LIGHT: u32 = 32;
@@ -31,6 +31,8 @@ pub(super) fn may_hold_alias(cx: &Context, part: Part) -> bool {
 struct Seen<'a> {
     part: Part,
     uses: u64,
+    /// Whether it is here only because it is mentioned, and so is written out everywhere else.
+    is_light: bool,
     /// Whether it is used by anything but the location of an op, so that it must be defined before its use.
     needed_early: bool,
     children: SmallVec<[usize; 2]>,
@@ -38,6 +40,10 @@ struct Seen<'a> {
     mentioned_as: SmallVec<[&'a str; 1]>,
     /// The length of the longest path down to a part that has an alias, counting both ends.
     depth: u32,
+    /// How much of its weight is in parts that have an alias whatever their size.
+    saved: u32,
+    /// Set if it gets an alias.
+    stem: Option<&'a str>,
     name: Option<String>,
 }
 
@@ -59,64 +65,53 @@ pub(super) struct Aliases<'a> {
     defined: Vec<usize>,
 }
 
-/// The name that MLIR would give the alias of `part`, if it would give it one.
-fn customary_name(cx: &Context, part: Part) -> Option<&'static str> {
+/// Whether MLIR would give `part` an alias. Its dialects do so for nearly every attribute that mentions another.
+fn is_customary(cx: &Context, part: Part) -> bool {
     match part {
-        Part::Type(ty) => (ty.as_tuple(cx).is_some() && ty.kind(cx).wants_alias()).then_some("tuple"),
-        Part::Attr(attr) => match attr.kind(cx) {
-            AttrKind::AffineMap(_) => Some("map"),
-            AttrKind::IntegerSet(_) => Some("set"),
-            AttrKind::Location(_) => Some("loc"),
-            AttrKind::Distinct { referenced, .. } => (referenced != Attr::UNIT).then_some("distinct"),
-            _ => None,
-        },
+        Part::Type(ty) => ty.as_tuple(cx).is_some() && ty.kind(cx).wants_alias(),
+        Part::Attr(attr) => attr.kind(cx).wants_alias(),
     }
 }
 
-/// A name that says what sort of thing `part` is.
-fn descriptive_name(cx: &Context, part: Part) -> &str {
-    let opaque = |text| {
-        let text: &str = text;
-        let end = text.bytes().take_while(|&byte| is_word(byte)).count();
-        text[..end].rsplit('.').next().unwrap_or_default()
-    };
-    let of_type = |ty: Type| match ty.kind(cx) {
-        TypeKind::Tuple(_) => "tuple",
-        TypeKind::Dialect { name, .. } => name.mnemonic(),
-        TypeKind::Opaque(body) => opaque(body.text()),
-        _ => "",
-    };
-    let of_attr = |attr: Attr| match attr.kind(cx) {
-        AttrKind::Dialect { name, .. } => name.mnemonic(),
-        AttrKind::Opaque { body, .. } => opaque(body.text()),
-        _ => customary_name(cx, part).unwrap_or_default(),
-    };
-    let (name, fallback) = match part {
-        Part::Type(ty) => (of_type(ty), "type"),
-        Part::Attr(attr) => (of_attr(attr), "attr"),
+fn mnemonic(body: &Opaque) -> &str {
+    let end = body.text().bytes().take_while(|&byte| is_word(byte)).count();
+    body.text()[..end].rsplit('.').next().unwrap_or_default()
+}
+
+/// What the alias of `part` is called before namesakes are numbered.
+fn stem(cx: &Context, part: Part) -> &str {
+    let name = match part {
+        Part::Type(ty) => match ty.kind(cx) {
+            TypeKind::Tuple(_) => "tuple",
+            TypeKind::Dialect { name, .. } => name.mnemonic(),
+            TypeKind::Opaque(body) => mnemonic(body),
+            _ => "",
+        },
+        Part::Attr(attr) => match attr.kind(cx) {
+            AttrKind::AffineMap(_) => "map",
+            AttrKind::IntegerSet(_) => "set",
+            AttrKind::Location(_) => "loc",
+            AttrKind::Distinct { .. } => "distinct",
+            AttrKind::Dialect { name, .. } => name.mnemonic(),
+            AttrKind::Opaque { body, .. } => mnemonic(body),
+            _ => "",
+        },
     };
     // A trailing digit would run into the number that tells namesakes apart.
-    let name = name.trim_end_matches(|last: char| last.is_ascii_digit());
-    if name.starts_with(|first: char| first.is_ascii_alphabetic()) && !name.contains('.') {
-        name
-    } else {
-        fallback
+    match name.trim_end_matches(|last: char| last.is_ascii_digit()) {
+        name if name.starts_with(|first: char| first.is_ascii_alphabetic()) && !name.contains('.') => name,
+        _ if part.as_type().is_some() => "type",
+        _ => "attr",
     }
 }
 
 impl Seen<'_> {
-    /// What its alias is called before namesakes are numbered, if it gets one.
-    fn stem<'c>(&self, cx: &'c Context, customary: bool) -> Option<&'c str> {
+    fn is_large_and_shared(&self, cx: &Context) -> bool {
         let weight = self.part.extent(cx).weight;
+        let weight = if weight == u32::MAX { weight } else { weight.saturating_sub(self.saved) };
         // A type as an attribute leaves the alias to its type.
         let wraps_type = self.part.as_attr().is_some_and(|attr| attr.as_type(cx).is_some());
-        let shared = weight >= LIGHT
-            && !wraps_type
-            && self.uses.saturating_sub(1).saturating_mul(weight.into()) >= REPEATS;
-        let needed = shared || !self.mentioned_as.is_empty();
-        customary_name(cx, self.part)
-            .filter(|_| customary)
-            .or_else(|| needed.then(|| descriptive_name(cx, self.part)))
+        weight >= LIGHT && !wraps_type && self.uses.saturating_sub(1).saturating_mul(weight.into()) >= REPEATS
     }
 }
 
@@ -134,7 +129,7 @@ impl<'a> Aliases<'a> {
     #[inline]
     pub(super) fn name_of(&self, part: Part) -> Option<&str> {
         let seen = &self.seen[*self.positions.get(&part)?];
-        seen.name.as_deref().filter(|_| seen.uses > 0)
+        seen.name.as_deref().filter(|_| !seen.is_light)
     }
 
     /// Notes that the current parent holds `part`. Returns its position, and whether it is new.
@@ -146,10 +141,13 @@ impl<'a> Aliases<'a> {
                 self.seen.push(Seen {
                     part,
                     uses: 0,
+                    is_light: true,
                     needed_early: false,
                     children,
                     mentioned_as,
                     depth: 0,
+                    saved: 0,
+                    stem: None,
                     name: None,
                 });
                 (*vacant.insert(self.seen.len() - 1), true)
@@ -165,38 +163,56 @@ impl<'a> Aliases<'a> {
     /// Decides on the aliases. Those that MLIR gives are left out unless `customary`.
     pub(super) fn finish_survey(&mut self, cx: &'a Context, customary: bool) {
         self.surveying = false;
-        let mut stems = vec![None; self.seen.len()];
-        // From the top down: a part that is written out each time repeats all that it holds.
+        self.alias_by_kind(cx, customary);
+        self.alias_by_size(cx);
+        for &position in &self.finished {
+            let children = self.seen[position].children.iter();
+            let below = children.map(|&child| self.seen[child].depth).max().unwrap_or(0);
+            self.seen[position].depth = below + u32::from(below > 0 || self.seen[position].stem.is_some());
+        }
+        self.defined = (0..self.seen.len()).filter(|&position| self.seen[position].stem.is_some()).collect();
+        self.defined.sort_by_key(|&position| {
+            let Seen { depth, part, stem, .. } = self.seen[position];
+            (depth, part.as_type().is_none(), stem)
+        });
+        self.choose_names();
+    }
+
+    /// From the bottom up, so that each part knows how much shorter these aliases make it.
+    fn alias_by_kind(&mut self, cx: &'a Context, customary: bool) {
+        for &position in &self.finished {
+            let seen = &self.seen[position];
+            let (stem, saved) = if !seen.mentioned_as.is_empty() || customary && is_customary(cx, seen.part) {
+                (Some(stem(cx, seen.part)), seen.part.extent(cx).weight - 1)
+            } else {
+                (None, seen.children.iter().map(|&child| self.seen[child].saved).fold(0, u32::saturating_add))
+            };
+            (self.seen[position].stem, self.seen[position].saved) = (stem, saved);
+        }
+    }
+
+    /// From the top down, since a part that is written out each time repeats all that it holds.
+    fn alias_by_size(&mut self, cx: &'a Context) {
         for &position in self.finished.iter().rev() {
-            stems[position] = self.seen[position].stem(cx, customary);
-            let Seen { uses, needed_early, .. } = self.seen[position];
-            let repeats = if stems[position].is_some() { 0 } else { uses.saturating_sub(1) };
-            for child in 0..self.seen[position].children.len() {
-                let child = self.seen[position].children[child];
+            let seen = &mut self.seen[position];
+            seen.stem = seen.stem.or_else(|| seen.is_large_and_shared(cx).then(|| stem(cx, seen.part)));
+            let repeats = if seen.stem.is_some() { 0 } else { seen.uses.saturating_sub(1) };
+            let needed_early = seen.needed_early;
+            for index in 0..seen.children.len() {
+                let child = self.seen[position].children[index];
                 self.seen[child].uses = self.seen[child].uses.saturating_add(repeats);
                 self.seen[child].needed_early |= needed_early;
             }
         }
-        for &position in &self.finished {
-            let below =
-                self.seen[position].children.iter().map(|&child| self.seen[child].depth).max().unwrap_or(0);
-            self.seen[position].depth = below + u32::from(below > 0 || stems[position].is_some());
-        }
-        self.defined = (0..stems.len()).filter(|&position| stems[position].is_some()).collect();
-        let order = |&position: &usize| {
-            (self.seen[position].depth, self.seen[position].part.as_type().is_none(), stems[position])
-        };
-        self.defined.sort_by_key(order);
-        self.choose_names(&stems);
     }
 
-    fn choose_names(&mut self, stems: &[Option<&str>]) {
+    fn choose_names(&mut self) {
         let mut counts = FxHashMap::<(char, &str), usize>::default();
         for &position in &self.defined {
             let seen = &mut self.seen[position];
             seen.mentioned_as.retain(|name| self.mentioned.get(name) == Some(&position));
             let (sigil, stem) =
-                (if seen.part.as_type().is_some() { '!' } else { '#' }, stems[position].unwrap_or_default());
+                (if seen.part.as_type().is_some() { '!' } else { '#' }, seen.stem.unwrap_or_default());
             let count = counts.entry((sigil, stem)).or_default();
             let mut numbered = std::iter::repeat_with(|| {
                 *count += 1;
@@ -220,6 +236,7 @@ impl<'a> Printer<'a> {
     fn enter(&mut self, part: Part) -> usize {
         let (position, new) = self.aliases.note(part);
         if new {
+            self.aliases.seen[position].is_light = !may_hold_alias(self.cx, part);
             let (outer, written) = (self.aliases.parent.replace(position), self.out.len());
             self.nested(|p| p.spell(part));
             self.out.truncate(written);
@@ -234,8 +251,6 @@ impl<'a> Printer<'a> {
         if self.aliases.surveying {
             let position = self.enter(part);
             let (seen, mentioned) = (&mut self.aliases.seen[position], &mut self.aliases.mentioned);
-            // A light part is written out everywhere else, which having no uses stands for.
-            seen.uses += u64::from(may_hold_alias(self.cx, part));
             if !mentioned.contains_key(name) || seen.mentioned_as.is_empty() {
                 seen.mentioned_as.push(name);
             }
