@@ -60,7 +60,15 @@ mod tests {
 
     #[test]
     fn the_new_pass_runs_beside_the_shipped_ones() {
-        expect![].assert_eq(&run(&["--lower-calc", "--convert-to-llvm"]));
+        expect![[r#"
+            module {
+              llvm.func @f(%arg0: i32) -> i32 {
+                %0 = llvm.mul %arg0, %arg0 : i32
+                llvm.return %0 : i32
+              }
+            }
+
+        "#]].assert_eq(&run(&["--lower-calc", "--convert-to-llvm"]));
     }
 
     #[test]
