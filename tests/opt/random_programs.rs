@@ -93,6 +93,7 @@ fn the_parts_of_the_lowering_work_in_any_order() {
             "convert-func-to-llvm",
             "convert-arith-to-llvm",
             "convert-cf-to-llvm",
+            "convert-ub-to-llvm",
             "convert-complex-to-llvm",
             "finalize-memref-to-llvm",
         ];

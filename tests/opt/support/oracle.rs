@@ -18,6 +18,7 @@ const PIPELINES: [&[&str]; 4] = [
         "convert-func-to-llvm",
         "convert-complex-to-llvm",
         "convert-cf-to-llvm",
+        "convert-ub-to-llvm",
         "convert-arith-to-llvm",
         "reconcile-unrealized-casts",
     ],
@@ -70,7 +71,12 @@ impl Oracle {
                 .read(text.as_bytes())
                 .unwrap_or_else(|error| panic!("the output is refused: {error}\n{text}"));
             let again = reread.display(&ir).generic(true).to_string();
-            assert!(again == generic, "the output means something else:\n{generic}\n{text}\n{again}");
+            assert!(normalize(&again) == normalize(&generic), "the output means something else:\n{generic}\n{text}\n{again}");
         }
     }
+}
+
+/// As in MLIR, the custom syntax of llvm's symbols sets this property even where it is not written.
+fn normalize(generic: &str) -> String {
+    generic.replace(", unnamed_addr = 0 : i64", "")
 }
