@@ -78,18 +78,15 @@ impl Packing {
         if self.is_trivial() {
             return Ok(smallvec![whole]);
         }
-        let (mut pieces, mut rest) = (Values::with_capacity(self.positions.len()), whole);
-        for position in self.positions.iter().rev() {
-            pieces.push(match inserted(b, rest, position) {
-                Some((piece, others)) => {
-                    rest = others;
-                    piece
-                }
-                None => llvm::ExtractValue::build(b, rest, position)?.result(b),
-            });
+        let (mut known, mut rest, mut positions) = (Values::new(), whole, &self.positions[..]);
+        while let [earlier @ .., last] = positions
+            && let Some((piece, others)) = inserted(b, rest, last)
+        {
+            known.push(piece);
+            (rest, positions) = (others, earlier);
         }
-        pieces.reverse();
-        Ok(pieces)
+        let extract = |position: &Position| Ok(llvm::ExtractValue::build(b, rest, position)?.result(b));
+        positions.iter().map(extract).chain(known.into_iter().rev().map(Ok)).collect()
     }
 }
 
