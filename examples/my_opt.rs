@@ -68,7 +68,8 @@ mod tests {
               }
             }
 
-        "#]].assert_eq(&run(&["--lower-calc", "--convert-to-llvm"]));
+        "#]]
+        .assert_eq(&run(&["--lower-calc", "--convert-to-llvm"]));
     }
 
     #[test]

@@ -1,10 +1,11 @@
 //! Analyses of the op that a pipeline runs on, computed on demand and kept while passes preserve them.
 
 use std::any::{Any, TypeId};
+use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
 
-use unbraid_ir::{Ir, Op};
+use unbraid_ir::{Dominance, Ir, Op};
 
 /// Facts about an op that several passes want.
 ///
@@ -30,6 +31,13 @@ use unbraid_ir::{Ir, Op};
 pub trait Analysis: Any {
     /// Analyses `op`. What it gets from `analyses` it depends on, and it is dropped when any of that is.
     fn compute(ir: &Ir, op: Op, analyses: &mut Analyses) -> Self;
+}
+
+/// Dominance is worked out region by region as it is asked for, hence the cell.
+impl Analysis for RefCell<Dominance> {
+    fn compute(_: &Ir, _: Op, _: &mut Analyses) -> Self {
+        Self::new(Dominance::new())
+    }
 }
 
 /// The cached analyses of one op. After each pass, only those that the pass preserved remain.

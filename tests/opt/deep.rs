@@ -1,6 +1,6 @@
 //! Regions nested 10,000 deep work everywhere, on the 2 MB stack that threads get by default.
 
-use unbraid::ir::{Build, Builder, InsertPoint, Mapping, verify};
+use unbraid::ir::{Build, Builder, Edit, InsertPoint, Mapping, verify};
 
 use crate::support::{context, pipeline, read};
 
@@ -9,9 +9,9 @@ const DEPTH: usize = 10_000;
 fn else_if_chain(ty: &str) -> String {
     let mut text = format!("func.func private @g()\nfunc.func @f(%c: i1, %a: {ty}, %b: {ty}) -> {ty} {{\n");
     for level in 0..DEPTH {
-        text += &format!(
-            "%r{level} = scf.if %c -> {ty} {{ func.call @g() : () -> () scf.yield %a : {ty} }} else {{\n"
-        );
+        // Effects keep the chain from collapsing into selects.
+        let effect = if level % 100 == 99 { "func.call @g() : () -> ()" } else { "" };
+        text += &format!("%r{level} = scf.if %c -> {ty} {{ {effect} scf.yield %a : {ty} }} else {{\n");
     }
     text += &format!("scf.yield %b : {ty}\n");
     for level in (0..DEPTH).rev() {
@@ -66,7 +66,7 @@ fn printing_cloning_and_dropping() {
             Builder::new(&mut ir, InsertPoint::After(outermost)).clone_op(outermost, &mut Mapping::new());
         assert_eq!(copy.walk(&ir).count(), outermost.walk(&ir).count());
         verify(&ir, module).unwrap();
-        unbraid::ir::Edit::erase_op(&mut ir, copy);
+        ir.erase_op(copy);
         assert_eq!(module.walk(&ir).count(), ops);
     });
 }

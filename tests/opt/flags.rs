@@ -1,6 +1,8 @@
 //! Naming passes and flags on the command line.
 
 use expect_test::expect;
+use unbraid::ir::{Ir, Op, Result};
+use unbraid::pipeline::{Opt, PassInfo, PassRegistry, PassState};
 
 use crate::support::{SAMPLE, opt};
 
@@ -109,7 +111,11 @@ fn help_is_short_and_lists_every_pass_with_its_options() {
 
 #[test]
 fn the_manual_names_every_flag_pass_and_option() {
-    let manual = concat!(include_str!("../../docs/command-line.md"), include_str!("../../docs/passes.md"));
+    let manual = concat!(
+        include_str!("../../docs/command-line.md"),
+        include_str!("../../docs/passes.md"),
+        include_str!("../../docs/limits.md")
+    );
     for line in opt(&["--help"], "").output().lines().filter(|line| line.starts_with("  ")) {
         let name = line.trim_start().split(['=', '[', ' ']).next().unwrap();
         assert!(manual.contains(&format!("`{name}")), "the manual does not mention `{name}`");
@@ -121,4 +127,18 @@ fn the_tool_describes_itself() {
     assert_eq!(opt(&["--version"], "").output(), format!("unbraid-opt {}\n", env!("CARGO_PKG_VERSION")));
     let dialects = "Available Dialects: arith,builtin,cf,complex,func,llvm,memref,scf,tuple,ub\n";
     assert_eq!(opt(&["--show-dialects"], "").output(), dialects);
+}
+
+#[test]
+fn the_flag_of_a_pass_for_functions_nests_it() {
+    fn name(ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
+        state.log(op.symbol_name(ir).unwrap().display(ir));
+        Ok(())
+    }
+
+    let mut passes = PassRegistry::new();
+    passes.add(PassInfo::new("name", "", |_| Ok(Box::new(name))).with_anchor("func.func"));
+    let (tool, mut log) = (Opt::new("tool", unbraid::dialects::registry(), passes), Vec::new());
+    tool.run(["--name", "--dump-pass-pipeline"], SAMPLE.as_bytes(), std::io::sink(), &mut log);
+    assert_eq!(String::from_utf8(log).unwrap(), "builtin.module(func.func(name))\n\"f\"\n\"g\"\n");
 }

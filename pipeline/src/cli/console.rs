@@ -95,3 +95,19 @@ fn shorten(line: &str) -> String {
 fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() && c != '\t' { char::REPLACEMENT_CHARACTER } else { c }).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Console;
+
+    #[test]
+    fn only_a_terminal_gets_colour() {
+        let shown = |colour| {
+            let mut bytes = Vec::new();
+            Console::new(&mut bytes, colour).diagnostic(&"no".into());
+            String::from_utf8(bytes).unwrap()
+        };
+        assert_eq!(shown(true), "\x1b[1;31merror:\x1b[0m no\n");
+        assert_eq!(shown(false), "error: no\n");
+    }
+}

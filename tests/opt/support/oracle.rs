@@ -71,7 +71,10 @@ impl Oracle {
                 .read(text.as_bytes())
                 .unwrap_or_else(|error| panic!("the output is refused: {error}\n{text}"));
             let again = reread.display(&ir).generic(true).to_string();
-            assert!(normalize(&again) == normalize(&generic), "the output means something else:\n{generic}\n{text}\n{again}");
+            assert!(
+                normalize(&again) == normalize(&generic),
+                "the output means something else:\n{generic}\n{text}\n{again}"
+            );
         }
     }
 }
