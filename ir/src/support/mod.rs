@@ -17,6 +17,6 @@ pub use unbraid_macros::dialect;
 
 pub use self::{enums::*, fields::*, format::*, parametric::*, types::*};
 pub use crate::definition::*;
-pub use crate::text::{OpParser, OpPrinter, Parser, Printer, Types};
+pub use crate::text::{OpParser, OpPrinter, Parser, Printer, Types, UnresolvedOperand};
 pub use crate::{Attr, Block, Build, Context, Edit, Folded, Ir, Op, OpState, Region, Result, Type};
 pub use crate::{Value, Values, constraints};

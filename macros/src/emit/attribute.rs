@@ -3,9 +3,10 @@
 //! The expressions use a variable `cx`.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 
 use crate::model::{Arity, Class, Field};
+use crate::names::blame;
 
 /// The type that accessors return.
 pub(super) fn value_type(field: &Field) -> TokenStream {
@@ -15,7 +16,7 @@ pub(super) fn value_type(field: &Field) -> TokenStream {
         Class::Text => quote!(&str),
         Class::List(item) => quote!(&[#item]),
         Class::Owned => quote!(#ty),
-        _ => quote!(<#ty as __ir::AttrValue>::Value<'_>),
+        _ => quote_spanned!(blame(ty)=> <#ty as __ir::AttrValue>::Value<'_>),
     };
     if field.arity == Arity::Optional { quote!(__ir::Option<#value>) } else { value }
 }
@@ -27,11 +28,11 @@ pub(super) fn read_or(
     missing: impl Fn(TokenStream) -> TokenStream,
 ) -> TokenStream {
     let ty = &field.ty;
-    let value = quote!(__ir::read::<#ty>(cx, #slot));
+    let value = quote_spanned!(blame(ty)=> __ir::read::<#ty>(cx, #slot));
     match &field.default {
         _ if field.is_flag() => quote!(#value.is_some()),
         _ if field.arity == Arity::Optional => value,
-        Some(default) => quote!(#value.unwrap_or(#default)),
+        Some(default) => quote_spanned!(blame(default)=> #value.unwrap_or(#default)),
         None => missing(value),
     }
 }
@@ -47,9 +48,9 @@ pub(super) fn write(field: &Field, value: &TokenStream) -> TokenStream {
     let ty = &field.ty;
     match &field.default {
         _ if field.is_flag() => quote!(#value.then_some(__ir::Attr::UNIT)),
-        _ if field.arity == Arity::Optional => quote!(__ir::write::<#ty>(cx, #value)),
-        Some(default) => quote!(__ir::write_unless::<#ty>(cx, #value, #default)),
-        None => quote!(__ir::write::<#ty>(cx, Some(#value))),
+        _ if field.arity == Arity::Optional => quote_spanned!(blame(ty)=> __ir::write::<#ty>(cx, #value)),
+        Some(default) => quote_spanned!(blame(default)=> __ir::write_unless::<#ty>(cx, #value, #default)),
+        None => quote_spanned!(blame(ty)=> __ir::write::<#ty>(cx, Some(#value))),
     }
 }
 
@@ -72,7 +73,9 @@ pub(super) fn argument(field: &Field, value: &TokenStream) -> (TokenStream, Toke
 pub(super) fn definition(field: &Field) -> TokenStream {
     let (Field { ty, property, .. }, required) = (field, field.is_required());
     let default = match &field.default {
-        Some(default) => quote!(Some(|cx| <#ty as __ir::AttrValue>::to_attr(cx, #default))),
+        Some(default) => {
+            quote_spanned!(blame(default)=> Some(|cx| <#ty as __ir::AttrValue>::to_attr(cx, #default)))
+        }
         None => quote!(None),
     };
     quote!(__ir::property::<#ty>(#property, #required, #default))

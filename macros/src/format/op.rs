@@ -2,7 +2,7 @@
 //! type undetermined.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::{Error, LitStr, Result};
 
 use super::Source;
@@ -11,6 +11,7 @@ use super::syntax::{self, Kind, Node};
 use crate::emit::types::{self, Scope};
 use crate::inference::Plan;
 use crate::model::{Arity, Field, Op, Role};
+use crate::names::blame;
 
 const DIRECTIVES: &[&str] =
     &["attr-dict", "attr-dict-with-keyword", "type", "functional-type", "operands", "regions", "successors"];
@@ -85,7 +86,7 @@ fn undetermined(op: &Op, position: usize, source: &Source) -> Error {
             ));
         } else if rule.inputs.iter().any(|&(input, _)| input == position) {
             lines.push(format!(
-                "the rule for `{target}` reads `{name}`, and cannot run backwards; both rules may stand"
+                "the rule for `{target}` reads `{name}`, and cannot run backwards; add the opposite rule"
             ));
         }
     }
@@ -251,6 +252,7 @@ impl<'a> OpFormat<'a> {
     fn custom(&mut self, name: &str, arguments: &[Node]) -> Result<TokenStream> {
         let [parse, print] = self.common.custom_functions(name);
         let (mut inputs, mut outputs, mut stores, mut printed) = (vec![], vec![], vec![], vec![]);
+        let mut types = Vec::new();
         for node in arguments {
             let is_reference = node.directive("ref").is_some();
             let node = if is_reference { &self.common.arguments::<1>(node)?[0] } else { node };
@@ -259,15 +261,16 @@ impl<'a> OpFormat<'a> {
             if is_reference {
                 inputs.push(argument.parsed(self.op));
             } else {
-                let output = format_ident!("output{}", outputs.len());
+                let output = format_ident!("output{}", outputs.len(), span = blame(&parse));
                 stores.push(argument.store(self.op, &quote!(#output)));
                 outputs.push(output);
+                types.push(argument.output_type());
             }
         }
-        Ok(quote! {
+        Ok(quote_spanned! {blame(&parse)=>
             Custom {
                 parse: |parser, parsed| {
-                    let (#(#outputs),*) = #parse(parser #(, #inputs)*)?;
+                    let (#(#outputs),*): (#(#types),*) = #parse(parser #(, #inputs)*)?;
                     #(#stores)*
                     Ok(())
                 },
@@ -323,6 +326,22 @@ impl Argument<'_> {
             (_, Arity::One) => quote!(__ir::needed(parsed.#list.first(#index), #name)?),
             (_, Arity::Optional) => quote!(parsed.#list.first(#index)),
             (_, Arity::Variadic | Arity::Nested) => quote!(parsed.#list.get(#index)),
+        }
+    }
+
+    /// What the user's parser returns for it. Any kind of list will do.
+    fn output_type(&self) -> TokenStream {
+        let item = match self.field.role {
+            _ if self.is_type => quote!(__ir::Type),
+            Role::Operand | Role::Result => quote!(__ir::UnresolvedOperand),
+            Role::Region => quote!(__ir::Region),
+            Role::Successor => quote!(__ir::Block),
+            Role::Attribute => return quote!(_),
+        };
+        match self.field.arity {
+            Arity::One => item,
+            Arity::Optional => quote!(__ir::Option<#item>),
+            Arity::Variadic | Arity::Nested => quote!(_),
         }
     }
 

@@ -1,13 +1,14 @@
 //! The formats of types and attributes. One that compiles writes every parameter once.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::{LitStr, Result};
 
 use super::Source;
 use super::lower::{self, Common, Directives};
 use super::syntax::{self, Kind, Node};
 use crate::model::{Class, Field, Parametric};
+use crate::names::blame;
 
 /// A slice of `Element`s, for the declared format or else the default one.
 pub(crate) fn elements(item: &Parametric) -> Result<TokenStream> {
@@ -114,7 +115,7 @@ impl<'a> ParametricFormat<'a> {
                 slots.push(slot);
             }
         }
-        Ok(quote! {
+        Ok(quote_spanned! {blame(&parse)=>
             Custom {
                 parse: |parser, parameters| {
                     let (#(#outputs),*) = #parse(parser #(, #inputs)*)?;

@@ -224,7 +224,7 @@ enum Declared {
 }
 
 /// Gives each field its [`Class`], and a full path if its type is one that ships with the IR.
-pub(super) fn resolve(dialect: &mut Dialect) {
+pub(super) fn resolve(dialect: &mut Dialect) -> Result<()> {
     let parametrics = dialect.parametrics.iter().map(|item| {
         let has_parameters = !item.fields.is_empty();
         (
@@ -237,6 +237,9 @@ pub(super) fn resolve(dialect: &mut Dialect) {
     let parameters = dialect.parametrics.iter_mut().flat_map(|item| &mut item.fields);
     for field in dialect.ops.iter_mut().flat_map(|op| &mut op.fields).chain(parameters) {
         let Ok(ty) = syn::parse2::<Type>(field.ty.clone()) else { continue };
+        if simple_name(&ty).is_some_and(|name| name == "String" && !declared.contains_key(name)) {
+            return fail(ty, "write a string as `#[attr] name: str`");
+        }
         let resolved = match field.role {
             Role::Operand | Role::Result => simple_name(&ty).and_then(|name| constraint(name, &declared)),
             Role::Attribute => attribute_type(&ty, &declared),
@@ -246,6 +249,7 @@ pub(super) fn resolve(dialect: &mut Dialect) {
             (field.ty, field.class) = resolved;
         }
     }
+    Ok(())
 }
 
 fn constraint(name: &Ident, declared: &HashMap<Ident, Declared>) -> Option<(TokenStream, Class)> {

@@ -34,7 +34,7 @@ pub(crate) fn dialect(input: ParseStream<'_>) -> Result<Dialect> {
         }
     }
     check_unique(&dialect)?;
-    field::resolve(&mut dialect);
+    field::resolve(&mut dialect)?;
     Ok(dialect)
 }
 
