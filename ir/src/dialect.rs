@@ -86,6 +86,7 @@
 /// | `parse = f; print = g;` | `fn(&mut OpParser) -> Result` and `fn(&mut OpPrinter, Self)`, in place of a format |
 /// | `result_name = f;` | `fn(&Ir, Self, usize, &mut String)` suggests a name for a result |
 /// | `default_dialect = "func";` | Ops of that dialect drop its prefix inside this op |
+/// | `implicit_terminator = Yield;` | The format leaves out a `Yield` that ends a region and has nothing in it |
 /// | `no_build;` | Leaves the name `build` to a builder of your own, which can call `build_with` |
 ///
 /// An op `Add` gets an accessor for each name, `set_x` for its attributes, operands and single successors,

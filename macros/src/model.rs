@@ -97,6 +97,8 @@ pub(crate) enum Class {
     OnlyType(TokenStream),
     /// The attribute type `Unit`.
     Flag,
+    /// The attribute type `Attr`.
+    AnyAttr,
     /// An attribute type whose values are of that type.
     Owned,
     /// An attribute type whose values are `&str`.

@@ -15,7 +15,7 @@ pub(super) fn value_type(field: &Field) -> TokenStream {
         Class::Flag => quote!(bool),
         Class::Text => quote!(&str),
         Class::List(item) => quote!(&[#item]),
-        Class::Owned => quote!(#ty),
+        Class::AnyAttr | Class::Owned => quote!(#ty),
         _ => quote_spanned!(blame(ty)=> <#ty as __ir::AttrValue>::Value<'_>),
     };
     if field.arity == Arity::Optional { quote!(__ir::Option<#value>) } else { value }

@@ -73,7 +73,7 @@ fn hooks(op: &Op) -> Vec<TokenStream> {
     let (handle, format) = (&op.ident, table("FORMAT", &op.ident));
     let hooks = op.hooks.0.iter().filter_map(|(key, hook)| {
         let value = match key.to_string().as_str() {
-            "verify" => return None,
+            "verify" | "implicit_terminator" => return None,
             "fold" => {
                 let hook = typed_hook(hook, quote!(fn(&mut __ir::Ir, #handle) -> __ir::Option<__ir::Folded>));
                 quote!(|ir, op| #hook(ir, #handle { op }))

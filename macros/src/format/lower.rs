@@ -8,8 +8,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Ident, Result};
 
-use super::Source;
 use super::syntax::{Kind, Node};
+use super::{Source, ambiguity};
 use crate::model::{Arity, Class, Field, Role};
 use crate::names::{snake_case, suggestion};
 
@@ -239,8 +239,14 @@ pub(super) fn syntax(field: &Field, style: &str, bare_lists: bool, source: &Sour
     quote!(__ir::Syntax::#style::<#ty>())
 }
 
-/// Lowers `nodes` to a slice of `Element`s.
-pub(super) fn sequence<'a, D: Directives<'a>>(format: &mut D, nodes: &[Node]) -> Result<TokenStream> {
+/// Lowers the whole format to a slice of `Element`s.
+pub(super) fn elements<'a, D: Directives<'a>>(format: &mut D) -> Result<TokenStream> {
+    let nodes = super::syntax::parse(format.common().source)?;
+    let elements = sequence(format, &nodes)?;
+    ambiguity::check(format.common(), &nodes, &[], D::BARE_LISTS).map(|()| elements)
+}
+
+fn sequence<'a, D: Directives<'a>>(format: &mut D, nodes: &[Node]) -> Result<TokenStream> {
     if let Some(anchor) = nodes.iter().find(|node| node.is_anchor) {
         let message = "`^` marks the anchor of an optional group; remove it, or write `( .. ^)?` around it";
         return format.common().fail(anchor, message);

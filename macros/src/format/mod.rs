@@ -1,6 +1,7 @@
 //! Assembly formats: reads the directive language, checks it against the declaration, and emits the table
 //! that `unbraid_ir::support` interprets to parse and to print.
 
+mod ambiguity;
 mod lower;
 pub(crate) mod op;
 pub(crate) mod parametric;

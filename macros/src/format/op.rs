@@ -7,7 +7,7 @@ use syn::{Error, LitStr, Result};
 
 use super::Source;
 use super::lower::{self, Common, Directives};
-use super::syntax::{self, Kind, Node};
+use super::syntax::{Kind, Node};
 use crate::emit::types::{self, Scope};
 use crate::inference::Plan;
 use crate::model::{Arity, Field, Op, Role};
@@ -21,7 +21,7 @@ pub(crate) fn table(op: &Op, literal: &LitStr) -> Result<TokenStream> {
     let source = Source::new(literal);
     let common = Common::new(&source, &op.fields);
     let mut format = OpFormat { op, common, typed: vec![false; op.fields.len()], has_attr_dict: false };
-    let elements = lower::sequence(&mut format, &syntax::parse(&source)?)?;
+    let elements = lower::elements(&mut format)?;
     format.check_complete()?;
 
     let plan = Plan::new(op, |position, _| format.typed[position]);
@@ -38,6 +38,10 @@ pub(crate) fn table(op: &Op, literal: &LitStr) -> Result<TokenStream> {
     });
     let written =
         op.fields.iter().zip(&format.common.bound).filter(|&(f, &bound)| bound && f.role == Role::Attribute);
+    let terminator = match op.hooks.get("implicit_terminator") {
+        Some(terminator) => quote_spanned!(blame(terminator)=> Some(<#terminator as __ir::TypedOp>::op_name)),
+        None => quote!(None),
+    };
     let may_skip_attributes = format.common.may_skip_attributes;
     let elided = written.map(|(field, _)| field.property.as_str()).chain(op.length_properties());
     Ok(quote! {
@@ -45,6 +49,7 @@ pub(crate) fn table(op: &Op, literal: &LitStr) -> Result<TokenStream> {
             elements: #elements,
             elided: &[#(#elided),*],
             may_skip_attributes: #may_skip_attributes,
+            implicit_terminator: #terminator,
             infer: |cx, parsed| { #(#steps)* Ok(()) },
         }
     })

@@ -6,7 +6,7 @@ use syn::{LitStr, Result};
 
 use super::Source;
 use super::lower::{self, Common, Directives};
-use super::syntax::{self, Kind, Node};
+use super::syntax::{Kind, Node};
 use crate::model::{Class, Field, Parametric};
 use crate::names::blame;
 
@@ -15,7 +15,7 @@ pub(crate) fn elements(item: &Parametric) -> Result<TokenStream> {
     let default = LitStr::new(default_format(&item.fields), item.ident.span());
     let source = Source::new(item.format.as_ref().unwrap_or(&default));
     let mut format = ParametricFormat(Common::new(&source, &item.fields));
-    let elements = lower::sequence(&mut format, &syntax::parse(&source)?)?;
+    let elements = lower::elements(&mut format)?;
     match item.fields.iter().zip(&format.0.bound).find(|&(_, &bound)| !bound) {
         Some((field, _)) => {
             let name = field.name();

@@ -280,7 +280,8 @@ fn attribute_type(ty: &Type, declared: &HashMap<Ident, Declared>) -> Option<(Tok
     let shipped = support(quote!(#name), name.span());
     Some(match name.to_string().as_str() {
         _ if declared.contains_key(name) => (quote!(#name), Class::Owned),
-        "Attr" | "Type" => (shipped, Class::Owned),
+        "Attr" => (shipped, Class::AnyAttr),
+        "Type" => (shipped, Class::Owned),
         "Unit" => (shipped, Class::Flag),
         "Symbol" | "SymbolName" => (shipped, Class::Text),
         "str" => (quote!(#name), Class::Text),

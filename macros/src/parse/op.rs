@@ -31,7 +31,8 @@ const TRAITS: &[&str] = &[
     "leads_block",
 ];
 
-const HOOKS: &[&str] = &["verify", "fold", "parse", "print", "result_name", "default_dialect"];
+const HOOKS: &[&str] =
+    &["verify", "fold", "parse", "print", "result_name", "default_dialect", "implicit_terminator"];
 const OTHER_CLAUSES: &[&str] = &["format", "same", "infer", "implements", "no_build"];
 
 /// Slots and groups are numbered in a byte.
@@ -63,6 +64,9 @@ pub(super) fn parse(input: ParseStream<'_>, mut attributes: Attributes, dialect:
     signature(input, &mut op)?;
     clauses(input, |key, input| clause(&mut op, key, input))?;
     check_syntax(op.format.as_ref(), &op.hooks)?;
+    if let Some(terminator) = op.hooks.get("implicit_terminator").filter(|_| op.format.is_none()) {
+        return fail(terminator, "only a format leaves a terminator out; add one, or remove this");
+    }
     op.traits.iter().try_for_each(|name| check_trait(&op, name))?;
     Ok(op)
 }

@@ -139,6 +139,17 @@ renamed::dialect! {
         format "$condition $then_region (`else` $else_region^)? (`\\n` `` `more` $more^)? attr-dict";
     }
 
+    #[single_block]
+    op Repeat(#[region] body: Region) {
+        implicit_terminator = Yield;
+        format "attr-dict-with-keyword $body";
+    }
+
+    #[terminator]
+    op Yield(values: [I32]) {
+        format "attr-dict $values";
+    }
+
     #[open]
     op Loose(#[attr] known: Option<i64>) {
         verify = |ir, op| if op.known(ir) == Some(13) { Err("is unlucky".into()) } else { Ok(()) };

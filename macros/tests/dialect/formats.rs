@@ -115,6 +115,14 @@ more {
 }
 
 #[test]
+fn only_a_bare_terminator_is_implicit() {
+    check_round_trip(
+        "demo.repeat {\n}\ndemo.repeat {\n^bb0(%arg6: i1):\n  demo.copy\n}\ndemo.repeat {\n  demo.yield %arg0\n}",
+    );
+    assert!(reprint("demo.repeat {}", true).unwrap().contains("\"demo.yield\"()"));
+}
+
+#[test]
 fn an_operand_may_be_defined_after_its_use() {
     let ops = "builtin.module {\n  demo.store %0, %1 : i8\n  %0 = demo.load %1 : !demo.ptr<i8>\n  \
                %1 = \"test.p\"() : () -> !demo.ptr<i8>\n}";

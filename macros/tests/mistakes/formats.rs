@@ -144,4 +144,31 @@ mod missing_parameter {
     }
 }
 
+mod dictionary_before_region {
+    super::dialect! {
+        dialect d;
+        op A(#[region] body: Region) {
+            format "attr-dict $body";
+        }
+    }
+}
+
+mod list_before_comma {
+    super::dialect! {
+        dialect d;
+        op A(a: [I1], b: I1) {
+            format "$a `,` $b attr-dict";
+        }
+    }
+}
+
+mod attribute_before_colon {
+    super::dialect! {
+        dialect d;
+        op A(#[attr] a: Attr) -> (r: Any) {
+            format "$a attr-dict `:` type($r)";
+        }
+    }
+}
+
 fn main() {}

@@ -10,7 +10,7 @@ use crate::definition::{Arity, Group, OpDef, PropertyDef};
 use crate::support::fields::{group, nested_types, nested_values};
 use crate::support::types::about_op;
 use crate::text::{Mark, OpParser, OpPrinter, Parser, Printer, RegionStyle, Types};
-use crate::{Attr, Block, Context, Diagnostic, Ir, Op, Region, Result, Type};
+use crate::{Attr, Block, Context, Diagnostic, Ir, Op, OpName, Region, Result, Type};
 
 pub struct OpFormat {
     pub elements: &'static [Element<OpDirective>],
@@ -18,6 +18,8 @@ pub struct OpFormat {
     pub elided: &'static [&'static str],
     /// Whether a group may be left out though an attribute in it is set, which `attr-dict` then writes.
     pub may_skip_attributes: bool,
+    /// The op that ends each region where the text leaves that out.
+    pub implicit_terminator: Option<fn() -> OpName>,
     /// Works out the types that are not written.
     pub infer: fn(&Context, &mut Parsed<'_>) -> Result,
 }
@@ -54,9 +56,9 @@ impl OpFormat {
     pub fn parse(&self, parser: &mut OpParser<'_, '_>) -> Result {
         let (cx, start) = (parser.cx(), parser.mark());
         let mut parsed = Parsed::new(cx, parser.op_name().def());
-        let mut reader = OpReader { parser, parsed: &mut parsed, operand_types: None };
+        let mut reader = OpReader { parser, parsed: &mut parsed, format: self, operand_types: None };
         reader.elements(self.elements)?;
-        reader.infer(self.infer).map_err(|error| reader.error_at(start, error))?;
+        reader.infer().map_err(|error| reader.error_at(start, error))?;
         parsed.finish(parser)
     }
 
@@ -86,6 +88,7 @@ fn arity(def: &'static OpDef, typed: Typed) -> Arity {
 struct OpReader<'r, 'p, 'a> {
     parser: &'r mut OpParser<'p, 'a>,
     parsed: &'r mut Parsed<'a>,
+    format: &'r OpFormat,
     /// What `type(operands)` has read. The operands themselves may come later.
     operand_types: Option<Types>,
 }
@@ -95,12 +98,12 @@ impl<'p, 'a> OpReader<'_, 'p, 'a> {
         self.parser.error_at(mark, about_op(self.parsed.def.name, error))
     }
 
-    fn infer(&mut self, infer: fn(&Context, &mut Parsed<'_>) -> Result) -> Result {
+    fn infer(&mut self) -> Result {
         if let Some(types) = &self.operand_types {
             self.parsed.set_operand_types(types)?;
         }
         self.parsed.merge_properties(self.parser)?;
-        infer(self.parser.cx(), self.parsed)?;
+        (self.format.infer)(self.parser.cx(), self.parsed)?;
         self.parsed.check_counts()
     }
 
@@ -168,7 +171,12 @@ impl<'p, 'a> OpReader<'_, 'p, 'a> {
     }
 
     fn regions(&mut self, arity: Arity) -> Result<SmallVec<[Region; 4]>> {
-        self.list(arity, self.parser.peek("{"), |parser| parser.region(&[]))
+        let terminator = self.format.implicit_terminator;
+        self.list(arity, self.parser.peek("{"), |parser| {
+            let region = parser.region(&[])?;
+            terminator.inspect(|terminator| parser.ensure_terminator(region, terminator()));
+            Ok(region)
+        })
     }
 
     fn successors(&mut self, arity: Arity) -> Result<SmallVec<[Block; 4]>> {
@@ -268,7 +276,13 @@ impl<'p, 'a> OpWriter<'_, 'p, 'a> {
 
     fn regions(&mut self, range: Range<usize>) {
         let regions = self.op.regions(self.ir).skip(range.start).take(range.len());
-        self.printer.comma_separated(regions, |printer, region| printer.region(region, RegionStyle::FULL));
+        let (ir, implicit) = (self.ir, self.format.implicit_terminator);
+        self.printer.comma_separated(regions, |printer, region| {
+            let last = || region.only_block(ir)?.last_op(ir);
+            let is_implied =
+                implicit.is_some_and(|name| last().is_some_and(|last| is_bare(ir, last, name())));
+            printer.region(region, RegionStyle::FULL.terminator(!is_implied));
+        });
     }
 
     fn successors(&mut self, range: Range<usize>) {
@@ -293,6 +307,15 @@ impl<'p, 'a> OpWriter<'_, 'p, 'a> {
     fn is_nested(&self, group: usize) -> bool {
         matches!(arity(self.def, Typed::Group(group)), Arity::Nested(_))
     }
+}
+
+/// Whether `op` is a `name` with nothing in it, which is what a parser makes in its place.
+fn is_bare(ir: &Ir, op: Op, name: OpName) -> bool {
+    let parts = op.operand_count(ir) + op.result_count(ir) + op.successors(ir).len() + op.regions(ir).len();
+    op.name(ir) == name
+        && parts == 0
+        && op.attributes(ir).is_none()
+        && op.properties(ir).all(|slot| slot.is_none())
 }
 
 /// The positions of a region or a successor. A variadic one is last, and takes all that are left.
