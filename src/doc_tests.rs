@@ -24,6 +24,7 @@ pages! {
     dialect_macro "docs/dialect-macro.md"
     defining_ops "docs/cookbook/defining-ops.md"
     passes "docs/passes.md"
+    llvm_lowering "docs/llvm-lowering.md"
     your_own_opt_tool "docs/cookbook/your-own-opt-tool.md"
     dialects "docs/dialects.md"
     building_ir "docs/cookbook/building-ir.md"

@@ -6,6 +6,7 @@ mod deep;
 mod diagnostics;
 mod flags;
 mod fuzzed;
+mod lowering;
 #[cfg(unix)]
 mod output;
 mod random_programs;

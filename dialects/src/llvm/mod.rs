@@ -468,7 +468,7 @@ families! {
     #[open] #[pure]
     op ExtractValue = "extractvalue" (container: Any, #[attr] position: [i64]) -> (result: Any) {
         infer type(result) = |cx, container, position| types::checked_field_type(cx, container, position);
-        format "$container `` $position attr-dict `:` type($container)";
+        format "$container `` $position attr-dict `:` type($container) ` `";
     }
 
     /// A copy of a struct or array that has `value` at `position`.
@@ -476,7 +476,7 @@ families! {
     op InsertValue = "insertvalue" (container: Any, value: Any, #[attr] position: [i64]) -> (result: Any) {
         same type(container, result);
         infer type(value) = |cx, container, position| types::checked_field_type(cx, container, position);
-        format "$value `,` $container `` $position attr-dict `:` type($container)";
+        format "$value `,` $container `` $position attr-dict `:` type($container) ` `";
     }
 
     // Memory.

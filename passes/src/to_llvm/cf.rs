@@ -1,9 +1,12 @@
 //! Lowers `cf`. A branch converts the blocks that it leads to, and is renamed where it stands.
 
+use std::collections::{HashMap, HashSet};
+
 use smallvec::SmallVec;
 use unbraid_conversion::{Adaptor, Conversion, Operands, Structure};
 use unbraid_dialects::{cf, llvm};
-use unbraid_ir::{Attr, BlockPoint, Build, Edit, InsertPoint, Op, OpName, Result, Type, TypedOp};
+use unbraid_ir::interfaces::BranchLike;
+use unbraid_ir::{Attr, Block, BlockPoint, Build, Edit, InsertPoint, Op, OpName, Result, Type, TypedOp, Use};
 use unbraid_patterns::Root;
 
 use super::Rewriter;
@@ -34,13 +37,51 @@ fn add_branch<From: TypedOp, To: TypedOp>(conversion: &mut Conversion, shared: &
 }
 
 fn branch(rw: &mut Rewriter<'_>, op: Op, name: OpName, slots: &[(usize, usize)]) -> Result {
+    let changing: SmallVec<[Block; 2]> =
+        op.successors(rw).filter(|&block| !is_converted(rw, block)).collect();
     rw.convert_structure(op, Structure::Branch)?;
     if !rw.converter().is_legal_op(rw, op) {
-        return Err("a block that it leads to keeps its types, since an op that stays leads there too".into());
+        return Err("a block that it leads to keeps its types, since an unknown op leads there too".into());
+    }
+    let mut seen = HashSet::new();
+    for &block in changing.iter().filter(|&&block| changing.len() <= 2 || seen.insert(block)) {
+        update_staying_branches(rw, block)?;
     }
     let mut properties = SmallVec::<[Option<Attr>; 8]>::from_elem(None, name.property_count());
     slots.iter().for_each(|&(from, to)| properties[to] = op.property_at(rw, from));
     rw.rename_op(op, name, &properties);
+    Ok(())
+}
+
+fn is_converted(rw: &Rewriter<'_>, block: Block) -> bool {
+    block.arguments(rw).all(|argument| rw.converter().is_legal_value(rw, argument))
+}
+
+/// Makes the branches that cannot be lowered pass what `block`, which has just been converted, now takes.
+fn update_staying_branches(rw: &mut Rewriter<'_>, block: Block) -> Result {
+    let (mut pinned, mut staying) = (HashMap::new(), Vec::new());
+    let mut is_pinned = |other: Block| {
+        let is_unknown = |edge: Use| edge.op.interface::<BranchLike>(rw).is_none();
+        !is_converted(rw, other) && *pinned.entry(other).or_insert_with(|| other.uses(rw).any(is_unknown))
+    };
+    let mut last = None;
+    for edge in block.uses(rw) {
+        // The edges of one switch come in a row, and share an answer.
+        let stays = last.filter(|&(op, _)| op == edge.op).map_or_else(
+            || {
+                edge.op.operand_types(rw).any(|ty| rw.convert_type(ty).is_err())
+                    || edge.op.successors(rw).any(&mut is_pinned)
+            },
+            |(_, stays)| stays,
+        );
+        last = Some((edge.op, stays));
+        staying.extend(edge.op.interface::<BranchLike>(rw).filter(|_| stays).map(|&branch| (branch, edge)));
+    }
+    for (branch, edge) in staying {
+        let pieces = rw.remapped(&branch.operands(rw, edge))?;
+        // Not through the rewriter, which would then ask for the branch to become legal.
+        branch.redirect(rw.ir_mut(), edge, block, &pieces);
+    }
     Ok(())
 }
 
