@@ -1,0 +1,10 @@
+//! The drivers, the matchers and CSE, through the public API.
+
+mod aids;
+mod cse;
+mod greedy;
+mod regions;
+mod rewriter;
+mod shapes;
+mod support;
+mod walk;
