@@ -1,9 +1,7 @@
 //! `--canonicalize`: the greedy driver, with the folds and patterns of every registered dialect.
 
-use unbraid_ir::{Ir, Op, Result, Severity};
-use unbraid_patterns::{
-    FrozenPatternSet, GreedyDriver, Order, PatternSet, RegionSimplification, Report, StopReason,
-};
+use unbraid_ir::{Ir, Op, Result};
+use unbraid_patterns::{FrozenPatternSet, GreedyDriver, Order, PatternSet, RegionSimplification};
 use unbraid_pipeline::{Pass, PassInfo, PassOption, PassSetup, PassState};
 
 /// Simplifies ops with their folds and with the patterns that they supply through
@@ -39,7 +37,7 @@ struct Canonicalizer {
     patterns: FrozenPatternSet,
     order: Order,
     regions: RegionSimplification,
-    max_iterations: Option<u64>,
+    max_iterations: u64,
     max_rewrites: Option<u64>,
     must_converge: bool,
 }
@@ -60,58 +58,27 @@ impl Canonicalizer {
             disabled.retain(|name| enabled.contains(name));
         }
         patterns.disable(&disabled)?;
-        let written = if setup.option("top-down")? { Order::TopDown } else { Order::BottomUp };
         Ok(Self {
             patterns: patterns.freeze(),
-            order: setup.switches().shuffle_seed.map_or(written, Order::Shuffled),
+            order: if setup.option("top-down")? { Order::TopDown } else { Order::BottomUp },
             regions: setup.choice("region-simplify", REGION_LEVELS)?,
-            max_iterations: limit("max-iterations")?,
+            max_iterations: limit("max-iterations")?.unwrap_or(u64::MAX),
             max_rewrites: limit("max-num-rewrites")?,
             must_converge: setup.option("test-convergence")?,
         })
-    }
-
-    fn drive(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Report {
-        let (switches, limit) =
-            (state.switches().clone(), state.rewrites_left().into_iter().chain(self.max_rewrites).min());
-        let mut log = |entry: &str| state.log(entry);
-        let mut driver = GreedyDriver::new(&self.patterns)
-            .order(self.order)
-            .region_simplification(self.regions)
-            .max_iterations(self.max_iterations.unwrap_or(u64::MAX))
-            .verify_each(switches.verify_each_rewrite);
-        if let Some(limit) = limit {
-            driver = driver.max_rewrites(limit);
-        }
-        if switches.log_rewrites {
-            driver = driver.log(&mut log);
-        }
-        driver.run(ir, op)
     }
 }
 
 impl Pass for Canonicalizer {
     fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
-        let spent = state.rewrites_left() == Some(0);
-        let report = self.drive(ir, op, state);
-        state.count_rewrites(report.rewrites());
-        state.count("folds", report.folds());
-        state.count("erased ops", report.erased());
-        report.counts().for_each(|(pattern, count)| state.count(pattern, count));
+        let limit = state.rewrites_left().into_iter().chain(self.max_rewrites).min();
+        let report = state.rewrite_greedily(ir, op, &self.patterns, |driver| {
+            let driver = driver.order(self.order).region_simplification(self.regions);
+            limit.into_iter().fold(driver.max_iterations(self.max_iterations), GreedyDriver::max_rewrites)
+        })?;
         if !report.changed() {
             state.analyses().preserve_all();
         }
-        let Some(diagnostic) = report.diagnostic().cloned() else { return Ok(()) };
-        match report.stop_reason() {
-            StopReason::FalseSuccess { .. } | StopReason::InvalidIr { .. } => return Err(diagnostic),
-            _ if self.must_converge => return Err(diagnostic),
-            StopReason::Cycle { .. } => state.emit(diagnostic.with_severity(Severity::Warning)),
-            // Whoever is bisecting wants to know what comes next, once.
-            StopReason::RewriteLimit if !spent && state.rewrites_left() == Some(0) => {
-                state.emit(diagnostic.with_severity(Severity::Remark));
-            }
-            _ => {}
-        }
-        Ok(())
+        if self.must_converge { report.into_result().map(drop) } else { Ok(()) }
     }
 }

@@ -35,7 +35,6 @@ pub enum StopReason {
 
 /// What a driver did, and why it stopped. It displays as a table of counts.
 #[derive(Clone)]
-#[must_use = "the driver may have stopped early; `into_result` makes that an error"]
 pub struct Report {
     pub(crate) stop: Option<(StopReason, Diagnostic)>,
     pub(crate) patterns: FrozenPatternSet,

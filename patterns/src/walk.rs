@@ -27,6 +27,7 @@ impl<'a> WalkDriver<'a> {
     aid_setters!('a);
 
     /// Rewrites the ops inside `root`.
+    #[must_use = "the driver may have stopped early; `into_result` makes that an error"]
     pub fn run(&mut self, ir: &mut Ir, root: impl Into<Op>) -> Report {
         let root = root.into();
         let wanted = |&op: &Op| op != root && !self.patterns.candidates(op.name(ir)).is_empty();

@@ -144,6 +144,7 @@ impl<'a> GreedyDriver<'a> {
     aid_setters!('a);
 
     /// Rewrites the ops inside `root`.
+    #[must_use = "the driver may have stopped early; `into_result` makes that an error"]
     pub fn run(&mut self, ir: &mut Ir, root: impl Into<Op>) -> Report {
         self.run_in(ir, Scope { root: root.into(), region: None })
     }
@@ -152,6 +153,7 @@ impl<'a> GreedyDriver<'a> {
     ///
     /// # Panics
     /// If the region is detached.
+    #[must_use = "the driver may have stopped early; `into_result` makes that an error"]
     pub fn run_on_region(&mut self, ir: &mut Ir, region: Region) -> Report {
         let root =
             region.parent_op(ir).expect("a detached region cannot be rewritten; give it to an op first");
@@ -161,6 +163,7 @@ impl<'a> GreedyDriver<'a> {
     /// Rewrites `ops`, which are inside `scope`, and such others there as the [`Strictness`] allows.
     /// It leaves constants where they are, and does not simplify regions.
     #[doc(alias = "applyOpPatternsGreedily")]
+    #[must_use = "the driver may have stopped early; `into_result` makes that an error"]
     pub fn run_on_ops(&mut self, ir: &mut Ir, scope: impl Into<Op>, ops: &[Op]) -> Report {
         let settings =
             Settings { regions: RegionSimplification::Disabled, cse_constants: false, ..self.settings };

@@ -29,7 +29,8 @@ fn edits_before_a_decline_or_a_panic_are_undone() {
             assert!(!panics, "a bug in a pattern");
             Err("on second thoughts".into())
         });
-        let run = AssertUnwindSafe(|| GreedyDriver::new(&set.freeze()).fold(false).run(&mut ir, module).changed());
+        let run =
+            AssertUnwindSafe(|| GreedyDriver::new(&set.freeze()).fold(false).run(&mut ir, module).changed());
         assert_eq!(catch_unwind(run).ok(), (!panics).then_some(false));
         assert_eq!(print(&ir, module), before);
     }
@@ -42,7 +43,12 @@ fn success_without_an_edit_is_reported() {
     set.add("idle", |_, _: arith::AddI| Ok(()));
     let report = GreedyDriver::new(&set.freeze()).run(&mut ir, module);
     assert_eq!(report.stop_reason(), &StopReason::FalseSuccess { pattern: "idle".into() });
-    expect![].assert_eq(&report.into_result().unwrap_err().to_string());
+    expect![[r#"
+        input.mlir:3:8: error: 'arith.addi' op was not changed by `idle`, which claimed success
+          %a = arith.addi %x, %one : i32
+               ^
+        note: a pattern that makes no edit must return `Err` with its reason"#]]
+    .assert_eq(&report.into_result().unwrap_err().to_string());
 }
 
 #[test]
@@ -53,7 +59,17 @@ fn patterns_that_undo_each_other_are_named_and_hold_up_nothing_else() {
     let StopReason::Cycle { patterns } = report.stop_reason() else { panic!("{report:?}") };
     assert_eq!(patterns.len(), 2);
     assert_eq!(report.count("t.other to t.done"), 1);
-    expect![].assert_eq(&report.diagnostic().unwrap().to_string());
+    expect![[r#"
+        input.mlir:1:1: error: 't.pong' op is still being rewritten after 100064 rewrites
+        "t.ping"() : () -> ()
+        ^
+        input.mlir:1:1: note: `t.pong to t.ping` keeps applying to 't.pong'
+        "t.ping"() : () -> ()
+        ^
+        input.mlir:1:1: note: `t.ping to t.pong` keeps applying to 't.ping'
+        "t.ping"() : () -> ()
+        ^"#]]
+    .assert_eq(&report.diagnostic().unwrap().to_string());
 }
 
 mod restless {
@@ -131,6 +147,21 @@ fn the_log_shows_the_ops_before_and_after() {
     let mut entries = String::new();
     let mut log = |entry: &str| entries += &format!("{entry}\n");
     let report = GreedyDriver::new(&canonical(&ir)).log(&mut log).run(&mut ir, module);
-    expect![].assert_eq(&entries);
-    expect![].assert_eq(&report.to_string());
+    expect![[r#"
+        rewrite 1: addi-constants
+        - %0 = "arith.addi"(%outer0, %outer1) <{overflowFlags = #arith.overflow<none>}> : (i32, i32) -> i32
+        + %0 = "arith.constant"() <{value = 2 : i32}> : () -> i32
+        ~ %0 = "arith.addi"(%outer0, %outer1) <{overflowFlags = #arith.overflow<none>}> : (i32, i32) -> i32
+        rewrite 2: fold of arith.subi
+        - %0 = "arith.subi"(%outer0, %outer0) <{overflowFlags = #arith.overflow<none>}> : (i32, i32) -> i32
+        + %0 = "arith.constant"() <{value = 0 : i32}> : () -> i32
+        ~ "func.return"(%outer0) : (i32) -> ()
+    "#]]
+    .assert_eq(&entries);
+    expect![[r#"
+               1  addi-constants
+               1  (folds)
+               4  (erased ops)
+    "#]]
+    .assert_eq(&report.to_string());
 }

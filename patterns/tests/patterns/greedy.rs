@@ -46,7 +46,24 @@ fn folds_erases_and_keeps_one_of_each_constant() {
     let (mut ir, module) = parse(SUMS);
     let report = GreedyDriver::new(&PatternSet::new().freeze()).run(&mut ir, module);
     assert_eq!((report.stop_reason(), report.folds(), report.changed()), (&StopReason::Done, 2, true));
-    check(&ir, module, expect![]);
+    check(
+        &ir,
+        module,
+        expect![[r#"
+        func.func @f(%arg0: i32, %arg1: i1) -> i32 {
+          %c2_i32 = arith.constant 2 : i32
+          %0 = scf.if %arg1 -> (i32) {
+            %2 = arith.muli %arg0, %c2_i32 : i32
+            scf.yield %2 : i32
+          } else {
+            %2 = arith.addi %arg0, %c2_i32 : i32
+            scf.yield %2 : i32
+          }
+          %1 = arith.xori %0, %c2_i32 : i32
+          return %1 : i32
+        }
+    "#]],
+    );
     assert!(!GreedyDriver::new(&PatternSet::new().freeze()).run(&mut ir, module).changed());
 }
 
@@ -73,7 +90,8 @@ fn constants_stay_inside_ops_that_may_be_isolated() {
         }"#,
     );
     assert!(GreedyDriver::new(&canonical(&ir)).run(&mut ir, module).changed());
-    expect![].assert_eq(&names(&ir, module));
+    expect!["func.func arith.constant t.use arith.constant t.first t.use func.return"]
+        .assert_eq(&names(&ir, module));
 }
 
 #[test]
@@ -94,7 +112,17 @@ fn a_pooled_constant_gets_ahead_of_a_user_built_at_the_top() {
         Ok(())
     });
     GreedyDriver::new(&set.freeze()).run(&mut ir, module).into_result().unwrap();
-    check(&ir, module, expect![]);
+    check(
+        &ir,
+        module,
+        expect![[r#"
+        func.func @f() -> i32 {
+          %c7_i32 = arith.constant 7 : i32
+          "t.alloca"(%c7_i32) : (i32) -> ()
+          return %c7_i32 : i32
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -115,10 +143,16 @@ fn patterns_are_picked_by_name() {
     for to in ["t.b", "t.c", "t.d"] {
         rename(&mut set, &ir, "t.a", to);
     }
-    expect![].assert_eq(&set.disable(&["t.a to t.b", "typo"]).unwrap_err().to_string());
+    expect![[r#"
+        error: there is no pattern called `typo`
+        note: the patterns are: t.a to t.b, t.a to t.c, t.a to t.d"#]]
+    .assert_eq(&set.disable(&["t.a to t.b", "typo"]).unwrap_err().to_string());
     set.disable(&["t.a to t.b"]).unwrap();
     set.enable_only(&["t.a to t.d"]).unwrap();
-    assert_eq!(set.patterns().iter().map(|pattern| &*pattern.info().name).collect::<Vec<_>>(), ["t.a to t.d"]);
+    assert_eq!(
+        set.patterns().iter().map(|pattern| &*pattern.info().name).collect::<Vec<_>>(),
+        ["t.a to t.d"]
+    );
 }
 
 #[test]
@@ -129,7 +163,8 @@ fn a_root_may_be_a_trait_or_an_interface() {
       %c = func.call @f(%b) : (i32) -> i32
       return %c : i32
     }";
-    let roots = [(Root::Traits(Traits::COMMUTATIVE), "arith.addi"), (Root::interface::<CallLike>(), "func.call")];
+    let roots =
+        [(Root::Traits(Traits::COMMUTATIVE), "arith.addi"), (Root::interface::<CallLike>(), "func.call")];
     for (root, expected) in roots {
         let ((mut ir, module), (set, seen)) = (parse(source), spy(root));
         assert!(!GreedyDriver::new(&set.freeze()).fold(false).run(&mut ir, module).changed());
@@ -191,8 +226,9 @@ fn strictness_limits_a_run_on_a_list() {
 
 #[test]
 fn nothing_outside_the_scope_is_rewritten() {
-    let (mut ir, module) =
-        parse(r#""t.two"() ({ "t.a"() : () -> () }, { "t.a"() : () -> ()  "t.hoist"() : () -> () }) : () -> ()"#);
+    let (mut ir, module) = parse(
+        r#""t.two"() ({ "t.a"() : () -> () }, { "t.a"() : () -> ()  "t.hoist"() : () -> () }) : () -> ()"#,
+    );
     let mut set = PatternSet::new();
     rename(&mut set, &ir, "t.a", "t.b");
     set.add_for(named(&ir, "t.hoist"), "hoist", |rw, op| {

@@ -28,7 +28,24 @@ const DEAD: &str = r#"func.func @f(%c: i1, %x: i32) {
 
 #[test]
 fn unreachable_blocks_and_dead_arguments_go() {
-    check_level(RegionSimplification::Normal, DEAD, expect![]);
+    check_level(
+        RegionSimplification::Normal,
+        DEAD,
+        expect![[r#"
+        func.func @f(%arg0: i1, %arg1: i32) {
+          cf.br ^bb1(%arg1, %arg1 : i32, i32)
+        ^bb1(%0: i32, %1: i32):  // 2 preds: ^bb0, ^bb1
+          scf.if %arg0 {
+            "t.use"(%0) : (i32) -> ()
+          }
+          cf.cond_br %arg0, ^bb1(%arg1, %arg1 : i32, i32), ^bb2(%1 : i32)
+        ^bb2(%2: i32):  // pred: ^bb1
+          "t.jump"(%2)[^bb3] : (i32) -> ()
+        ^bb3(%3: i32):  // pred: ^bb2
+          return
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -53,7 +70,25 @@ fn equal_blocks_merge_on_request() {
       %2 = "t.other"(%flag, %y) : (i32, i32) -> i32
       return %2 : i32
     }"#;
-    check_level(RegionSimplification::Aggressive, source, expect![]);
+    check_level(
+        RegionSimplification::Aggressive,
+        source,
+        expect![[r#"
+        func.func @f(%arg0: i32, %arg1: i32, %arg2: i32) -> i32 {
+          cf.switch %arg0 : i32, [
+            default: ^bb1(%arg1 : i32),
+            1: ^bb1(%arg2 : i32),
+            2: ^bb2
+          ]
+        ^bb1(%0: i32):  // 2 preds: ^bb0, ^bb0
+          %1 = "t.use"(%arg0, %0) : (i32, i32) -> i32
+          return %1 : i32
+        ^bb2:  // pred: ^bb0
+          %2 = "t.other"(%arg0, %arg2) : (i32, i32) -> i32
+          return %2 : i32
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -76,7 +111,8 @@ fn a_loop_that_becomes_unreachable_does_not_keep_patterns_busy() {
               return
             }}"
         ));
-        let report = GreedyDriver::new(&canonical(&ir)).order(order).run(&mut ir, module).into_result().unwrap();
+        let report =
+            GreedyDriver::new(&canonical(&ir)).order(order).run(&mut ir, module).into_result().unwrap();
         assert!(report.rewrites() < 200, "{order:?}: {report}");
         assert_eq!(crate::support::names(&ir, module), "func.func func.return", "{order:?}");
     }

@@ -54,7 +54,24 @@ fn one_op_folds_without_a_driver() {
         let op = find(&ir, module, name)[0];
         assert_eq!(Rewriter::before(&mut ir, op).fold(op), outcome, "{name}");
     }
-    check(&ir, module, expect![]);
+    check(
+        &ir,
+        module,
+        expect![[r#"
+        func.func @f(%arg0: i32, %arg1: f32) {
+          %c2_i32 = arith.constant 2 : i32
+          %0 = arith.addi %arg0, %c2_i32 : i32
+          %1 = arith.addi %0, %c2_i32 : i32
+          %2 = arith.subi %c2_i32, %1 : i32
+          %c4_i32 = arith.constant 4 : i32
+          %cst = arith.constant dense<-3> : vector<4xi8>
+          %cst_0 = arith.constant 5.000000e-01 : f32
+          %3 = arith.negf %cst_0 : f32
+          "t.use"(%1, %2, %c4_i32, %cst, %3) : (i32, i32, i32, vector<4xi8>, f32) -> ()
+          return
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -64,5 +81,13 @@ fn a_bridging_rewriter_keeps_the_types_that_users_see() {
     let rw = &mut Rewriter::before(&mut ir, old).bridging_types();
     let new = arith::Constant::of(rw, 1_i64).unwrap();
     rw.replace_op(old, new).unwrap();
-    check(&ir, module, expect![]);
+    check(
+        &ir,
+        module,
+        expect![[r#"
+        %c1_i64 = arith.constant 1 : i64
+        %0 = unrealized_conversion_cast %c1_i64 : i64 to i32
+        "t.use"(%0) : (i32) -> ()
+    "#]],
+    );
 }

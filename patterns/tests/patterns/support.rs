@@ -42,7 +42,8 @@ pub(crate) fn names(ir: &Ir, module: Op) -> String {
 pub(crate) fn rename<'a>(set: &'a mut PatternSet, ir: &Ir, from: &str, to: &str) -> &'a mut PatternInfo {
     let kind = OpName::get(ir, to);
     set.add_for(named(ir, from), format!("{from} to {to}"), move |rw, op| {
-        let (operands, types): (Values, Vec<Type>) = (op.operands(rw).collect(), op.result_types(rw).collect());
+        let (operands, types): (Values, Vec<Type>) =
+            (op.operands(rw).collect(), op.result_types(rw).collect());
         let new = rw.create(OpState::new(kind).operands(&operands).results(&types));
         rw.replace_op(op, new)
     })

@@ -7,8 +7,9 @@ use crate::support::{named, names, parse, renames};
 
 #[test]
 fn each_op_is_rewritten_once_and_nothing_is_erased_or_folded() {
-    let (mut ir, module) =
-        parse(r#""t.a"() : () -> ()  "t.b"() : () -> ()  %c = arith.constant 1 : i8  %d = arith.addi %c, %c : i8"#);
+    let (mut ir, module) = parse(
+        r#""t.a"() : () -> ()  "t.b"() : () -> ()  %c = arith.constant 1 : i8  %d = arith.addi %c, %c : i8"#,
+    );
     let patterns = renames(&ir, &[("t.a", "t.b"), ("t.b", "t.a")]);
     let report = WalkDriver::new(&patterns).run(&mut ir, module);
     assert_eq!((report.stop_reason(), report.rewrites()), (&StopReason::Done, 2));
