@@ -31,6 +31,7 @@ mod cse;
 mod fold;
 mod frozen;
 mod greedy;
+mod log;
 pub mod matchers;
 mod pattern;
 mod regions;

@@ -3,11 +3,10 @@
 //! A rewrite is a transaction. It is kept only if it succeeded, changed something, is within the limit
 //! and, on request, verifies. Otherwise, and on a panic, it is undone before anyone hears of it.
 
-use std::fmt::Write;
-
-use unbraid_ir::{Change, Checkpoint, Diagnostic, Ir, Listener, Location, Op, OpName, Result, verify};
+use unbraid_ir::{Checkpoint, Diagnostic, Ir, Listener, Location, Op, OpName, Result, verify};
 
 use crate::fold::fold;
+use crate::log::Transcript;
 use crate::{FoldOutcome, FrozenPatternSet, Report, Rewriter, StopReason};
 
 /// How many of the last rewrites are looked at to name a cycle.
@@ -124,8 +123,7 @@ pub(crate) struct Run<'r, 'a> {
     inspect_from: u64,
     traced: bool,
     recent: Vec<Turn>,
-    /// The text of the op on offer, if there is a log.
-    before: String,
+    transcript: Transcript,
 }
 
 impl<'r, 'a> Run<'r, 'a> {
@@ -141,8 +139,8 @@ impl<'r, 'a> Run<'r, 'a> {
         let traced = tracing::enabled!(tracing::Level::DEBUG);
         let watched = traced || aids.verify_each || aids.log.is_some();
         let inspect_from = if watched { 0 } else { limit.saturating_sub(CYCLE_WINDOW) };
-        let (report, recent, before) = (Report::new(patterns), Vec::new(), String::new());
-        Self { ir, report, patterns, aids, root, limit, inspect_from, traced, recent, before }
+        let (report, recent, transcript) = (Report::new(patterns), Vec::new(), Transcript::default());
+        Self { ir, report, patterns, aids, root, limit, inspect_from, traced, recent, transcript }
     }
 
     pub(crate) fn stop(&mut self, reason: StopReason, diagnostic: Diagnostic) -> Stopped {
@@ -221,7 +219,7 @@ impl<'r, 'a> Run<'r, 'a> {
     #[inline]
     fn begin(&mut self, op: Op, name: OpName, pattern: Option<u32>) -> Turn {
         if self.aids.log.is_some() {
-            self.before = line(self.ir, op);
+            self.transcript.offer(self.ir, op);
         }
         Turn { pattern, name, location: op.location(self.ir) }
     }
@@ -275,7 +273,7 @@ impl Run<'_, '_> {
         }
         tracing::debug!(number, pattern = label, op = turn.name.as_str(self.ir), "rewritten");
         if let Some(log) = &mut self.aids.log {
-            log(&describe(self.ir, checkpoint, &format!("rewrite {number}: {label}\n- {}", self.before)));
+            log(&self.transcript.entry(self.ir, checkpoint, &format!("rewrite {number}: {label}")));
         }
         if self.aids.verify_each
             && let Err(fault) = verify(self.ir, self.root)
@@ -323,25 +321,4 @@ impl Run<'_, '_> {
     fn error(&self, turn: Turn, message: String) -> Diagnostic {
         Diagnostic::new(format!("'{}' op {message}", turn.name.as_str(self.ir))).at(self.ir, turn.location)
     }
-}
-
-#[cold]
-fn line(ir: &Ir, op: Op) -> String {
-    op.display(ir).summary(true).to_string()
-}
-
-/// `head`, then a line for each op that is new (`+`) or has changed (`~`).
-fn describe(ir: &Ir, checkpoint: &Checkpoint, head: &str) -> String {
-    let (mut text, mut shown) = (head.to_owned(), unbraid_ir::SideTable::new());
-    ir.for_each_change(checkpoint, |change| {
-        let (sign, op) = match change {
-            Change::OpInserted(op) => ('+', op),
-            Change::OpModified(op) | Change::OpMoved(op) => ('~', op),
-            _ => return,
-        };
-        if shown.insert(op, ()).is_none() {
-            _ = write!(text, "\n{sign} {}", line(ir, op));
-        }
-    });
-    text
 }

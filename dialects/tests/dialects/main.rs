@@ -1,6 +1,8 @@
 //! Tests of the shipped dialects, through the public API.
 
 mod builders;
+mod canonicalize;
+mod folds;
 mod layouts;
 mod refusals;
 mod support;
