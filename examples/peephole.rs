@@ -64,5 +64,24 @@ fn main() -> Result {
 
 #[test]
 fn output() {
-    expect_test::expect![].assert_eq(&run().unwrap());
+    expect_test::expect![[r#"
+        module {
+          func.func @scale(%arg0: i32) -> i32 {
+            %c5_i32 = arith.constant 5 : i32
+            %c3_i32 = arith.constant 3 : i32
+            %c1_i32 = arith.constant 1 : i32
+            %0 = arith.addi %arg0, %c5_i32 : i32
+            %1 = arith.shli %0, %c3_i32 : i32
+            %2 = arith.shli %1, %c1_i32 : i32
+            return %2 : i32
+          }
+        }
+
+               2  reassociate
+               2  multiply-by-shifting
+               1  double
+               1  (folds)
+               7  (erased ops)
+    "#]]
+    .assert_eq(&run().unwrap());
 }

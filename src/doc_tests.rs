@@ -28,4 +28,6 @@ pages! {
     your_own_opt_tool "docs/cookbook/your-own-opt-tool.md"
     dialects "docs/dialects.md"
     building_ir "docs/cookbook/building-ir.md"
+    rewriting "docs/rewriting.md"
+    peepholes "docs/cookbook/peepholes.md"
 }

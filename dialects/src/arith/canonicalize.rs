@@ -219,8 +219,9 @@ fn first_result_only<T: TypedOp>(rw: &mut Rewriter<'_>, op: Op) -> Result {
 fn multiply_extended_by_one(rw: &mut Rewriter<'_>, op: MulSIExtended) -> Result {
     int_eq(1).matches(rw, op.rhs(rw))?;
     let (x, ty) = (op.lhs(rw), op.lhs(rw).ty(rw));
-    let top = constant(rw, ty, width(rw, ty) - 1)?;
-    let sign = create::<ShRSI>(rw, &[x, top], ty);
+    let zero = constant(rw, ty, 0)?;
+    let negative = CmpI::build(rw, CmpIPredicate::Slt, x, zero)?.result(rw);
+    let sign = create::<ExtSI>(rw, &[negative], ty);
     rw.replace_op(op, [x, sign])
 }
 

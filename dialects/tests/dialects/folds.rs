@@ -237,8 +237,9 @@ fn every_fold_agrees_with_mlir_on_edge_values() {
     let (ir, module) = parse(&mlir_opt(&cases.source));
     let (ours, theirs) = (cases.folded(), outcomes(&ir, module));
     assert_eq!((ours.len(), theirs.len()), (cases.labels.len(), cases.labels.len()));
-    let rows = cases.labels.iter().zip(ours).zip(theirs).filter(|((_, ours), theirs)| ours != theirs);
-    let differences: String =
-        rows.map(|((label, ours), theirs)| format!("{label}: {ours}; MLIR: {theirs}\n")).collect();
-    expect_test::expect_file!["folds.differences.txt"].assert_eq(&differences);
+    for ((label, ours), theirs) in cases.labels.iter().zip(ours).zip(theirs) {
+        // MLIR gives up on the least integer here. The test against the host covers those.
+        let gave_up = theirs == "arith.ceildivsi" && !label.contains("%x");
+        assert!(ours == theirs || gave_up, "{label}: {ours}, but MLIR has {theirs}");
+    }
 }

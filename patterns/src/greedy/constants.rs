@@ -31,9 +31,15 @@ struct Entry {
     checked_at: u32,
 }
 
+struct Pool {
+    entries: FxHashMap<Key, Entry>,
+    /// [`Constants::disturbances`] when it was made.
+    made_at: u32,
+}
+
 pub(super) struct Constants {
     root: Op,
-    pools: Vec<FxHashMap<Key, Entry>>,
+    pools: Vec<Pool>,
     pool_of_home: SideTable<Region, u32>,
     members: Vec<Op>,
     is_member: SideTable<Op, ()>,
@@ -94,18 +100,17 @@ impl Constants {
             return Placement::Stays;
         }
         let now = self.disturbances;
-        let entry = self.pools[pool].entry(wanted).or_insert(Entry { op, checked_at: now });
+        let undisturbed = self.pools[pool].made_at == now;
+        let entry = self.pools[pool].entries.entry(wanted).or_insert(Entry { op, checked_at: now });
         let twin = entry.op;
         let moved = std::mem::replace(&mut entry.checked_at, now) != now;
         if twin != op && twin.is_live(ir) && twin.block(ir) == Some(top) && key(ir, twin) == Some(wanted) {
             return Placement::Merge { twin, hoist: (moved && twin.prev(ir).is_some()).then_some(top) };
         }
         entry.op = op;
-        if self.is_member.insert(op, ()).is_none() {
-            self.members.push(op);
-        }
-        let after_members = |prev| now == 0 && self.holds(prev);
-        let at_top = op.block(ir) == Some(top) && op.prev(ir).is_none_or(after_members);
+        let among_members = |prev| undisturbed && (self.holds(op) || self.holds(prev));
+        let at_top = op.block(ir) == Some(top) && op.prev(ir).is_none_or(among_members);
+        self.admit(op);
         if at_top { Placement::Stays } else { Placement::Hoist(top) }
     }
 
@@ -114,15 +119,30 @@ impl Constants {
     fn pool_for(&mut self, ir: &Ir, block: Block) -> Option<(Block, usize)> {
         if self.last.is_none_or(|(last, ..)| last != block) {
             let home = self.home(ir, block)?;
-            let pool = *self.pool_of_home.get_or_insert_with(home, || {
-                let capacity = self.pools.last().map_or(0, |pool| pool.len().min(MAX_FIRST_CAPACITY));
-                self.pools.push(FxHashMap::with_capacity_and_hasher(capacity, Default::default()));
-                self.pools.len() as u32 - 1
-            });
+            let pool = self.pool_of_home.get(home).copied().unwrap_or_else(|| self.add_pool(ir, home));
             self.last = Some((block, home, pool as usize));
         }
         let (_, home, pool) = self.last?;
         Some((home.entry(ir)?, pool))
+    }
+
+    /// Makes the pool of `home`. The constants that are at its top already are members from the start.
+    fn add_pool(&mut self, ir: &Ir, home: Region) -> u32 {
+        let ops = home.entry(ir).into_iter().flat_map(|top| top.ops(ir));
+        ops.take_while(|op| op.has(ir, Traits::CONSTANT)).for_each(|op| self.admit(op));
+        let capacity = self.pools.last().map_or(0, |pool| pool.entries.len().min(MAX_FIRST_CAPACITY));
+        let entries = FxHashMap::with_capacity_and_hasher(capacity, Default::default());
+        let index = self.pools.len() as u32;
+        self.pools.push(Pool { entries, made_at: self.disturbances });
+        self.pool_of_home.insert(home, index);
+        index
+    }
+
+    #[inline]
+    fn admit(&mut self, op: Op) {
+        if self.is_member.insert(op, ()).is_none() {
+            self.members.push(op);
+        }
     }
 
     /// The block around `region`, unless that region is a home.

@@ -149,13 +149,13 @@ fn the_log_shows_the_ops_before_and_after() {
     let report = GreedyDriver::new(&canonical(&ir)).log(&mut log).run(&mut ir, module);
     expect![[r#"
         rewrite 1: addi-constants
-        - %0 = "arith.addi"(%outer0, %outer1) <{overflowFlags = #arith.overflow<none>}> : (i32, i32) -> i32
-        + %0 = "arith.constant"() <{value = 2 : i32}> : () -> i32
-        ~ %0 = "arith.addi"(%outer0, %outer1) <{overflowFlags = #arith.overflow<none>}> : (i32, i32) -> i32
+        - %2 = arith.addi(%1, 1 : i32) : i32  // input.mlir:4:8
+        + %3 = arith.constant <2 : i32> : i32
+        ~ %2 = arith.addi(%0, 2 : i32) : i32
         rewrite 2: fold of arith.subi
-        - %0 = "arith.subi"(%outer0, %outer0) <{overflowFlags = #arith.overflow<none>}> : (i32, i32) -> i32
-        + %0 = "arith.constant"() <{value = 0 : i32}> : () -> i32
-        ~ "func.return"(%outer0) : (i32) -> ()
+        - %4 = arith.subi(%2, %2) : i32  // input.mlir:5:8
+        + %5 = arith.constant <0 : i32> : i32
+        ~ func.return(0 : i32)
     "#]]
     .assert_eq(&entries);
     expect![[r#"
