@@ -26,7 +26,7 @@ fn bad_types_and_attributes_are_explained() {
         "1.5 : i8",
         "1 : f32",
         "0x10000 : f16",
-        "1 : tuple<>",
+        "1 : none",
         r#""\q""#,
         "{a, b, a}",
         "@1",
@@ -83,8 +83,8 @@ fn bad_types_and_attributes_are_explained() {
             1:14: expected a float, found an integer; write `1.0`
         0x10000 : f16
             1:14: 0x10000 has more bits than `f16`
-        1 : tuple<>
-            1:14: a number cannot have the type `tuple<>`
+        1 : none
+            1:14: a number cannot have the type `none`
         "\q"
             1:15: unknown escape; a string may hold \", \\, \n, \t and bytes such as \0D
         {a, b, a}

@@ -1,5 +1,6 @@
 //! The builtin attributes.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::errors::{shortened, suggestion};
@@ -55,8 +56,12 @@ impl Parser<'_> {
         match self.byte() {
             b'0'..=b'9' | b'-' => {
                 let literal = self.literal("a number")?;
-                let ty = self.trailing_type(ty)?.unwrap_or(literal.default_type());
-                self.number(literal, ty)
+                let ty = if ty.is_none() && self.eat(":") {
+                    Some(self.ty()?)
+                } else {
+                    ty.filter(|&ty| ty != Type::NONE)
+                };
+                self.number(literal, ty.unwrap_or(literal.default_type()))
             }
             b'"' => {
                 let (bytes, ty) = (self.string_bytes()?, self.trailing_type(ty)?);
@@ -118,7 +123,7 @@ impl Parser<'_> {
         })?;
         let dictionary = Attr::new(self.cx, AttrKind::Dictionary(&entries));
         if dictionary.as_dictionary(self.cx).map(<[_]>::len) != Some(entries.len()) {
-            let mut seen = rustc_hash::FxHashSet::default();
+            let mut seen = FxHashSet::default();
             if let Some((entry, &mark)) =
                 entries.iter().zip(&marks).find(|(entry, _)| !seen.insert(entry.name))
             {

@@ -8,7 +8,7 @@ use super::ops::{Pending, Reader};
 use super::tokens::Lists;
 use super::{Argument, Mark, Parser, UnresolvedOperand, UnresolvedOperands};
 use crate::definition::Arity;
-use crate::{Attr, Block, Ir, OpName, OpState, Region, Result, Type};
+use crate::{Attr, Block, Ir, OpName, OpState, Region, Result, Traits, Type};
 
 /// Reads the custom syntax of one op, from just after its name. It dereferences to [`Parser`].
 ///
@@ -228,7 +228,7 @@ impl OpParser<'_, '_> {
     pub fn ensure_terminator(&mut self, region: Region, terminator: OpName) {
         let (block, location) = (self.ensure_block(region), self.position(self.op.mark));
         let ir = &mut *self.reader.ir;
-        if !block.last_op(ir).is_some_and(|last| last.has(ir, crate::Traits::TERMINATOR)) {
+        if !block.last_op(ir).is_some_and(|last| last.has(ir, Traits::TERMINATOR)) {
             ir.insert_op(&OpState::new(terminator), location, block.index(), block.data(ir).last);
         }
     }

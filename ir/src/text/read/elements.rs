@@ -2,6 +2,7 @@
 //!
 //! Elements are written before their type, so they are skipped once and then read straight into bytes.
 
+use super::errors::shortened;
 use super::{Mark, Parser};
 use crate::attributes::elements::{ElementLayout, element_count};
 use crate::text::characters::from_hex;
@@ -230,10 +231,7 @@ impl<'a> Parser<'a> {
             self.error_at(written.mark, format!("{what} cannot be the elements of `{}`", ty.display(self.cx)))
         };
         if !written.shape.is_empty() && written.shape != shape {
-            return Err(mismatch(format!(
-                "lists of shape {}",
-                super::errors::shortened(&format!("{:?}", written.shape))
-            )));
+            return Err(mismatch(format!("lists of shape {}", shortened(&format!("{:?}", written.shape)))));
         }
         let data = match written.values {
             Values::Strings(values) => {

@@ -12,8 +12,8 @@ use super::values::Named;
 use super::{Mark, OpParser, Parser, Types, UnresolvedOperand, UnresolvedOperands};
 use crate::text::scoped::ScopedTable;
 use crate::{
-    Attr, AttrKind, Block, Diagnostic, Ir, Location, NamedAttr, Op, OpName, OpState, Region, Result, Value,
-    Values,
+    Attr, AttrKind, Block, Diagnostic, Ir, Location, NamedAttr, Op, OpName, OpState, Region, Result, Type,
+    Value, Values,
 };
 
 const GENERIC_HINT: &str = "print the file with `mlir-opt --mlir-print-op-generic`";
@@ -233,6 +233,11 @@ impl<'a> Reader<'a> {
         self.parser.expect(":")?;
         let (mark, (inputs, results)) = (self.parser.mark(), self.parser.function_type()?);
         op.results.extend_from_slice(results);
+        let def = op.name.def();
+        if let Some(slot) = def.operand_segments.filter(|_| operands.is_empty()) {
+            let zeros = || Attr::dense_array(self.parser.cx, Type::I32, &vec![0; def.operands.len()]);
+            op.slot(slot.into()).get_or_insert_with(zeros);
+        }
         self.add_operands(op, mark, &operands, inputs)
     }
 
@@ -242,7 +247,7 @@ impl<'a> Reader<'a> {
         op: &mut Pending,
         mark: Mark,
         operands: &[UnresolvedOperand],
-        types: &[crate::Type],
+        types: &[Type],
     ) -> Result {
         if operands.len() != types.len() {
             let message =

@@ -10,7 +10,6 @@ use super::ops::Reader;
 use super::tokens::Lists;
 use super::{Argument, Mark};
 use crate::stack::with_stack;
-use crate::storage::pool::NONE;
 use crate::{Block, Location, OpName, Region, Result, Traits, Values};
 
 /// The region whose ops are being read.
@@ -126,7 +125,7 @@ impl Reader<'_> {
         let block = match self.region.labels.get(name) {
             Some(&Label { block, awaited_at: Some(_) }) => {
                 let last = self.region.handle.data(self.ir).last;
-                if last != block.index() && last != NONE {
+                if last != block.index() {
                     self.ir.relocate_block(block.index(), self.region.handle.index(), last);
                 }
                 block

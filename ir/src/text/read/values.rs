@@ -8,7 +8,7 @@ use super::ops::Reader;
 use super::{Mark, Parser};
 use crate::text::characters::{is_digit, is_space};
 use crate::text::scoped::hash_name;
-use crate::{Attr, Diagnostic, Result, Type, Value};
+use crate::{Attr, Definition, Diagnostic, Result, Type, Value};
 
 /// An owned list of operands, which allocates only past four.
 pub type UnresolvedOperands = SmallVec<[UnresolvedOperand; 4]>;
@@ -123,7 +123,7 @@ impl Reader<'_> {
             return first;
         }
         match first.definition(self.ir) {
-            crate::Definition::Result(op, index) => op.result_at(self.ir, index + number as usize),
+            Definition::Result(op, index) => op.result_at(self.ir, index + number as usize),
             _ => first,
         }
     }

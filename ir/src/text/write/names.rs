@@ -11,7 +11,7 @@ use super::aliases::may_hold_alias;
 use super::push_decimal;
 use crate::text::characters::{hex_digits, is_digit, is_name};
 use crate::text::scoped::{ScopedTable, hash_name};
-use crate::{Block, Ir, Op, Part, Region, SideTable, Value};
+use crate::{Block, Handle, Ir, Op, Part, Region, SideTable, Value};
 
 /// The [`Name::member`] of a value that has its name to itself.
 const ALONE: u32 = u32::MAX;
@@ -159,12 +159,7 @@ impl Names {
 }
 
 #[cold]
-fn write_outer<T: crate::Handle>(
-    out: &mut Vec<u8>,
-    prefix: &[u8],
-    numbers: &mut FxHashMap<T, usize>,
-    handle: T,
-) {
+fn write_outer<T: Handle>(out: &mut Vec<u8>, prefix: &[u8], numbers: &mut FxHashMap<T, usize>, handle: T) {
     let next = numbers.len();
     out.extend_from_slice(prefix);
     push_decimal(out, *numbers.entry(handle).or_insert(next) as u64);
