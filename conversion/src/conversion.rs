@@ -275,7 +275,7 @@ impl Conversion {
     }
 
     /// Lists the ops that are not legal but can be converted, and changes nothing. It fails only if a
-    /// pattern panics or runs into the [hop limit](Self::hop_limit).
+    /// pattern panics or runs into a limit such as the [hop limit](Self::hop_limit).
     #[doc(alias = "applyAnalysisConversion", alias = "legalizableOps")]
     pub fn analyze(&self, ir: &mut Ir, root: impl Into<Op>) -> Result<Vec<Op>, Report> {
         driver::run(self, ir, root.into(), Mode::Analysis).map(|run| run.convertible)

@@ -13,8 +13,8 @@ use unbraid_typeconv::display_types;
 /// The most groups of like failures that are printed, and the most places for one group.
 const MOST_GROUPS: usize = 20;
 const MOST_PLACES: usize = 4;
-/// The most attempts that are printed for one op, with those of the ops that it leads to.
-const MOST_ATTEMPTS: usize = 40;
+/// The most lines that are printed on the attempts for one op, with those of the ops that it leads to.
+const MOST_NOTES: usize = 40;
 
 /// An op as it was when something went wrong with it.
 #[derive(Clone)]
@@ -129,31 +129,32 @@ impl IllegalOp {
     }
 
     pub(crate) fn to_diagnostic(&self) -> Diagnostic {
-        let mut text = format!("failed to legalize {}", self.op);
-        self.explain(&mut text, 1, &mut { MOST_ATTEMPTS });
-        self.op.error(text)
+        let mut lines = Vec::new();
+        self.explain("", &mut lines);
+        if lines.len() > MOST_NOTES {
+            lines.truncate(MOST_NOTES);
+            lines.push("further attempts are not shown".to_owned());
+        }
+        lines
+            .into_iter()
+            .fold(self.op.error(format!("failed to legalize {}", self.op)), Diagnostic::with_note)
     }
 
-    /// Adds a line for each attempt, until `budget` runs out.
-    fn explain(&self, text: &mut String, depth: usize, budget: &mut usize) {
-        let indent = format!("\n{}", "  ".repeat(depth));
+    /// Adds a line for each attempt, and below it those for the op that it led to, until there are enough.
+    fn explain(&self, indent: &str, lines: &mut Vec<String>) {
         if self.attempts.is_empty() {
-            _ = write!(text, "{indent}no pattern takes '{}'", self.op.name().escape_debug());
+            lines.push(format!("{indent}no pattern takes '{}'", self.op.name().escape_debug()));
         }
-        for (done, Attempt { pattern, reason }) in self.attempts.iter().enumerate() {
-            if *budget == 0 {
-                _ = write!(text, "{indent}{} more patterns failed", self.attempts.len() - done);
-                return;
-            }
-            *budget -= 1;
+        for Attempt { pattern, reason } in &self.attempts {
             match reason {
+                _ if lines.len() > MOST_NOTES => return,
                 Reason::Declined(why) => {
-                    let why = why.message().replace('\n', &format!("{indent}  "));
-                    _ = write!(text, "{indent}pattern `{pattern}` declined: {why}");
+                    lines.push(format!("{indent}pattern `{pattern}` declined: {}", why.message()));
+                    lines.extend(why.notes().iter().map(|note| format!("{indent}  {}", note.message())));
                 }
                 Reason::DeadEnd(next) => {
-                    _ = write!(text, "{indent}pattern `{pattern}` led to {}, which is not legal", next.op);
-                    next.explain(text, depth + 1, budget);
+                    lines.push(format!("{indent}pattern `{pattern}` led to {}, which is not legal", next.op));
+                    next.explain(&format!("{indent}  "), lines);
                 }
             }
         }
@@ -213,9 +214,9 @@ impl MissingMaterialization {
             }
         };
         let (user, from, to) = (&self.user, self.user.types(&self.from), self.user.types(&self.to));
-        user.error(format!(
-            "no {kind} materialization from ({from}) to ({to})\n  {user} uses a value that was {fate}\n  {advice}"
-        ))
+        user.error(format!("no {kind} materialization from ({from}) to ({to})"))
+            .with_note(format!("{user} uses a value that was {fate}"))
+            .with_note(advice)
     }
 }
 
@@ -244,7 +245,7 @@ impl Report {
         &self.0.missing_materializations
     }
 
-    /// All else that went wrong, such as a pattern that panicked.
+    /// All else that went wrong, such as a pattern that panicked or a limit that ended the run.
     pub fn errors(&self) -> &[Diagnostic] {
         &self.0.errors
     }

@@ -19,13 +19,8 @@ impl ConversionPatternRewriter<'_> {
         self.cursor = Cursor::new(InsertPoint::Before(op), location);
         self.active = Active::new(self.conversion, pattern);
 
-        let mut outcome = self.run_code(op, pattern, checkpoint);
-        if outcome.is_ok() && !self.ir.changed_since(checkpoint) {
-            outcome = Err("it reported success, but changed nothing".into());
-        }
-        if outcome.is_ok() {
-            self.collect_products(op, first_touched, checkpoint);
-        }
+        let outcome = self.run_code(op, pattern, checkpoint);
+        let outcome = outcome.and_then(|()| self.collect_products(op, first_touched, checkpoint));
         self.state.touched.truncate(first_touched);
         self.active = Active::idle(self.conversion);
         self.state.running = outer;
@@ -95,16 +90,21 @@ impl ConversionPatternRewriter<'_> {
         Ok(())
     }
 
-    /// Lists the new ops, then the changed ones, then `root` if it is still there.
+    /// Lists the new ops, then the changed ones, then `root`. It fails if nothing has changed.
     #[inline]
-    fn collect_products(&mut self, root: Op, first_touched: usize, checkpoint: &Checkpoint) {
-        let state = &mut *self.state;
+    fn collect_products(&mut self, root: Op, first_touched: usize, checkpoint: &Checkpoint) -> Result {
+        let (state, mut has_changed) = (&mut *self.state, false);
         self.ir.for_each_change(checkpoint, |change| {
+            has_changed = true;
             if let Change::OpInserted(op) = change {
                 state.products.push(op);
             }
         });
+        if !has_changed {
+            return Err("it reported success, but changed nothing".into());
+        }
         state.products.extend(state.touched[first_touched..].iter().filter(|&&op| op != root));
         state.products.push(root);
+        Ok(())
     }
 }

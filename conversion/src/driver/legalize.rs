@@ -13,7 +13,7 @@ use crate::rewriter::Active;
 use crate::{ConversionPatternRewriter, Reason};
 
 /// The most routes that are given up for one op. Patterns that undo each other have factorially many.
-const MOST_DEAD_ENDS: u32 = 10_000;
+const MOST_DEAD_ENDS: usize = 10_000;
 
 /// The most hops that a report shows on the way to a dead end.
 const MOST_HOPS_SHOWN: usize = 12;
@@ -88,7 +88,7 @@ impl ConversionPatternRewriter<'_> {
     #[inline]
     fn next_hop(&mut self, goal: &mut Goal) -> Option<Hop> {
         while let Some(&pattern) = self.state.plans[goal.plan].patterns.get(goal.started)
-            && !self.state.is_halted
+            && self.state.halt.is_none()
         {
             goal.started += 1;
             goal.trace.start_pattern(&self.conversion.patterns[pattern as usize].options.info.name);
@@ -97,7 +97,7 @@ impl ConversionPatternRewriter<'_> {
                 Err(reason) => {
                     goal.trace.end_pattern(Some(reason.message()));
                     // Most ops do not fold, which is no news.
-                    if pattern != FOLD || self.state.is_halted {
+                    if pattern != FOLD {
                         self.state.tried.push((pattern, Reason::Declined(reason)));
                     }
                 }
@@ -108,8 +108,11 @@ impl ConversionPatternRewriter<'_> {
 
     #[inline]
     fn try_pattern(&mut self, goal: &Goal, pattern: PatternId) -> Result<Hop> {
-        if self.state.frames.len() >= self.conversion.hop_limit || self.state.dead_ends > MOST_DEAD_ENDS {
-            return Err(self.halt());
+        if self.state.frames.len() >= self.conversion.hop_limit {
+            return Err(self.halt(self.conversion.hop_limit, "hops, each on the output of the last"));
+        }
+        if self.state.dead_ends > MOST_DEAD_ENDS {
+            return Err(self.halt(MOST_DEAD_ENDS, "dead ends for one op"));
         }
         let was_in_use = self.state.in_use[pattern as usize];
         if was_in_use == self.state.nesting
@@ -130,16 +133,9 @@ impl ConversionPatternRewriter<'_> {
     }
 
     #[cold]
-    fn halt(&mut self) -> Diagnostic {
-        self.state.is_halted = true;
-        if self.state.dead_ends > MOST_DEAD_ENDS {
-            return format!("the search ran into the limit of {MOST_DEAD_ENDS} dead ends for one op").into();
-        }
-        format!(
-            "patterns were applied to each other's output up to the limit of {} hops",
-            self.conversion.hop_limit
-        )
-        .into()
+    fn halt(&mut self, limit: usize, unit: &str) -> Diagnostic {
+        let error = Diagnostic::new(format!("the conversion stopped at the limit of {limit} {unit}"));
+        self.state.halt.insert(error.at(self.cx, self.cursor.location)).clone()
     }
 
     #[inline]
@@ -191,7 +187,7 @@ impl ConversionPatternRewriter<'_> {
         self.state.mapping.rollback(hop.mark);
         self.state.tried.push((hop.pattern, reason));
         self.state.dead_ends +=
-            u32::from(is_shown || goal.started < self.state.plans[goal.plan].patterns.len());
+            usize::from(is_shown || goal.started < self.state.plans[goal.plan].patterns.len());
         goal.trace.end_pattern(Some("an op that it made or changed cannot be made legal"));
         goal
     }
@@ -200,8 +196,7 @@ impl ConversionPatternRewriter<'_> {
     pub(super) fn nested(&mut self, base: usize, drive: impl FnOnce(&mut Self) -> Result) -> Result {
         let (active, cursor) = (self.active, self.cursor);
         let outcome = if self.state.nesting > MOST_NESTING {
-            Err(format!("patterns call `legalize` inside each other past the limit of {MOST_NESTING} levels")
-                .into())
+            Err(self.halt(MOST_NESTING as usize, "calls of `legalize` inside each other"))
         } else {
             self.state.nesting += 1;
             self.active = Active::idle(self.conversion);

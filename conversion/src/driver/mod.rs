@@ -61,9 +61,9 @@ pub(crate) struct State {
     /// One more than the number of patterns that wait in `legalize`.
     nesting: u32,
     /// The routes that were given up for the current op of the walk.
-    dead_ends: u32,
-    /// Whether a limit was reached, which ends the run.
-    is_halted: bool,
+    dead_ends: usize,
+    /// The limit that was reached, which ends the run.
+    halt: Option<Diagnostic>,
     is_traced: bool,
     /// The pattern that is running and its op, to blame for a panic.
     running: Option<(PatternId, OpName, Location)>,
@@ -89,7 +89,7 @@ impl State {
             in_use: vec![0; conversion.patterns.len()],
             nesting: 1,
             dead_ends: 0,
-            is_halted: false,
+            halt: None,
             is_traced: false,
             running: None,
             step: None,
@@ -141,9 +141,12 @@ pub(crate) fn run(conversion: &Conversion, ir: &mut Ir, root: Op, mode: Mode) ->
     let finished = catch_unwind(AssertUnwindSafe(|| {
         let mut driver = ConversionPatternRewriter::new(conversion, &cx, ir, &mut state, root);
         driver.walk(root, mode, checkpoint.is_some(), &mut run);
+        if let Some(limit) = driver.state.halt.take() {
+            run.report.get_or_insert_default().add_error(limit);
+        }
         if run.report.is_none() && mode != Mode::Analysis {
             driver.state.step = checkpoint.is_none().then(|| driver.ir.checkpoint());
-            run.report = driver.materialize().err();
+            run.report = driver.materialize(root).err();
             driver.end_step();
         }
     }));
@@ -197,7 +200,7 @@ fn order_blocks(ir: &Ir, region: Region) -> (SmallVec<[Block; 1]>, usize) {
 impl ConversionPatternRewriter<'_> {
     fn walk(&mut self, root: Op, mode: Mode, has_checkpoint: bool, run: &mut Run) {
         self.state.work.push(Work::Op(root));
-        while let Some(work) = self.state.work.pop().filter(|_| !self.state.is_halted) {
+        while let Some(work) = self.state.work.pop().filter(|_| self.state.halt.is_none()) {
             let op = match work {
                 Work::Op(op) if op.is_live(self) => op,
                 Work::Op(_) => continue,
@@ -221,10 +224,10 @@ impl ConversionPatternRewriter<'_> {
             match mode {
                 Mode::Analysis if is_legal => run.convertible.push(op),
                 _ if is_legal => run.outcome.converted += 1,
-                Mode::Partial if verdict == Verdict::Unknown && !self.state.is_halted => {
+                Mode::Partial if verdict == Verdict::Unknown && self.state.halt.is_none() => {
                     run.outcome.remaining.push(op)
                 }
-                Mode::Analysis if !self.state.is_halted => {}
+                Mode::Analysis if self.state.halt.is_none() => {}
                 _ => run.report.get_or_insert_default().add_illegal_op(self.give_up(op, 0)),
             }
             self.state.tried.clear();

@@ -29,9 +29,9 @@ struct Cast {
 }
 
 impl ConversionPatternRewriter<'_> {
-    pub(crate) fn materialize(&mut self) -> Result<(), Report> {
+    pub(crate) fn materialize(&mut self, root: Op) -> Result<(), Report> {
         let survivors = self.cancel_requests();
-        let casts = self.place_casts(&survivors).map_err(|error| {
+        let casts = self.place_casts(root, &survivors).map_err(|error| {
             let mut report = Report::default();
             report.add_error(error);
             report

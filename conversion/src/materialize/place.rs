@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use unbraid_ir::builtin::UnrealizedConversionCast;
 use unbraid_ir::{
-    Block, Build, Builder, Definition, Dominance, Edit, InsertPoint, Ir, Location, Op, OpState, Result,
-    Traits, Type, TypedOp, Use, Value, Values,
+    Block, Build, Builder, Definition, Dominance, Edit, InsertPoint, Ir, Location, Op, OpState, Region,
+    Result, Traits, Type, TypedOp, Use, Value, Values,
 };
 
 use super::Cast;
@@ -78,6 +78,9 @@ struct Planner {
     node_of: FxHashMap<Value, usize>,
     request_of: FxHashMap<Value, usize>,
     dominance: Dominance,
+    /// The op that is being converted, outside of which nothing is placed unless an input is there.
+    root: Option<Op>,
+    outermost: FxHashMap<Region, Region>,
 }
 
 impl Planner {
@@ -91,22 +94,43 @@ impl Planner {
                 None => is_sure = false,
             }
         }
-        let user = self.nodes[index].user;
-        let entry = || Some(Place::start_of(ir, user.parent_region(ir)?.entry(ir)?, false));
-        self.nodes[index].place =
-            place.map(|place| Place { is_sure: is_sure && place.is_sure, ..place }).or_else(entry);
+        self.nodes[index].place = match place {
+            Some(place) => Some(Place { is_sure: is_sure && place.is_sure, ..place }),
+            None => self
+                .outermost_entry(ir, self.nodes[index].user)
+                .map(|entry| Place::start_of(ir, entry, false)),
+        };
         self.order.push(index);
+    }
+
+    /// The entry of the outermost region whose values `user` is sure to be able to use.
+    fn outermost_entry(&mut self, ir: &Ir, user: Op) -> Option<Block> {
+        let (mut region, mut passed) = (user.parent_region(ir)?, Vec::new());
+        while !self.outermost.contains_key(&region) {
+            passed.push(region);
+            let parent =
+                region.parent_op(ir).filter(|op| op.name(ir).is_known() && !op.has(ir, Traits::ISOLATED));
+            let Some(outer) = parent.filter(|&op| Some(op) != self.root).and_then(|op| op.parent_region(ir))
+            else {
+                break;
+            };
+            region = outer;
+        }
+        let outermost = self.outermost.get(&region).copied().unwrap_or(region);
+        self.outermost.extend(passed.into_iter().map(|region| (region, outermost)));
+        outermost.entry(ir)
     }
 }
 
 impl ConversionPatternRewriter<'_> {
     /// Makes the casts, each after those that it uses, and erases the detached values that need none.
-    pub(super) fn place_casts(&mut self, requests: &[usize]) -> Result<Vec<Cast>> {
+    pub(super) fn place_casts(&mut self, root: Op, requests: &[usize]) -> Result<Vec<Cast>> {
         let mut needed = self.erase_unused_replaced(0);
         if needed.is_empty() && requests.is_empty() {
             return Ok(Vec::new());
         }
-        let (mut planner, mut placeholders) = (Planner::default(), Vec::new());
+        let (mut planner, mut placeholders) =
+            (Planner { root: Some(root), ..Planner::default() }, Vec::new());
         for &index in requests {
             let values = self.state.mapping.stored(self.state.mapping.requests[index].placeholders);
             planner.request_of.extend(values.iter().map(|&value| (value, index)));

@@ -80,6 +80,12 @@ impl<'a> ConversionPatternRewriter<'a> {
         Self { ir, cursor, conversion, cx, state, active: Active::idle(conversion) }
     }
 
+    /// The context. Neither it nor what is read through it borrows the rewriter.
+    #[inline]
+    pub fn context(&self) -> &'a Context {
+        self.cx
+    }
+
     /// The pattern's type converter. It does not borrow the rewriter.
     #[inline]
     #[doc(alias = "getTypeConverter")]

@@ -82,7 +82,7 @@ impl ConversionPatternRewriter<'_> {
         let (count, given) = (op.result_count(self), groups.len());
         if count != given {
             return Err(
-                op.error(self, format!("has {count} results, so {given} lists of pieces cannot replace it"))
+                op.error(self, format!("needs one list of pieces for each result: {count}, and not {given}"))
             );
         }
         let mut is_exact = SmallVec::<[bool; 8]>::new();

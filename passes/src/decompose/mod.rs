@@ -63,8 +63,13 @@ impl Pass for Decompose {
 }
 
 fn with_limit_hint(error: Diagnostic) -> Diagnostic {
-    let is_about_pieces = error.message().contains("pieces") && error.message().contains("limit");
-    if is_about_pieces { error.with_note("`--max-pieces` sets this limit") } else { error }
+    let is_about_pieces =
+        |it: &Diagnostic| ["pieces", "limit"].iter().all(|word| it.message().contains(word));
+    if is_about_pieces(&error) || error.notes().iter().any(is_about_pieces) {
+        error.with_note("`--max-pieces` sets this limit")
+    } else {
+        error
+    }
 }
 
 fn cast_function(b: &mut Builder<'_>, inputs: &[Value], types: &[Type]) -> Option<Value> {

@@ -1,0 +1,14 @@
+//! Tests of dialect conversion, through the public API.
+
+mod atomic;
+mod hops;
+mod legality;
+mod materialize;
+mod reconcile;
+mod report;
+mod rewriter;
+mod scale;
+mod structural;
+mod support;
+mod tracing;
+mod types;
