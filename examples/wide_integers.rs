@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use unbraid::conversion::{Adaptor, Folding, Legality, Operands};
+use unbraid::conversion::{Folding, Operands};
 use unbraid::dialects::arith::{self, CmpIPredicate as Predicate};
 use unbraid::dialects::func;
 use unbraid::ir::{Int, OpState, text, verify};

@@ -20,7 +20,7 @@ pub use unbraid_typeconv as typeconv;
 
 /// The names that most programs need.
 pub mod prelude {
-    pub use crate::conversion::{Conversion, ConversionPatternRewriter};
+    pub use crate::conversion::{Adaptor, Conversion, ConversionPatternRewriter, Legality};
     pub use crate::ir::{Attr, Block, Build, Builder, Context, DialectRegistry, Edit, InsertPoint, Ir, Op};
     pub use crate::ir::{Diagnostic, Region, Result, Type, Value};
     pub use crate::patterns::{GreedyDriver, PatternSet, Rewriter};

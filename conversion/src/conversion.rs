@@ -106,7 +106,12 @@ impl Conversion {
             states: StatePool::default(),
         };
         conversion.push(PatternInfo::new("fold", Root::Any), Code::Fold).bounded_recursion();
-        conversion.push(PatternInfo::new("structural", Root::Any), Code::Structural).bounded_recursion();
+        // Both ends of an edge have to agree, so only their type may decide.
+        let by_type = conversion.converter.without_value_conversions().map(Arc::new);
+        conversion
+            .push(PatternInfo::new("structural", Root::Any), Code::Structural)
+            .bounded_recursion()
+            .converter = by_type;
         conversion
     }
 
@@ -191,7 +196,10 @@ impl Conversion {
     /// those if it has the [interface](unbraid_ir::interfaces); [`Structure`] says what happens to each.
     ///
     /// Such an op is illegal until its types are converted. After that the rule for its dialect decides,
-    /// and if there is none it is legal. An op that has a rule of its own is left to that rule.
+    /// and if there is none it is legal. A rule for the op itself comes before all that, so a
+    /// [dynamic](crate::Legality::dynamic) one can exempt some ops and return `None` for the others.
+    ///
+    /// A constant that refers to a symbol, such as `func.constant`, is [retyped](Self::retype).
     #[doc(alias = "populateAnyFunctionOpInterfaceTypeConversionPattern")]
     #[doc(alias = "populateSCFStructuralTypeConversionsAndLegality")]
     pub fn structural(&mut self) -> &mut Self {
@@ -253,7 +261,8 @@ impl Conversion {
         self
     }
 
-    /// Sets the most patterns that may be applied one to the output of another.
+    /// Sets the most patterns that may be applied one to the output of another, and the most that may wait
+    /// for each other in [`legalize`](ConversionPatternRewriter::legalize).
     pub fn hop_limit(&mut self, limit: usize) -> &mut Self {
         self.hop_limit = limit;
         self

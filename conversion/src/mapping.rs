@@ -35,6 +35,8 @@ pub(crate) struct Replaced {
     pub(crate) converter: ConverterId,
     /// Whether the pieces are known to have the types that the converter gives.
     pub(crate) is_exact: bool,
+    /// Whether its op was erased with nothing in its place, so that no use of it may stay.
+    pub(crate) is_erased: bool,
     ty: Type,
     location: Location,
 }
@@ -143,8 +145,14 @@ impl ValueMapping {
     ) {
         let (ty, location) = (value.ty(ir), value.location(ir));
         self.replaced_at.insert(value, self.replaced.len() as u32);
-        self.replaced.push(Replaced { value, pieces, converter, is_exact, ty, location });
+        self.replaced.push(Replaced { value, pieces, converter, is_exact, is_erased: false, ty, location });
         self.retire(value);
+    }
+
+    /// Notes that `value` has to be unused in the end. The caller then detaches it.
+    pub(crate) fn erase(&mut self, ir: &Ir, value: Value) {
+        self.replace(ir, value, Span { start: 0, len: 0 }, 0, false);
+        self.replaced.last_mut().into_iter().for_each(|record| record.is_erased = true);
     }
 
     /// Notes that `to` took the place of `from`.

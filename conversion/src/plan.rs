@@ -21,6 +21,8 @@ pub(crate) enum Verdict {
 
 /// The rules that decide whether ops of one kind are legal, in the order that they are asked.
 pub(crate) struct Rules {
+    /// The dynamic rules for the op itself, if it has a structure.
+    pub(crate) overrides: Vec<Legality>,
     /// An op is illegal until its types are converted as this.
     pub(crate) structure: Option<Structure>,
     /// Those that look at the op.
@@ -33,9 +35,15 @@ impl Rules {
     pub(crate) fn new(conversion: &Conversion, cx: &Context, name: OpName) -> Self {
         let target = &conversion.target;
         let own = target.ops.get(name.as_str(cx));
+        let is_dynamic =
+            own.is_none_or(|rules| rules.iter().all(|rule| matches!(rule, Legality::Dynamic(_))));
         let chosen = conversion.structures.get(name.as_str(cx)).copied();
-        let implied = || Structure::of(cx, name).filter(|_| conversion.is_structural && own.is_none());
+        let implied = || Structure::of(cx, name).filter(|_| conversion.is_structural && is_dynamic);
         let structure = chosen.or_else(implied);
+        let (overrides, own) = match own {
+            Some(rules) if structure.is_some() && is_dynamic => (rules.iter().rev().cloned().collect(), None),
+            _ => (Vec::new(), own),
+        };
         let is_legal_by_default =
             structure.is_some() || [Module::op_name(), UnrealizedConversionCast::op_name()].contains(&name);
         let dialect = target.dialects.get(name.dialect_str(cx)).filter(|_| chosen.is_none());
@@ -54,12 +62,12 @@ impl Rules {
             }
             break;
         }
-        Self { structure, tests, otherwise }
+        Self { overrides, structure, tests, otherwise }
     }
 
     /// Whether some ops of this kind may be legal.
     pub(crate) fn may_be_legal(&self) -> bool {
-        self.otherwise == Verdict::Legal || !self.tests.is_empty()
+        self.otherwise == Verdict::Legal || !self.tests.is_empty() || !self.overrides.is_empty()
     }
 }
 

@@ -7,12 +7,13 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use rustc_hash::FxHashMap;
-use unbraid_ir::{Context, Diagnostic, Ir, Location, Op, OpName, Type};
+use unbraid_ir::{Attr, Context, Diagnostic, Ir, Location, Op, OpName, Type};
 use unbraid_typeconv::display_types;
 
 /// The most groups of like failures that are printed, and the most places for one group.
 const MOST_GROUPS: usize = 20;
 const MOST_PLACES: usize = 4;
+const MOST_SYMBOL_BYTES: usize = 120;
 /// The most lines that are printed on the attempts for one op, with those of the ops that it leads to.
 const MOST_NOTES: usize = 40;
 
@@ -22,6 +23,7 @@ pub struct OpSummary {
     cx: Context,
     op: Op,
     name: OpName,
+    symbol: Option<Attr>,
     location: Location,
     operand_types: Vec<Type>,
     result_types: Vec<Type>,
@@ -33,6 +35,7 @@ impl OpSummary {
             cx: ir.context().clone(),
             op,
             name: op.name(ir),
+            symbol: op.symbol_name(ir),
             location: op.location(ir),
             operand_types: op.operand_types(ir).collect(),
             result_types: op.result_types(ir).collect(),
@@ -77,6 +80,9 @@ impl OpSummary {
 impl fmt::Display for OpSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "'{}'", self.name().escape_debug())?;
+        if let Some(symbol) = self.symbol.and_then(|symbol| symbol.as_str(&self.cx)) {
+            write!(f, " @{}", symbol[..symbol.floor_char_boundary(MOST_SYMBOL_BYTES)].escape_debug())?;
+        }
         if self.operand_types.is_empty() && self.result_types.is_empty() {
             return Ok(());
         }
@@ -96,6 +102,8 @@ impl fmt::Debug for OpSummary {
 pub struct IllegalOp {
     /// The op.
     pub op: OpSummary,
+    /// Whether a rule of the target makes it illegal. If not, no rule covers it.
+    pub has_rule: bool,
     /// The patterns that were tried, in order. If there are none, no pattern takes such an op.
     pub attempts: Vec<Attempt>,
 }
@@ -123,9 +131,14 @@ pub enum Reason {
 }
 
 impl IllegalOp {
-    pub(crate) fn new(ir: &Ir, op: Op, attempts: impl Iterator<Item = (Cow<'static, str>, Reason)>) -> Self {
+    pub(crate) fn new(
+        ir: &Ir,
+        op: Op,
+        has_rule: bool,
+        attempts: impl Iterator<Item = (Cow<'static, str>, Reason)>,
+    ) -> Self {
         let attempts = attempts.map(|(pattern, reason)| Attempt { pattern, reason }).collect();
-        Self { op: OpSummary::new(ir, op), attempts }
+        Self { op: OpSummary::new(ir, op), has_rule, attempts }
     }
 
     pub(crate) fn to_diagnostic(&self) -> Diagnostic {
@@ -145,11 +158,21 @@ impl IllegalOp {
         if self.attempts.is_empty() {
             lines.push(format!("{indent}no pattern takes '{}'", self.op.name().escape_debug()));
         }
+        if !self.has_rule {
+            lines.push(format!(
+                "{indent}no rule of the target covers it; if it may stay, make it or its dialect legal"
+            ));
+        }
         for Attempt { pattern, reason } in &self.attempts {
             match reason {
                 _ if lines.len() > MOST_NOTES => return,
                 Reason::Declined(why) => {
-                    lines.push(format!("{indent}pattern `{pattern}` declined: {}", why.message()));
+                    let subject = format!("pattern `{pattern}` ");
+                    let message = why.message().strip_prefix(&subject).map(|rest| format!("it {rest}"));
+                    lines.push(format!(
+                        "{indent}{subject}declined: {}",
+                        message.as_deref().unwrap_or(why.message())
+                    ));
                     lines.extend(why.notes().iter().map(|note| format!("{indent}  {}", note.message())));
                 }
                 Reason::DeadEnd(next) => {
@@ -201,9 +224,7 @@ pub struct MissingMaterialization {
 impl MissingMaterialization {
     fn to_diagnostic(&self) -> Diagnostic {
         let (kind, fate) = match self.kind {
-            MaterializationKind::Source if self.from.is_empty() => {
-                ("source", "erased or replaced with nothing")
-            }
+            MaterializationKind::Source if self.from.is_empty() => ("source", "dropped"),
             MaterializationKind::Source => ("source", "converted"),
             MaterializationKind::Target => ("target", "not converted to those types"),
         };

@@ -9,7 +9,7 @@ use unbraid_ir::{Builder, Context, Diagnostic, Result, Type, TypedType, Value, V
 
 use crate::materialize::{check, have_types};
 use crate::rule::Rule;
-use crate::{OneToNTypeMapping, TypeContext, TypeConverter, display_types};
+use crate::{OneToNTypeMapping, TypeConverter, display_types};
 
 type FieldsOf = dyn Fn(&Context, Type) -> Option<Vec<Type>> + Send + Sync;
 type Pack = dyn Fn(&mut Builder<'_>, Type, &[Value]) -> Result<Value> + Send + Sync;
@@ -58,9 +58,7 @@ pub struct OneToNTypeConverter(TypeConverter);
 impl OneToNTypeConverter {
     /// A converter that knows no aggregate yet.
     pub fn new() -> Self {
-        let mut converter = TypeConverter::identity();
-        converter.add_conversion(convert_function_type);
-        Self(converter)
+        Self(TypeConverter::identity())
     }
 
     /// Makes every type of kind `T` an aggregate.
@@ -95,12 +93,6 @@ impl OneToNTypeConverter {
         self.0.add_rule(Rule::Aggregate(Arc::new(aggregate)));
         self
     }
-}
-
-fn convert_function_type(cx: &TypeContext<'_>, ty: Type) -> Result<Option<Type>> {
-    let Some((inputs, results)) = ty.as_function(cx) else { return Ok(None) };
-    let (inputs, results) = (cx.convert_types(inputs)?, cx.convert_types(results)?);
-    Ok(Some(Type::function(cx, inputs.converted_types(), results.converted_types())))
 }
 
 impl Default for OneToNTypeConverter {

@@ -68,10 +68,11 @@ impl TypeConverter {
         }
     }
 
-    /// A converter that keeps every type that no later rule takes.
+    /// A converter that keeps every type that no later rule takes, except that it converts the inputs and
+    /// results of a function type.
     pub fn identity() -> Self {
         let mut converter = Self::new();
-        converter.add_conversion(|_, ty| Ok(ty));
+        converter.add_conversion(convert_parts);
         converter
     }
 
@@ -95,7 +96,8 @@ impl TypeConverter {
     }
 
     /// Adds a rule that looks at a value, and not only at its type. Its answers are not cached, and it is
-    /// not asked where there is no value, as in the signature of a function.
+    /// not asked where there is no value, as in the signature of a function, nor for a value that has to
+    /// agree with others, as what a branch passes does.
     pub fn add_value_conversion<R: Into<TypeRule>>(
         &mut self,
         rule: impl Fn(&TypeContext<'_>, &Ir, Value) -> Result<R> + Send + Sync + 'static,
@@ -123,6 +125,11 @@ impl TypeConverter {
     /// The most pieces that one type may become.
     pub fn piece_limit(&self) -> usize {
         self.piece_limit
+    }
+
+    /// A copy that never looks at a value, or `None` if this one has no rule that does.
+    pub fn without_value_conversions(&self) -> Option<Self> {
+        self.oldest_value_rule.map(|_| Self { oldest_value_rule: None, ..self.clone() })
     }
 
     pub(crate) fn add_rule(&mut self, rule: Rule) -> &mut Self {
@@ -240,6 +247,12 @@ impl TypeConverter {
         let Some((inputs, results)) = signature.as_function(cx) else { return false };
         inputs.iter().chain(results).all(|&ty| self.is_legal(cx, ty))
     }
+}
+
+fn convert_parts(cx: &TypeContext<'_>, ty: Type) -> Result<Type> {
+    let Some((inputs, results)) = ty.as_function(cx) else { return Ok(ty) };
+    let (inputs, results) = (cx.convert_types(inputs)?, cx.convert_types(results)?);
+    Ok(Type::function(cx, inputs.converted_types(), results.converted_types()))
 }
 
 impl Default for TypeConverter {

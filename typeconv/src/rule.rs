@@ -142,7 +142,10 @@ impl<'a> TypeContext<'a> {
             _ = slot
                 .set(inner.run_rules(ty, None, 0).and_then(|found| found.ok_or_else(|| self.no_rule(ty))));
         }
-        slot.wait().as_ref().map_err(Clone::clone)
+        slot.wait().as_ref().map_err(|error| match self.depth {
+            0 => error.clone().with_prefix(&format!("cannot convert `{}`: ", display_types(self.cx, [ty]))),
+            _ => error.clone(),
+        })
     }
 
     /// Converts the types inside `ty`, each after its own parts.
@@ -207,7 +210,7 @@ impl<'a> TypeContext<'a> {
 
     fn no_rule(&self, ty: Type) -> Diagnostic {
         let ty = display_types(self.cx, [ty]);
-        format!("no rule converts `{ty}`; start from `TypeConverter::identity` to keep such types").into()
+        format!("no rule takes `{ty}`; start from `TypeConverter::identity` to keep such types").into()
     }
 
     #[cold]

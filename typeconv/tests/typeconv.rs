@@ -33,7 +33,7 @@ fn built(cx: &Context, build: impl FnOnce(&mut Builder<'_>)) -> Vec<String> {
 #[test]
 fn rules_are_asked_newest_first_and_may_decline_or_reject() {
     let (cx, mut types) = (Context::new(), TypeConverter::new());
-    assert!(types.convert_type(&cx, Type::I8).unwrap_err().message().contains("no rule converts `i8`"));
+    assert!(types.convert_type(&cx, Type::I8).unwrap_err().message().contains("no rule takes `i8`"));
     types.add_conversion(|_, _| Ok(Type::F32));
     types.add_conversion(|_, ty| match ty {
         Type::I8 => Ok(TypeRule::from([])),
@@ -41,7 +41,7 @@ fn rules_are_asked_newest_first_and_may_decline_or_reject() {
         _ => Ok(TypeRule::Declined),
     });
     assert_eq!(types.convert_type(&cx, Type::I8).unwrap(), []);
-    assert_eq!(types.convert_type(&cx, Type::I16).unwrap_err().message(), "too odd");
+    assert_eq!(types.convert_type(&cx, Type::I16).unwrap_err().message(), "cannot convert `i16`: too odd");
     assert_eq!(types.convert_to_one(&cx, Type::I32).unwrap(), Type::F32);
     assert!(types.convert_to_one(&cx, Type::I8).is_err());
     assert!(types.is_legal(&cx, Type::F32) && !types.is_legal(&cx, Type::I16));

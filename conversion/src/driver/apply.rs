@@ -8,7 +8,7 @@ use unbraid_patterns::{FoldOutcome, Rewriter};
 use crate::operands::Scope;
 use crate::pattern::{Code, PatternId};
 use crate::rewriter::Active;
-use crate::{ConversionPatternRewriter, Operands};
+use crate::{ConversionPatternRewriter, Operands, Structure};
 
 impl ConversionPatternRewriter<'_> {
     /// Runs `pattern` on `op`, and if it succeeds adds to `products`. Otherwise the caller rolls back.
@@ -42,12 +42,16 @@ impl ConversionPatternRewriter<'_> {
             Code::Structural => {
                 let plan = self.plan_of(op);
                 let structure = self.state.plans[plan].rules.structure.ok_or("the op has no structure")?;
+                if structure == Structure::Retype {
+                    self.active = Active::idle(self.conversion);
+                }
                 self.convert_structure(op, structure)?;
-                let is_stuck = !self.ir.changed_since(checkpoint);
-                if is_stuck {
-                    Err("it has no type left that can be converted in place".into())
-                } else {
+                if self.ir.changed_since(checkpoint) {
                     Ok(())
+                } else if self.is_structure_converted(op, structure) {
+                    Err("its types are converted, but the target's rule for it or its dialect makes it illegal".into())
+                } else {
+                    Err("its operands cannot be converted to the types that its successors take".into())
                 }
             }
             Code::Fold => {

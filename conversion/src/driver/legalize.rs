@@ -18,8 +18,11 @@ const MOST_DEAD_ENDS: usize = 10_000;
 /// The most hops that a report shows on the way to a dead end.
 const MOST_HOPS_SHOWN: usize = 12;
 
-/// The most patterns that may wait in `legalize`, each of which takes call stack.
-const MOST_NESTING: u32 = 64;
+/// Patterns that wait in `legalize` take call stack. At the first of these depths, and then after each
+/// stretch, the run goes on in a thread with a fresh stack, while its own thread waits.
+const FIRST_FRESH_STACK: u32 = 32;
+const LEVELS_PER_STACK: u32 = 1024;
+const STACK_BYTES: usize = 64 << 20;
 
 pub(super) type Tried = (PatternId, Reason);
 
@@ -193,19 +196,26 @@ impl ConversionPatternRewriter<'_> {
     }
 
     /// Runs the driver from inside a pattern, on the work above `base`, as a transaction.
-    pub(super) fn nested(&mut self, base: usize, drive: impl FnOnce(&mut Self) -> Result) -> Result {
-        let (active, cursor) = (self.active, self.cursor);
-        let outcome = if self.state.nesting > MOST_NESTING {
-            Err(self.halt(MOST_NESTING as usize, "calls of `legalize` inside each other"))
+    pub(super) fn nested(&mut self, base: usize, drive: impl FnOnce(&mut Self) -> Result + Send) -> Result {
+        let (active, cursor, nesting) = (self.active, self.cursor, self.state.nesting);
+        (self.active, self.state.nesting) = (Active::idle(self.conversion), nesting + 1);
+        let outcome = if nesting as usize > self.conversion.hop_limit {
+            Err(self.halt(self.conversion.hop_limit, "calls of `legalize` inside each other"))
+        } else if nesting % LEVELS_PER_STACK == FIRST_FRESH_STACK {
+            on_fresh_stack(|| self.transaction(drive))
         } else {
-            self.state.nesting += 1;
-            self.active = Active::idle(self.conversion);
-            let outcome = self.transaction(drive);
-            self.state.nesting -= 1;
-            outcome
+            self.transaction(drive)
         };
-        (self.active, self.cursor) = (active, cursor);
+        (self.active, self.cursor, self.state.nesting) = (active, cursor, nesting);
         self.state.work.truncate(base);
         outcome
     }
+}
+
+fn on_fresh_stack(work: impl FnOnce() -> Result + Send) -> Result {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| format!("cannot get more stack for `legalize`: {error}"))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }

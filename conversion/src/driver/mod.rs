@@ -22,7 +22,7 @@ use crate::operands::OperandBuffer;
 use crate::pattern::PatternId;
 use crate::plan::{PlanId, Plans, Verdict};
 use crate::rewriter::Expansion;
-use crate::{Conversion, ConversionPatternRewriter, IllegalOp, Legality, Outcome, Report};
+use crate::{Conversion, ConversionPatternRewriter, IllegalOp, Legality, Outcome, Report, Structure};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -258,7 +258,7 @@ impl ConversionPatternRewriter<'_> {
             return Ok(());
         }
         let location = block.first_op(self).map_or(Location::UNKNOWN, |op| op.location(self));
-        self.convert_block_if_possible(block).map_err(|error| {
+        self.as_structure(Structure::Branch, |this| this.convert_block_if_possible(block)).map_err(|error| {
             error.with_prefix("cannot convert the arguments of a block: ").at(self.cx, location)
         })
     }
@@ -301,17 +301,23 @@ impl ConversionPatternRewriter<'_> {
 
     #[inline]
     fn verdict(&mut self, op: Op, plan: PlanId) -> Verdict {
-        if let Some(structure) = self.state.plans[plan].rules.structure
-            && !self.is_structure_converted(op, structure)
-        {
-            return Verdict::Illegal;
+        let rules = &self.state.plans[plan].rules;
+        let mut answer = None;
+        if let Some(structure) = rules.structure {
+            answer = self.first_answer(op, &rules.overrides);
+            answer = answer.or_else(|| (!self.is_structure_converted(op, structure)).then_some(false));
         }
         let rules = &self.state.plans[plan].rules;
-        match rules.tests.iter().find_map(|test| self.passes(op, test)) {
+        match answer.or_else(|| self.first_answer(op, &rules.tests)) {
             Some(true) => Verdict::Legal,
             Some(false) => Verdict::Illegal,
             None => rules.otherwise,
         }
+    }
+
+    #[inline]
+    pub(crate) fn first_answer(&self, op: Op, tests: &[Legality]) -> Option<bool> {
+        tests.iter().find_map(|test| self.passes(op, test))
     }
 
     fn passes(&self, op: Op, legality: &Legality) -> Option<bool> {
@@ -330,10 +336,13 @@ impl ConversionPatternRewriter<'_> {
     /// Describes `op` with the attempts from `first` on, which it takes.
     #[cold]
     fn give_up(&mut self, op: Op, first: usize) -> IllegalOp {
+        let plan = self.plan_of(op);
+        let has_rule = self.state.plans[plan].rules.otherwise != Verdict::Unknown
+            || self.verdict(op, plan) != Verdict::Unknown;
         let patterns = &self.conversion.patterns;
         let name = |pattern: PatternId| patterns[pattern as usize].options.info.name.clone();
         let attempts = self.state.tried.drain(first..).map(|(pattern, reason)| (name(pattern), reason));
-        IllegalOp::new(self.ir, op, attempts)
+        IllegalOp::new(self.ir, op, has_rule, attempts)
     }
 }
 

@@ -9,23 +9,64 @@ use crate::ConversionPatternRewriter;
 /// The first request that survives for each value and list of types.
 type Firsts = FxHashMap<(Value, SmallVec<[Type; 4]>), usize>;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Waiting,
+    Started,
+    Survives,
+    Cancelled,
+}
+
 impl ConversionPatternRewriter<'_> {
     /// Returns the indices of the requests that still need a materialization.
     pub(super) fn cancel_requests(&mut self) -> Vec<usize> {
         let mut open: Vec<usize> = (0..self.state.mapping.requests.len()).collect();
-        let mut firsts = Firsts::default();
+        let (mut firsts, mapping) = (Firsts::default(), &self.state.mapping);
+        let placeholders = |index: usize| {
+            mapping.stored(mapping.requests[index].placeholders).iter().map(move |&it| (it, index))
+        };
+        let request_of: FxHashMap<Value, usize> = open.iter().copied().flat_map(placeholders).collect();
+        let mut states = vec![Progress::Waiting; open.len()];
         // Cancelling the placeholders of one hop can settle those of the next.
         loop {
-            let count = open.len();
-            open.retain(|&index| !self.cancel(index, &mut firsts));
+            let (count, mut stack): (_, Vec<usize>) = (open.len(), open.iter().rev().copied().collect());
+            while let Some(index) = stack.pop() {
+                self.advance(index, &request_of, &mut states, &mut stack, &mut firsts);
+            }
+            open.retain(|&index| states[index] != Progress::Cancelled);
             if open.len() == count {
                 return open;
             }
+            open.iter().for_each(|&index| states[index] = Progress::Waiting);
         }
     }
 
-    fn cancel(&mut self, index: usize, firsts: &mut Firsts) -> bool {
-        let Some(values) = self.equivalents(index, firsts) else { return false };
+    /// A request whose pieces are other placeholders goes after their requests, so that each use moves once.
+    fn advance(
+        &mut self,
+        index: usize,
+        request_of: &FxHashMap<Value, usize>,
+        states: &mut [Progress],
+        stack: &mut Vec<usize>,
+        firsts: &mut Firsts,
+    ) {
+        if matches!(states[index], Progress::Cancelled | Progress::Survives) {
+            return;
+        }
+        let values = self.equivalents(index, firsts);
+        if std::mem::replace(&mut states[index], Progress::Started) == Progress::Waiting {
+            let others = values.iter().flatten().filter_map(|value| request_of.get(value).copied());
+            let mut earlier = others.filter(|&other| states[other] == Progress::Waiting).peekable();
+            if earlier.peek().is_some() {
+                stack.extend(std::iter::once(index).chain(earlier));
+                return;
+            }
+        }
+        let is_cancelled = values.is_some_and(|values| self.cancel(index, values));
+        states[index] = if is_cancelled { Progress::Cancelled } else { Progress::Survives };
+    }
+
+    fn cancel(&mut self, index: usize, values: Vec<Value>) -> bool {
         let mapping = &mut self.state.mapping;
         let request = &mapping.requests[index];
         let (placeholders, near) = (Values::from_slice(mapping.stored(request.placeholders)), request.near);

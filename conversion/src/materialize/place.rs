@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use unbraid_ir::builtin::UnrealizedConversionCast;
 use unbraid_ir::{
-    Block, Build, Builder, Definition, Dominance, Edit, InsertPoint, Ir, Location, Op, OpState, Region,
-    Result, Traits, Type, TypedOp, Use, Value, Values,
+    Block, Build, Builder, Definition, Diagnostic, Dominance, Edit, InsertPoint, Ir, Location, Op, OpState,
+    Region, Result, Traits, Type, TypedOp, Use, Value, Values,
 };
 
 use super::Cast;
@@ -188,6 +188,10 @@ impl ConversionPatternRewriter<'_> {
         }
         let near = user.block(self).ok_or("it is in no block")?;
         let node = if let Some(&record) = self.state.mapping.replacement(self.ir, value) {
+            if record.is_erased {
+                let place = Diagnostic::new("the erased op was here").at(self.cx, value.location(self));
+                return Err(Diagnostic::new("a pattern erased the op that defines it").with_note(place));
+            }
             let mut inputs = Vec::new();
             self.state.mapping.load(self.ir, record.pieces, near, &mut inputs)?;
             let (outputs, kind) = (Values::from_slice(&[value]), MaterializationKind::Source);

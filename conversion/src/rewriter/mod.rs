@@ -31,7 +31,8 @@ pub use self::structure::Structure;
 /// - `replace_op` also takes the pieces of all results in one list, and checks them as
 ///   [`replace_op_with_multiple`](Self::replace_op_with_multiple) does.
 /// - `replace_all_uses_with` takes a value of another type. The users keep the type that they saw.
-/// - `erase_op` takes an op whose results are still used, if those users will go too.
+/// - `erase_op` takes an op whose results are still used, if those users will go too. The conversion
+///   fails if one stays, unless the result's type becomes no pieces.
 ///
 /// Replace values only through the rewriter. An edit through `ir_mut` is undone like any other, but the
 /// value mapping does not hear of it.
@@ -58,6 +59,16 @@ impl<'a> Active<'a> {
         match &conversion.patterns[pattern as usize].options.converter {
             Some(converter) => Self { pattern, converter_id: pattern, converter },
             None => Self { pattern, converter_id: 0, converter: &conversion.converter },
+        }
+    }
+
+    /// The same pattern, with the converter for values that flow along edges.
+    #[inline]
+    fn for_edges(self, conversion: &'a Conversion) -> Self {
+        if self.converter_id == 0 {
+            Self { pattern: self.pattern, ..Self::new(conversion, STRUCTURAL) }
+        } else {
+            self
         }
     }
 

@@ -131,8 +131,10 @@ impl ConversionPatternRewriter<'_> {
     pub(super) fn erase_dropping_results(&mut self, op: Op) {
         for index in 0..op.result_count(self) {
             let result = op.result_at(self, index);
-            if result.is_used(self) {
-                self.record_pieces(result, &[], self.has_converted_types(result, &[]));
+            if self.has_converted_types(result, &[]) {
+                self.record_pieces(result, &[], true);
+            } else if result.is_used(self) {
+                self.state.mapping.erase(self.ir, result);
             }
         }
         self.detach_and_erase(op);

@@ -65,6 +65,7 @@ impl ConversionPatternRewriter<'_> {
     /// Changes the arguments of `block` as `signature` says. The block stays the same block, and an
     /// argument that keeps its type stays the same value.
     ///
+    /// A dropped argument that is still used in the end is built from no pieces by a source materialization.
     /// The new arguments need not have the types that the converter gives. It fails only if the plan is for
     /// another number of arguments.
     pub fn apply_signature_conversion(&mut self, block: Block, signature: &SignatureConversion) -> Result {

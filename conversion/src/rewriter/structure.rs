@@ -8,9 +8,9 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use unbraid_ir::interfaces::{
     ARGUMENT_ATTRIBUTES, BranchLike, CallLike, Callee, FunctionLike, RESULT_ATTRIBUTES, RegionBranchLike,
-    ReturnLike,
+    ReturnLike, SymbolUser,
 };
-use unbraid_ir::{Attr, Block, Context, Edit, Op, OpName, Result, Type, Value};
+use unbraid_ir::{Attr, Block, Context, Edit, Op, OpName, Result, Traits, Type, Value};
 use unbraid_typeconv::{OneToNTypeMapping, SignatureConversion};
 
 use super::ConversionPatternRewriter;
@@ -49,6 +49,7 @@ impl Structure {
             (name.interface::<BranchLike>(cx).is_some(), Self::Branch),
             (name.interface::<RegionBranchLike>(cx).is_some(), Self::RegionBranch),
             (name.interface::<ReturnLike>(cx).is_some(), Self::Return),
+            (name.has(Traits::CONSTANT) && name.interface::<SymbolUser>(cx).is_some(), Self::Retype),
         ];
         all.into_iter().find_map(|(has, structure)| has.then_some(structure))
     }
@@ -64,6 +65,22 @@ impl ConversionPatternRewriter<'_> {
     /// also a branch has its edges converted too.
     pub fn convert_structure(&mut self, op: impl Into<Op>, structure: Structure) -> Result {
         let op = op.into();
+        self.as_structure(structure, |this| this.convert_as(op, structure))
+    }
+
+    /// Runs `work` with the converter that `structure` uses.
+    #[inline]
+    pub(crate) fn as_structure<R>(&mut self, structure: Structure, work: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.active;
+        if structure != Structure::Retype {
+            self.active = outer.for_edges(self.conversion);
+        }
+        let result = work(self);
+        self.active = outer;
+        result
+    }
+
+    fn convert_as(&mut self, op: Op, structure: Structure) -> Result {
         match structure {
             Structure::Function => self.convert_function(op),
             Structure::Call => self.convert_call(op),
@@ -143,7 +160,18 @@ impl ConversionPatternRewriter<'_> {
             let changes = this.changes(op.results(this).zip(counts.iter().copied()));
             this.split_attributes(op, RESULT_ATTRIBUTES, dictionaries, changes)
         })?;
+        if callee.is_some() && !self.fits_callee(op, call) {
+            return Err("the type of its callee is not converted as its arguments and results are".into());
+        }
         self.as_branch(op).map_or(Ok(()), |branch| self.convert_branch(op, branch))
+    }
+
+    fn fits_callee(&self, op: Op, call: CallLike) -> bool {
+        let Some(Callee::Value(callee)) = call.callee(self, op) else { return true };
+        callee.ty(self).as_function(self).is_none_or(|(inputs, results)| {
+            call.arguments(self, op).map(|index| op.operand(self, index).ty(self)).eq(inputs.iter().copied())
+                && op.result_types(self).eq(results.iter().copied())
+        })
     }
 
     /// For each value and the number of its pieces, its type and that number if it changes.
@@ -226,6 +254,10 @@ impl ConversionPatternRewriter<'_> {
 impl ConversionPatternRewriter<'_> {
     /// Whether [`Self::convert_structure`] would leave `op` as it is. It would not if the interface is missing.
     pub(crate) fn is_structure_converted(&mut self, op: Op, structure: Structure) -> bool {
+        self.as_structure(structure, |this| this.is_converted_as(op, structure))
+    }
+
+    fn is_converted_as(&mut self, op: Op, structure: Structure) -> bool {
         let ir = &*self.ir;
         match structure {
             Structure::Function => op.interface::<FunctionLike>(ir).is_some_and(|function| {
@@ -347,6 +379,7 @@ impl ConversionPatternRewriter<'_> {
         let plan = self.plan_of(op);
         let (plan, is_branch) = (&self.state.plans[plan], op.interface::<BranchLike>(self).is_some());
         match plan.rules.structure {
+            Some(_) if self.first_answer(op, &plan.rules.overrides) == Some(true) => false,
             Some(Structure::Branch | Structure::Call) => is_branch,
             Some(structure) => structure == Structure::Retype,
             None if plan.rules.otherwise == Verdict::Legal && plan.rules.tests.is_empty() => false,
@@ -355,8 +388,15 @@ impl ConversionPatternRewriter<'_> {
     }
 
     fn leaves_converted_op(&mut self, op: Op) -> bool {
-        let Some(plan) = op.parent_op(self).map(|parent| self.plan_of(parent)) else { return false };
-        let structure = self.state.plans[plan].rules.structure;
-        matches!(structure, Some(Structure::Function | Structure::RegionBranch | Structure::Retype))
+        let Some(parent) = op.parent_op(self) else { return false };
+        let plan = self.plan_of(parent);
+        let rules = &self.state.plans[plan].rules;
+        match rules.structure {
+            // The parent had its turn, so if it may be exempt its types show whether it was.
+            Some(structure @ (Structure::Function | Structure::RegionBranch | Structure::Retype)) => {
+                rules.overrides.is_empty() || self.is_structure_converted(parent, structure)
+            }
+            _ => false,
+        }
     }
 }

@@ -184,20 +184,18 @@ fn a_value_with_no_pieces_reaches_users_in_all_regions() {
         &using(with_glue(halves())),
         source,
         expect![[r#"
-        func.func @f(%arg0: i1) {
-          "lo.make"() : () -> ()
-          %0 = "glue.join"() : () -> none
-          "x.use"(%0) : (none) -> ()
-          scf.if %arg0 {
-            %1 = "glue.join"() : () -> none
-            "x.use"(%1) : (none) -> ()
-          } else {
-            %1 = "glue.join"() : () -> none
-            "x.use"(%1) : (none) -> ()
-          }
-          return
-        }
-    "#]],
+            func.func @f(%arg0: i1) {
+              %0 = "glue.join"() : () -> none
+              "lo.make"() : () -> ()
+              "x.use"(%0) : (none) -> ()
+              scf.if %arg0 {
+                "x.use"(%0) : (none) -> ()
+              } else {
+                "x.use"(%0) : (none) -> ()
+              }
+              return
+            }
+        "#]],
     );
 }
 

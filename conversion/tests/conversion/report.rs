@@ -21,12 +21,7 @@ fn every_op_every_pattern_and_every_hop_is_listed() {
             test:2:1: error: failed to legalize 'hi.a' : (i64) -> ()
             "hi.a"(%w) : (i64) -> ()
             ^
-            note: pattern `idle` led to 'hi.a' : (i64) -> (), which is not legal
-            note:   pattern `idle` declined: it made this op itself; declare `bounded_recursion` if that is sure to end
-            note:   pattern `scalar` declined: an operand of type `i64` has 2 pieces, but the pattern takes 1
-            note:   pattern `hi.a to mid.a` led to 'mid.a' : (i32, i32) -> (), which is not legal
-            note:     pattern `mid.a to mid.b` led to 'mid.b' : (i32, i32) -> (), which is not legal
-            note:       no pattern takes 'mid.b'
+            note: pattern `idle` declined: it reported success, but changed nothing
             note: pattern `scalar` declined: an operand of type `i64` has 2 pieces, but the pattern takes 1
             note: pattern `hi.a to mid.a` led to 'mid.a' : (i32, i32) -> (), which is not legal
             note:   pattern `mid.a to mid.b` led to 'mid.b' : (i32, i32) -> (), which is not legal
@@ -119,6 +114,24 @@ fn a_panic_is_blamed_on_its_pattern() {
         test:1:6: error: pattern `broken` panicked on 'hi.a': oops
         %w = "hi.a"() : () -> i64
              ^
+    "#]],
+    );
+}
+
+#[test]
+fn an_op_that_no_rule_covers_is_told_from_an_illegal_one() {
+    let mut conversion = lowering(halves());
+    step(&mut conversion, "hi.a", "forgotten.a");
+    check_failure(
+        &conversion,
+        r#""hi.a"() : () -> ()"#,
+        expect![[r#"
+        test:1:1: error: failed to legalize 'hi.a'
+        "hi.a"() : () -> ()
+        ^
+        note: pattern `hi.a to forgotten.a` led to 'forgotten.a', which is not legal
+        note:   no pattern takes 'forgotten.a'
+        note:   no rule of the target covers it; if it may stay, make it or its dialect legal
     "#]],
     );
 }

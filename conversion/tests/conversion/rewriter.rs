@@ -65,7 +65,7 @@ fn wrong_pieces_are_reported_at_the_call() {
             test:1:6: error: failed to legalize 'hi.a' : () -> (i64)
             %w = "hi.a"() : () -> i64
                  ^
-            note: pattern `a` declined: pattern `a` replaces result 0 of type `i64` with (i32, f32), but the type converter gives (i32, i32)
+            note: pattern `a` declined: it replaces result 0 of type `i64` with (i32, f32), but the type converter gives (i32, i32)
         "#]],
     );
     check_failure(
@@ -75,7 +75,7 @@ fn wrong_pieces_are_reported_at_the_call() {
             test:1:8: error: failed to legalize 'hi.a' : () -> (none, i64, i1)
             %r:3 = "hi.a"() : () -> (none, i64, i1)  "hi.use"(%r#0, %r#1, %r#2) : (none, i64, i1) -...
                    ^
-            note: pattern `a` declined: pattern `a` replaces the 3 results with (i32, f32), but the type converter gives (i32, i32, i1)
+            note: pattern `a` declined: it replaces the 3 results with (i32, f32), but the type converter gives (i32, i32, i1)
         "#]],
     );
     check_failure(
@@ -85,7 +85,7 @@ fn wrong_pieces_are_reported_at_the_call() {
             test:1:6: error: failed to legalize 'hi.a' : () -> (i64)
             %w = "hi.a"() : () -> i64
                  ^
-            note: pattern `a` declined: 'hi.a' op has 1 results, so 2 lists of pieces cannot replace it
+            note: pattern `a` declined: 'hi.a' op needs one list of pieces for each result: 1, and not 2
         "#]],
     );
 }
@@ -193,11 +193,12 @@ fn an_op_can_be_erased_ahead_of_its_users() {
         &conversion,
         r#"%x = "hi.a"() : () -> i8  "lo.use"(%x) : (i8) -> ()"#,
         expect![[r#"
-            test:1:27: error: no source materialization from () to (i8)
+            test:1:27: error: 'lo.use' op cannot get an operand: a pattern erased the op that defines it
             %x = "hi.a"() : () -> i8  "lo.use"(%x) : (i8) -> ()
                                       ^
-            note: 'lo.use' : (i8) -> () uses a value that was erased or replaced with nothing
-            note: add a hook with `TypeConverter::add_source_materialization`, or convert both sides
+            test:1:6: note: the erased op was here
+            %x = "hi.a"() : () -> i8  "lo.use"(%x) : (i8) -> ()
+                 ^
         "#]],
     );
 }
@@ -378,8 +379,10 @@ fn legalizing_on_request_does_not_overflow_the_stack() {
         Ok(())
     });
     let nest = |depth| format!("{}{}", r#""hi.a"() ({"#.repeat(depth), "}) : () -> ()".repeat(depth));
-    assert!(convert(&conversion, &nest(60)).is_ok());
-    assert!(convert(&conversion, &nest(300)).unwrap_err().to_string().contains("limit"));
+    assert!(convert(&conversion, &nest(1100)).is_ok());
+    assert!(
+        convert(conversion.clone().hop_limit(50), &nest(60)).unwrap_err().to_string().contains("limit of 50")
+    );
 }
 
 #[test]

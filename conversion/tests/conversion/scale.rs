@@ -70,3 +70,19 @@ fn the_pieces_of_a_wide_value_follow_later_replacements() {
         "{text}"
     );
 }
+
+#[test]
+fn a_chain_of_uses_before_their_definitions() {
+    let (length, mut conversion) = (3000, lowering(with_glue(halves())));
+    conversion.pattern_for(root("hi.same"), "same", |rw, op, operands| rw.replace_op(op, operands.at(0)));
+    step(&mut conversion, "hi.use", "lo.use");
+    let link =
+        |n| format!("%x{n} = \"hi.same\"(%x{}) : (i64) -> i64  \"hi.use\"(%x{n}) : (i64) -> ()\n", n + 1);
+    let (mut ir, module) =
+        parse(&format!(r#"{} %x{length} = "lo.x"() : () -> i64"#, (0..length).map(link).collect::<String>()));
+    let (checkpoint, mut changes) = (ir.checkpoint(), 0);
+    conversion.apply_partial(&mut ir, module).unwrap();
+    ir.for_each_change(&checkpoint, |_| changes += 1);
+    assert!(changes < 20 * length, "{changes} changes: some uses moved many times");
+    assert_eq!(module.walk(&ir).count(), length + 3);
+}

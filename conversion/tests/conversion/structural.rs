@@ -218,3 +218,81 @@ fn locations_are_kept() {
     assert_eq!([call.location(&ir), call.next(&ir).unwrap().location(&ir)], [of_call; 2]);
     assert_eq!(call.operands(&ir).map(|piece| piece.location(&ir)).collect::<Vec<_>>(), [of_argument; 2]);
 }
+
+#[test]
+fn a_dynamic_rule_exempts_some_functions() {
+    let mut conversion = structural();
+    conversion.legal_op_if(|ir, op: func::Func| (op.sym_name(ir) == "keep").then_some(true));
+    let source = "func.func @keep(%w: i64) -> i64 { return %w : i64 }  func.func @split(%w: i64) -> i64 { return %w : i64 }";
+    check(
+        &conversion,
+        source,
+        expect![[r#"
+        func.func @keep(%arg0: i64) -> i64 {
+          return %arg0 : i64
+        }
+        func.func @split(%arg0: i32, %arg1: i32) -> (i32, i32) {
+          return %arg0, %arg1 : i32, i32
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn a_call_through_a_value_agrees_with_its_callee() {
+    let source = "func.func @f(%w: i64) { %f = constant @f : (i64) -> ()  call_indirect %f(%w) : (i64) -> ()  return }";
+    check(
+        &structural(),
+        source,
+        expect![[r#"
+        func.func @f(%arg0: i32, %arg1: i32) {
+          %f = constant @f : (i32, i32) -> ()
+          call_indirect %f(%arg0, %arg1) : (i32, i32) -> ()
+          return
+        }
+    "#]],
+    );
+    let mut types = halves();
+    types.add_conversion(|cx, ty| Ok(ty.as_function(cx).map(|_| ty)));
+    check_failure(
+        Conversion::new(types).structural(),
+        source,
+        expect![[r#"
+        test:1:57: error: failed to legalize 'func.call_indirect' : ((i64) -> (), i64) -> ()
+        func.func @f(%w: i64) { %f = constant @f : (i64) -> ()  call_indirect %f(%w) : (i64) -> ()  return }
+                                                                ^
+        note: pattern `structural` declined: the type of its callee is not converted as its arguments and results are
+    "#]],
+    );
+}
+
+#[test]
+fn a_value_rule_does_not_decide_what_an_edge_carries() {
+    let mut types = halves();
+    types.add_value_conversion(|_, ir, value| {
+        Ok(value.defining_op(ir).and_then(|op| op.attribute(ir, "small")).map(|_| Type::I8))
+    });
+    let mut conversion = lowering(with_glue(types));
+    step(conversion.structural(), "hi.make", "lo.make");
+    let source = r#"func.func @f(%w: i64, %c: i1) -> i64 {
+        %small = "hi.make"() {small} : () -> i64
+        %r = call @f(%small, %c) : (i64, i1) -> i64
+        cf.cond_br %c, ^end(%small : i64), ^end(%r : i64)
+    ^end(%e: i64):
+        return %small : i64
+    }"#;
+    check(
+        &conversion,
+        source,
+        expect![[r#"
+        func.func @f(%arg0: i32, %arg1: i32, %arg2: i1) -> (i32, i32) {
+          %0 = "lo.make"() : () -> i8
+          %1:2 = "glue.split"(%0) : (i8) -> (i32, i32)
+          %2:2 = call @f(%1#0, %1#1, %arg2) : (i32, i32, i1) -> (i32, i32)
+          cf.cond_br %arg2, ^bb1(%1#0, %1#1 : i32, i32), ^bb1(%2#0, %2#1 : i32, i32)
+        ^bb1(%3: i32, %4: i32):  // 2 preds: ^bb0, ^bb0
+          return %1#0, %1#1 : i32, i32
+        }
+    "#]],
+    );
+}

@@ -8,7 +8,7 @@ mod tuples;
 
 use smallvec::SmallVec;
 use unbraid_conversion::{Conversion, ConversionPatternRewriter, Folding, Legality, Operands};
-use unbraid_dialects::{arith, func};
+use unbraid_dialects::arith;
 use unbraid_ir::builtin::UnrealizedConversionCast;
 use unbraid_ir::{
     Build, Builder, Context, Diagnostic, Edit, Ir, Op, OpState, Result, Type, TypedOp, Value, Values,
@@ -37,7 +37,7 @@ impl Decompose {
         }
         let mut conversion = Conversion::new(types);
         conversion.folding(Folding::Never).atomic(!setup.switches().discard_on_failure);
-        conversion.structural().retype::<func::Constant>().unknown_ops(Legality::Legal);
+        conversion.structural().unknown_ops(Legality::Legal);
         let mut pass = Self(conversion);
         pass.split_select::<arith::Select>();
         pass
