@@ -104,6 +104,20 @@ fn flags_are_kept_and_vectors_go_row_by_row() {
 }
 
 #[test]
+fn the_conjugate_negates_the_imaginary_part() {
+    let lowered = lower(
+        "func.func @f(%re: f32, %im: f32) -> f32 {
+           %z = complex.create %re, %im : complex<f32>
+           %conjugate = complex.conj %z : complex<f32>
+           %part = complex.im %conjugate : complex<f32>
+           return %part : f32
+         }",
+    );
+    assert_has(&lowered, "%3 = llvm.fneg %arg1 : f32");
+    assert_has(&lowered, "llvm.return %3 : f32");
+}
+
+#[test]
 fn full_mode_names_every_op_that_is_left() {
     let source = r#"func.func @f(%x: f8E5M2, %m: memref<2xf32>) {
       %0 = arith.addf %x, %x : f8E5M2
@@ -162,6 +176,26 @@ fn a_program_computes_what_it_does_under_mlir() {
     let (start, rest) = (&[ALL_AT_ONCE[0], PARTS[4]], &ALL_AT_ONCE[1..]);
     assert_eq!(execute(&mlir_opt(rest, &opt(start, EVERY_OP).output())), expected, "mlir-opt finishes");
     assert_eq!(execute(&opt(rest, mlir_opt(start, EVERY_OP)).output()), expected, "mlir-opt starts");
+}
+
+/// `mlir-opt` lowers none of these four, so the answer is worked out here.
+#[test]
+#[ignore = "needs MLIR 22"]
+fn complex_numbers_are_negated_and_compared() {
+    let lowered = lower(
+        "func.func @main() -> i64 {
+           %z = complex.constant [1.0, 2.0] : complex<f64>
+           %wanted = complex.constant [-1.0, 2.0] : complex<f64>
+           %conjugate = complex.conj %z : complex<f64>
+           %mirrored = complex.neg %conjugate : complex<f64>
+           %same = complex.eq %mirrored, %wanted : complex<f64>
+           %moved = complex.neq %mirrored, %z : complex<f64>
+           %both = arith.andi %same, %moved : i1
+           %answer = arith.extui %both : i1 to i64
+           return %answer : i64
+         }",
+    );
+    assert_eq!(execute(&lowered), "1\n");
 }
 
 /// Each function of the program goes to one of the two tools, and is only declared for the other.

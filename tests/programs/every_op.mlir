@@ -30,12 +30,14 @@ func.func @divisions(%x: i64, %y: i64) -> i64 {
 func.func @rotate(%z: complex<f64>) -> (complex<f64>, i1) {
   %w = complex.constant [0.5, -2.0] : complex<f64>
   %0 = complex.mul %z, %w : complex<f64>
-  %1 = complex.conj %0 : complex<f64>
+  %1 = complex.mul %0, %z : complex<f64>
   %2 = complex.div %1, %w : complex<f64>
-  %3 = complex.neg %2 : complex<f64>
+  %3 = complex.add %2, %2 : complex<f64>
   %4 = complex.sub %3, %z : complex<f64>
   %5 = complex.add %4, %w : complex<f64>
-  %differs = complex.neq %5, %z : complex<f64>
+  %before = complex.re %z : complex<f64>
+  %after = complex.re %5 : complex<f64>
+  %differs = arith.cmpf une, %before, %after : f64
   return %5, %differs : complex<f64>, i1
 }
 
