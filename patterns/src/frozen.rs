@@ -10,7 +10,7 @@ use unbraid_ir::OpName;
 use crate::{Pattern, PatternSet, Root};
 
 /// Indices of patterns, in the order to try them.
-type Candidates = Box<[u32]>;
+type Candidates = Vec<u32>;
 
 /// Patterns that are ready for a driver. It is cheap to clone, and any number of threads can use it at once.
 ///
@@ -32,28 +32,22 @@ struct Tables {
 
 impl FrozenPatternSet {
     pub(crate) fn new(patterns: Vec<Pattern>) -> Self {
-        let mut by_kind = FxHashMap::<OpName, Vec<u32>>::default();
-        let mut general = Vec::new();
+        let mut tables = Tables::default();
         for (index, pattern) in (0..).zip(&patterns) {
             match pattern.info.root {
-                Root::Op(name) => by_kind.entry(name).or_default().push(index),
-                _ => general.push(index),
+                Root::Op(name) if name.is_known() => {
+                    tables.declared.resize(tables.declared.len().max(name.index() + 1), Vec::new());
+                    tables.declared[name.index()].push(index);
+                }
+                Root::Op(name) => tables.unknown.entry(name).or_default().push(index),
+                _ => tables.general.push(index),
             }
         }
-        let ranked = |mut own: Vec<u32>| {
-            own.extend(&general);
-            own.sort_by_key(|&index| Reverse(patterns[index as usize].info.benefit));
-            Candidates::from(own)
-        };
-        let mut tables = Tables { general: ranked(Vec::new()), ..Tables::default() };
-        for (name, own) in by_kind {
-            if name.is_known() {
-                let len = tables.declared.len().max(name.index() + 1);
-                tables.declared.resize(len, tables.general.clone());
-                tables.declared[name.index()] = ranked(own);
-            } else {
-                tables.unknown.insert(name, ranked(own));
-            }
+        let rank = |&index: &u32| Reverse(patterns[index as usize].info.benefit);
+        tables.general.sort_by_key(rank);
+        for own in tables.declared.iter_mut().chain(tables.unknown.values_mut()) {
+            own.extend(&tables.general);
+            own.sort_by_key(rank);
         }
         Self(Arc::new(Tables { patterns, ..tables }))
     }

@@ -177,10 +177,10 @@ impl Worklist {
     #[inline]
     pub(super) fn touch(&mut self, ir: &Ir, op: Op) {
         match self.marks.get_mut(op) {
+            Some(mark) if mark.waiting => {}
             Some(mark) if mark.seen => {
-                if !std::mem::replace(&mut mark.waiting, true) {
-                    self.push(ir, op);
-                }
+                mark.waiting = true;
+                self.push(ir, op);
             }
             _ if self.spreads => self.admit(ir, op),
             _ => {}
