@@ -106,5 +106,29 @@ fn main() -> Result {
 
 #[test]
 fn each_failure_explains_itself() {
-    expect_test::expect![[""]].assert_eq(&run().unwrap());
+    expect_test::expect![[r#"
+        == A missing pattern
+        geo.mlir:3:8: error: failed to legalize 'geo.norm' : (!geo.point) -> (f32)
+          %a = geo.norm %p : !geo.point
+               ^
+        note: no pattern takes 'geo.norm'
+        note: the same goes for 1 more op: geo.mlir:4:8
+        Ops with no route: [geo.norm]
+
+        == A pattern that declines
+        geo.mlir:3:8: error: failed to legalize 'geo.norm' : (!geo.point) -> (f32)
+          %a = geo.norm %p : !geo.point
+               ^
+        note: pattern `norm` declined: an operand of type `!geo.point` has 2 pieces, but the pattern takes 3
+        note: the same goes for 1 more op: geo.mlir:4:8
+        As data: 2 ops; `norm` says: an operand of type `!geo.point` has 2 pieces, but the pattern takes 3
+
+        == A missing materialization
+        geo.mlir:3:3: error: no source materialization from (f32, f32) to (!geo.point)
+          "canvas.plot"(%q) : (!geo.point) -> ()
+          ^
+        note: 'canvas.plot' : (!geo.point) -> () uses a value that was converted
+        note: add a hook with `TypeConverter::add_source_materialization`, or convert both sides
+    "#]]
+    .assert_eq(&run().unwrap());
 }

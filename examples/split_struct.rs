@@ -107,5 +107,23 @@ fn main() -> Result {
 
 #[test]
 fn the_fields_stand_where_the_struct_stood() {
-    expect_test::expect![[""]].assert_eq(&run().unwrap());
+    expect_test::expect![[r#"
+        module {
+          func.func @forward(%arg0: i32, %arg1: i64) -> (i32, i64) {
+            return %arg0, %arg1 : i32, i64
+          }
+          func.func @main(%arg0: index, %arg1: index, %arg2: index) {
+            %0 = bar.constant 3 : i32
+            %1 = bar.constant 5 : i64
+            bar.some_operation(%0, %1) : i32, i64
+            %2:2 = scf.for %arg3 = %arg0 to %arg1 step %arg2 iter_args(%arg4 = %0, %arg5 = %1) -> (i32, i64) {
+              %3:2 = func.call @forward(%arg4, %arg5) : (i32, i64) -> (i32, i64)
+              scf.yield %3#0, %3#1 : i32, i64
+            }
+            bar.some_operation(%2#0, %2#1) : i32, i64
+            return
+          }
+        }
+    "#]]
+    .assert_eq(&run().unwrap());
 }

@@ -69,6 +69,35 @@ type SplitAttributes = dyn Fn(&Context, Attr, Type, usize) -> Attr + Send + Sync
 ///
 /// To hear of the changes that it makes, apply it inside
 /// [`Edit::with_listener`](unbraid_ir::Edit::with_listener).
+///
+/// ```
+/// use unbraid_conversion::{Conversion, Legality};
+/// use unbraid_dialects::arith::XOrI;
+/// use unbraid_ir::{Context, Edit, Ir, Type, text};
+/// use unbraid_typeconv::TypeConverter;
+///
+/// let mut types = TypeConverter::identity();
+/// types.add_conversion(|_, ty| Ok((ty == Type::I128).then_some([Type::I64; 2])));
+///
+/// let mut conversion = Conversion::new(types);
+/// conversion.structural().op::<XOrI>(Legality::IfTypesLegal);
+/// conversion.pattern("split-xor", |rw, op: XOrI, operands| {
+///     let ([a_low, a_high], [b_low, b_high]) = (operands.lhs.exactly()?, operands.rhs.exactly()?);
+///     let low = XOrI::build(rw, a_low, b_low)?.result(rw);
+///     let high = XOrI::build(rw, a_high, b_high)?.result(rw);
+///     rw.replace_op(op, [low, high])
+/// });
+///
+/// let mut ir = Ir::new(&Context::with_registry(unbraid_dialects::registry()));
+/// let source = "func.func @f(%a: i128, %b: i128) -> i128 {
+///     %c = arith.xori %a, %b : i128
+///     return %c : i128
+/// }";
+/// let module = text::parse(&mut ir, "example", source)?;
+/// conversion.apply_full(&mut ir, module)?;
+/// assert!(module.display(&ir).to_string().contains("return %0, %1 : i64, i64"));
+/// # Ok::<(), unbraid_ir::Diagnostic>(())
+/// ```
 #[derive(Clone)]
 pub struct Conversion {
     pub(crate) converter: Arc<TypeConverter>,
@@ -134,7 +163,8 @@ impl Conversion {
     }
 
     /// Adds a function or closure over the ops that `root` takes in: those of one name, those with an
-    /// interface or with traits, or all.
+    /// interface or with traits, or all. The name of an op that no dialect declares belongs to one context,
+    /// and then so does the conversion.
     #[doc(alias = "OpInterfaceConversionPattern", alias = "OpTraitConversionPattern")]
     pub fn pattern_for(
         &mut self,

@@ -10,5 +10,6 @@ mod lowering;
 #[cfg(unix)]
 mod output;
 mod random_programs;
+mod splitting;
 mod support;
 mod watching;
