@@ -1,7 +1,6 @@
 //! Lowers a small language whose `slice<T>` becomes a pointer and a length, and whose `option<T>` becomes a
 //! flag and the pieces of `T`. Its function, call and loop need no pattern: they declare interfaces.
 
-use unbraid::conversion::Adaptor;
 use unbraid::dialects::{self, arith, llvm, scf, ub};
 use unbraid::ir::{Values, text, verify};
 use unbraid::prelude::*;
@@ -114,7 +113,7 @@ fn lower_get(rw: &mut Rw, op: lang::Get, operands: Adaptor<lang::Get>) -> Result
         .then(|rw| {
             let address = advance(rw, pointer, element, index)?;
             llvm::Load::build(rw, element, address)
-        })?
+        })
         .otherwise(|rw| ub::Poison::build(rw, element))?;
     rw.replace_op(op, [is_inside, payload.result(rw)])
 }
@@ -246,9 +245,9 @@ fn pieces_flow_through_the_function_the_call_and_the_loop() {
 fn a_slice_of_options_is_rejected() {
     let error = lower("lang.func @f : (!lang.slice<!lang.option<i8>>) -> () {}").unwrap_err();
     expect_test::expect![[r#"
-        input.mlir:1:1: error: failed to legalize 'lang.func'
-          pattern `structural` declined: `!lang.option<i8>` becomes (i1, i8) where exactly one type is needed
+        input.mlir:1:1: error: failed to legalize 'lang.func' @f
         lang.func @f : (!lang.slice<!lang.option<i8>>) -> () {}
-        ^"#]]
+        ^
+        note: pattern `structural` declined: cannot convert `!lang.slice<!lang.option<i8>>`: `!lang.option<i8>` becomes (i1, i8) where exactly one type is needed"#]]
     .assert_eq(&error.to_string());
 }
