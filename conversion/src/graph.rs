@@ -36,6 +36,7 @@ type Graph = DiGraph<Node, ()>;
 /// The graph of all patterns, of the ops that they name, and of `more` ops.
 fn build(conversion: &Conversion, cx: &Context, more: Vec<OpName>) -> Graph {
     let mut graph = Graph::new();
+    #[allow(clippy::mutable_key_type, reason = "a name hashes by its address")]
     let mut ops = FxHashMap::default();
     let mut node_of = |graph: &mut Graph, name: OpName| {
         *ops.entry(name).or_insert_with(|| {
