@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use unbraid_ir::{Block, Definition, Edit, Ir, Location, Op, Result, SideTable, Type, Value};
+use unbraid_ir::{Block, Definition, Edit, Ir, Location, Op, Region, Result, SideTable, Type, Value};
 
 /// A list of more pieces than this is shared with its readers instead of being copied.
 const MOST_COPIED: usize = 32;
@@ -68,11 +68,15 @@ struct Shared {
     epoch: u32,
 }
 
-/// Something whose types a rule that applies once was applied to.
+/// Something that is not to be converted again.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Settled {
+    /// A piece that a rule which applies once gave.
     Value(Value),
+    /// A function to whose signature such a rule was applied.
     Signature(Op),
+    /// A region that a pattern had made legal.
+    Region(Region),
 }
 
 /// A state of the mapping that can be returned to.

@@ -1,8 +1,8 @@
 //! One run of a conversion: the walk, and the checkpoint that makes it all or nothing.
 //!
-//! Ops are visited in pre-order from an explicit stack, and blocks in reverse post-order, then the
-//! unreachable ones. An op's regions are put on the stack before it is converted, so the ops in them keep
-//! their turn wherever a pattern moves them. A failure does not end the walk, so the report is complete.
+//! Ops are visited in pre-order, and blocks in reverse post-order, then the unreachable ones. The order
+//! is fixed before any pattern runs, so each op keeps its turn wherever a pattern moves it. A failure
+//! does not end the walk, so the report is complete.
 
 mod apply;
 mod legalize;
@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 use unbraid_ir::{Block, Checkpoint, Context, Diagnostic, Ir, Location, Op, OpName, Region, Result};
 
 use self::legalize::{Frame, Tried};
-use crate::mapping::ValueMapping;
+use crate::mapping::{Settled, ValueMapping};
 use crate::operands::OperandBuffer;
 use crate::pattern::PatternId;
 use crate::plan::{PlanId, Plans, Verdict};
@@ -199,8 +199,10 @@ fn order_blocks(ir: &Ir, region: Region) -> (SmallVec<[Block; 1]>, usize) {
 
 impl ConversionPatternRewriter<'_> {
     fn walk(&mut self, root: Op, mode: Mode, has_checkpoint: bool, run: &mut Run) {
-        self.state.work.push(Work::Op(root));
-        while let Some(work) = self.state.work.pop().filter(|_| self.state.halt.is_none()) {
+        for work in self.list_work(root) {
+            if self.state.halt.is_some() {
+                return;
+            }
             let op = match work {
                 Work::Op(op) if op.is_live(self) => op,
                 Work::Op(_) => continue,
@@ -213,7 +215,8 @@ impl ConversionPatternRewriter<'_> {
                     continue;
                 }
             };
-            let (plan, verdict) = self.enter(op);
+            let plan = self.plan_of(op);
+            let verdict = self.verdict(op, plan);
             if verdict == Verdict::Legal {
                 continue;
             }
@@ -241,16 +244,29 @@ impl ConversionPatternRewriter<'_> {
         }
     }
 
-    /// Judges `op`, and puts what it holds on the stack unless that is legal with it.
-    #[inline]
-    fn enter(&mut self, op: Op) -> (PlanId, Verdict) {
-        let plan = self.plan_of(op);
-        let verdict = self.verdict(op, plan);
-        if op.regions(self).len() != 0 && !(verdict == Verdict::Legal && self.is_recursively_legal(op, plan))
-        {
-            op.regions(self.ir).rev().for_each(|region| push_region(self.ir, region, &mut self.state.work));
+    /// `root` and all that it holds, in the order of the walk.
+    fn list_work(&mut self, root: Op) -> Vec<Work> {
+        let mut all = Vec::new();
+        self.state.work.push(Work::Op(root));
+        while let Some(work) = self.state.work.pop() {
+            all.push(work);
+            if let Work::Op(op) = work {
+                self.enter(op);
+            }
         }
-        (plan, verdict)
+        all
+    }
+
+    /// Puts what `op` holds on the stack, unless that is legal with it or was made legal on request.
+    #[inline]
+    fn enter(&mut self, op: Op) {
+        if op.regions(self).len() == 0 || self.is_recursively_legal(op) {
+            return;
+        }
+        let State { work, mapping, .. } = &mut *self.state;
+        let regions =
+            op.regions(self.ir).rev().filter(|&region| !mapping.is_settled(Settled::Region(region)));
+        regions.for_each(|region| push_region(self.ir, region, work));
     }
 
     fn convert_unreachable(&mut self, block: Block) -> Result {
@@ -269,7 +285,10 @@ impl ConversionPatternRewriter<'_> {
             match self.state.work.pop() {
                 Some(Work::Op(op)) if op.is_live(self) => {
                     let plan = self.plan_of(op);
-                    let verdict = if is_deep { self.enter(op).1 } else { self.verdict(op, plan) };
+                    let verdict = self.verdict(op, plan);
+                    if is_deep {
+                        self.enter(op);
+                    }
                     let first = self.state.tried.len();
                     if verdict != Verdict::Legal && !self.make_legal(op, plan) {
                         return Err(self.give_up(op, first).to_diagnostic());
@@ -291,7 +310,9 @@ impl ConversionPatternRewriter<'_> {
     pub(crate) fn legalize_region_now(&mut self, region: Region) -> Result {
         let base = self.state.work.len();
         push_region(self.ir, region, &mut self.state.work);
-        self.nested(base, |this| this.legalize_nested(true, base))
+        self.nested(base, |this| this.legalize_nested(true, base))?;
+        self.state.mapping.settle(Settled::Region(region));
+        Ok(())
     }
 
     #[inline]
@@ -329,8 +350,11 @@ impl ConversionPatternRewriter<'_> {
         }
     }
 
-    fn is_recursively_legal(&self, op: Op, plan: PlanId) -> bool {
-        self.state.plans[plan].recursive.as_ref().is_some_and(|when| self.passes(op, when) != Some(false))
+    fn is_recursively_legal(&mut self, op: Op) -> bool {
+        let plan = self.plan_of(op);
+        let when = self.state.plans[plan].recursive.as_ref();
+        when.is_some_and(|when| self.passes(op, when) != Some(false))
+            && self.verdict(op, plan) == Verdict::Legal
     }
 
     /// Describes `op` with the attempts from `first` on, which it takes.

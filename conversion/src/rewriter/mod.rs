@@ -137,6 +137,9 @@ impl<'a> ConversionPatternRewriter<'a> {
 
     /// Makes all ops in `region` legal now, at any depth. If that fails nothing has changed, and the
     /// error says why.
+    ///
+    /// The ops that this makes count as made by the calling pattern too, so each is checked once more for
+    /// every pattern that is waiting here.
     pub fn legalize_region(&mut self, region: Region) -> Result {
         self.legalize_region_now(region)
     }

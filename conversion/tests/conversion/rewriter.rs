@@ -420,3 +420,15 @@ fn a_listener_hears_only_of_what_was_kept() {
     assert_eq!(hear(r#""hi.a"() : () -> ()"#), ["+lo.a", "-hi.a"]);
     assert!(hear(r#""hi.a"() : () -> ()  "x.b"() : () -> ()"#).is_empty());
 }
+
+#[test]
+fn an_op_that_is_moved_up_from_a_later_region_keeps_its_turn() {
+    let conversion = with(|rw, op, _| {
+        let later = op.next(rw).and_then(|next| next.walk(rw).nth(1)).ok_or("nothing to hoist")?;
+        rw.move_op(later, InsertPoint::Before(op));
+        rw.replace_op(op, [])
+    });
+    let output =
+        convert(&conversion, r#""hi.a"() : () -> ()  "lo.box"() ({ "hi.use"() : () -> () }) : () -> ()"#);
+    assert!(output.unwrap().starts_with(r#""lo.use""#));
+}
