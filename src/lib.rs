@@ -1,4 +1,32 @@
-//! Dialect conversion with 1→N type mapping.
+//! Dialect conversion with 1→N type mapping, on MLIR 22's text, in pure Rust.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Declare ops, types and attributes | [`dialect!`] |
+//! | Read, print and verify IR | [`ir::text::parse`], [`ir::Op::display`], [`ir::verify`] |
+//! | Build and edit IR | [`ir::Build`], [`ir::Edit`] |
+//! | Say what each type becomes | [`typeconv::TypeConverter`], [`typeconv::OneToNTypeConverter`] |
+//! | Lower one dialect to another | [`conversion::Conversion`] |
+//! | Apply peephole patterns | [`patterns::PatternSet`], [`patterns::GreedyDriver`] |
+//!
+//! The features `dialects`, `pipeline` and `passes` each add the module of that name, and `cli` adds a
+//! reusable command line to `pipeline`. All are on by default.
+//!
+//! ```
+//! use unbraid::ir::text;
+//! use unbraid::prelude::*;
+//!
+//! let mut types = TypeConverter::identity();
+//! types.add_conversion(|cx, ty| ty.as_tuple(cx).map(|fields| cx.convert_types(fields)).transpose());
+//! let mut conversion = Conversion::new(types);
+//! conversion.structural();
+//!
+//! let mut ir = Ir::new(&Context::with_registry(unbraid::dialects::registry()));
+//! let module = text::parse(&mut ir, "input", "func.func private @f(tuple<i32, tuple<i8, f64>>)")?;
+//! conversion.apply_full(&mut ir, module)?;
+//! assert!(module.display(&ir).to_string().contains("@f(i32, i8, f64)"));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 #![forbid(unsafe_code)]
 

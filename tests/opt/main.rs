@@ -11,5 +11,6 @@ mod lowering;
 mod output;
 mod random_programs;
 mod splitting;
+mod readme;
 mod support;
 mod watching;

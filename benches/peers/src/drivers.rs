@@ -31,7 +31,7 @@ pub(crate) fn run_own(functions: usize) -> Result<()> {
 
     let start = Instant::now();
     for &function in &functions {
-        plain_driver(&patterns).run(&mut ir, function).into_result()?;
+        _ = plain_driver(&patterns).run(&mut ir, function).into_result()?;
     }
     let elapsed = start.elapsed();
 

@@ -30,12 +30,12 @@ pub(crate) trait Record: Copy {
 
 struct Page<T, const N: usize> {
     arena: u32,
-    slots: [T; N],
+    slots: Box<[T; N]>,
 }
 
 /// All records of one kind, `N` to a page.
 pub(crate) struct Pool<T, const N: usize> {
-    pages: Vec<Option<Box<Page<T, N>>>>,
+    pages: Vec<Option<Page<T, N>>>,
     /// Shared with the pools of other threads, so that page numbers stay unique.
     next_page: Arc<AtomicU32>,
     epoch: u32,
@@ -79,7 +79,7 @@ impl<T: Record, const N: usize> Pool<T, N> {
 
     #[inline(always)]
     fn page(&self, index: u32) -> Option<&Page<T, N>> {
-        self.pages.get(index as usize / N)?.as_deref()
+        self.pages.get(index as usize / N)?.as_ref()
     }
 
     #[inline(always)]
@@ -87,7 +87,7 @@ impl<T: Record, const N: usize> Pool<T, N> {
         Some(&self.page(index)?.slots[index as usize % N])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn arena_of(&self, index: u32) -> u32 {
         self.page(index).unwrap_or_else(|| out_of_reach()).arena
     }
@@ -121,7 +121,9 @@ impl<T: Record, const N: usize> Pool<T, N> {
         let end = (u64::from(first) + u64::from(count)) * N as u64;
         assert!(end <= MAX_INDEX, "the IR has reached its limit of 2^31 records of one kind");
         for number in first..first + count {
-            self.install(number, Some(Box::new(Page { arena, slots: [T::vacant(self.epoch); N] })));
+            // Filled where it lies: `Box::new` would build the page on the stack and copy it.
+            let slots = vec![T::vacant(self.epoch); N].try_into().ok();
+            self.install(number, slots.map(|slots| Page { arena, slots }));
             share.pages.push(number);
         }
         let start = first * N as u32;
@@ -131,7 +133,7 @@ impl<T: Record, const N: usize> Pool<T, N> {
         start
     }
 
-    fn install(&mut self, number: u32, page: Option<Box<Page<T, N>>>) {
+    fn install(&mut self, number: u32, page: Option<Page<T, N>>) {
         if self.pages.len() <= number as usize {
             self.pages.resize_with(number as usize + 1, || None);
         }
@@ -146,7 +148,7 @@ impl<T: Record, const N: usize> Pool<T, N> {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.pages.iter().flatten().count() * size_of::<Page<T, N>>() + size_of_val(self.pages.as_slice())
+        self.pages.iter().flatten().count() * size_of::<[T; N]>() + size_of_val(self.pages.as_slice())
     }
 }
 
