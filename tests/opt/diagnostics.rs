@@ -83,10 +83,8 @@ fn expected_diagnostics_make_a_success() {
 
 #[test]
 fn the_error_of_a_pass_can_be_expected() {
-    let source =
-        "// expected-error@+1 {{limit}}\nfunc.func private @f(tuple<i1, i1, i1>)\n// -----\nmodule {}";
-    let flags =
-        ["--split-input-file", "--verify-diagnostics=only-expected", "--decompose-tuples", "--max-pieces=2"];
+    let source = "// expected-error@+2 {{legalize}}\n// expected-note@+1 {{limit of 2}}\nfunc.func private @f(tuple<i1, i1, i1>)\n// -----\nmodule {}";
+    let flags = ["--split-input-file", "--verify-diagnostics", "--decompose-tuples", "--max-pieces=2"];
     assert_eq!(opt(&flags, source).log(), "");
 }
 

@@ -10,7 +10,7 @@ mod lowering;
 #[cfg(unix)]
 mod output;
 mod random_programs;
-mod splitting;
 mod readme;
+mod splitting;
 mod support;
 mod watching;

@@ -38,6 +38,8 @@ impl Place {
             // The result of a terminator exists on its first edge, as that of `llvm.invoke` does.
             Definition::Result(op, _) => match op.successors(ir).next() {
                 Some(successor) => Self::start_of(ir, successor, false),
+                // Only unreachable blocks can use it, and each user there gets a copy.
+                None if ends_block(ir, op) => Self::start_of(ir, op.block(ir)?, false),
                 None => Self { block: op.block(ir)?, before: op.next(ir), is_sure: true },
             },
         })
@@ -56,6 +58,12 @@ impl Place {
         };
         Self { is_sure: is_sure && is_ordered, ..if is_other_later { other } else { self } }
     }
+}
+
+/// Whether `op` is sure to be a terminator, even if it is unknown.
+fn ends_block(ir: &Ir, op: Op) -> bool {
+    let is_among_blocks = || op.parent_region(ir).is_some_and(|region| region.only_block(ir).is_none());
+    op.successors(ir).len() != 0 || op.next(ir).is_none() && is_among_blocks()
 }
 
 /// A cast that is yet to be made.
@@ -273,7 +281,7 @@ fn repair(ir: &mut Ir, dominance: &mut Dominance, cast: Cast, copies: &mut Vec<C
     let Some(block) = cast.op.block(ir) else { return true };
     let inputs: Values = cast.op.operands(ir).collect();
     let is_defined_here = inputs.iter().all(|input| {
-        let is_on_edge = input.defining_op(ir).is_some_and(|op| op.successors(ir).len() != 0);
+        let is_on_edge = input.defining_op(ir).is_some_and(|op| ends_block(ir, op));
         input
             .block(ir)
             .is_none_or(|home| dominance.dominates(ir, home, block) && !(is_on_edge && home == block))

@@ -63,6 +63,9 @@ fn convert(cx: &TypeContext<'_>, ty: Type) -> Result<TypeRule> {
                 Some(shape) => [&[data.into(); 2], &*vec![INDEX; 1 + 2 * shape.len()]].concat().into(),
             }
         }
+        TypeKind::Dialect { .. } if ty.is::<llvm::Void>(cx) || ty.is::<llvm::Func>(cx) => {
+            return Err(rejection(cx, ty, "no value can have it"));
+        }
         TypeKind::Dialect { name, .. } if name.dialect().as_str() == "llvm" => ty.into(),
         TypeKind::Opaque(other) if other.dialect() == "llvm" => ty.into(),
         _ => return Err(rejection(cx, ty, "there is no rule for it")),

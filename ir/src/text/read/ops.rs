@@ -335,6 +335,10 @@ impl<'a> Reader<'a> {
     /// Reads the location of an op that is otherwise complete, and makes the op.
     #[inline(never)]
     fn create(&mut self, pending: &mut Pending, block: Block) -> Result<Op> {
+        // A definition inside the op has taken the place of an operand's stand-in.
+        if !pending.regions.is_empty() && !pending.operands.iter().all(|operand| operand.is_live(self.ir)) {
+            return Err(self.parser.error_at(pending.mark, "an operand of this op is defined inside the op"));
+        }
         let trailing = self.parser.trailing_location(pending.mark)?;
         for (slot, declared) in pending.properties.iter_mut().zip(pending.name.def().properties) {
             slot.take_if(|attr| declared.default.is_some_and(|default| default(self.parser.cx) == *attr));
