@@ -204,7 +204,7 @@ impl ValueMapping {
 /// Reading.
 impl ValueMapping {
     /// The record of `value`, if it is a detached value that was replaced.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn replacement(&self, ir: &Ir, value: Value) -> Option<&Replaced> {
         if value.definition(ir) != Definition::Detached {
             return None;
@@ -212,7 +212,7 @@ impl ValueMapping {
         self.replaced.get(*self.replaced_at.get(value)? as usize).filter(|record| record.value == value)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_settled(&self, what: Settled) -> bool {
         !self.settled_log.is_empty() && self.settled.contains(&what)
     }

@@ -20,7 +20,7 @@ pub enum InsertPoint {
 
 impl InsertPoint {
     /// The block that this point is in, and the op before it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn resolve(self, ir: &Ir) -> (u32, u32) {
         let (block, prev) = match self {
             Self::Start(block) => (block.checked_index(ir), NONE),

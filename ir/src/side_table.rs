@@ -46,7 +46,7 @@ impl<K: Handle, V> SideTable<K, V> {
     }
 
     /// The entry for `key`.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: K) -> Option<&V> {
         let (index, generation) = key.slot();
         let (branch, leaf, slot) = path(index);
@@ -55,19 +55,19 @@ impl<K: Handle, V> SideTable<K, V> {
     }
 
     /// Whether `key` has an entry.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, key: K) -> bool {
         self.get(key).is_some()
     }
 
     /// The entry for `key`, to change.
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, key: K) -> Option<&mut V> {
         self.occupied(key)?.as_mut().map(|(_, value)| value)
     }
 
     /// Sets the entry for `key`, and returns the one that it had.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
         let (index, generation) = key.slot();
         let (owner, old) = self.slot_mut(index).replace((generation, value))?;
@@ -75,7 +75,7 @@ impl<K: Handle, V> SideTable<K, V> {
     }
 
     /// The entry for `key`, which `make` supplies if there is none.
-    #[inline]
+    #[inline(always)]
     pub fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
         let (index, generation) = key.slot();
         let slot = self.slot_mut(index);
@@ -89,7 +89,7 @@ impl<K: Handle, V> SideTable<K, V> {
         self.occupied(key)?.take().map(|(_, value)| value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn occupied(&mut self, key: K) -> Option<&mut Option<(NonZeroU32, V)>> {
         let (index, generation) = key.slot();
         let (branch, leaf, slot) = path(index);
@@ -97,7 +97,7 @@ impl<K: Handle, V> SideTable<K, V> {
         slot.as_ref().is_some_and(|(owner, _)| *owner == generation).then_some(slot)
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot_mut(&mut self, index: u32) -> &mut Option<(NonZeroU32, V)> {
         let (branch, leaf, slot) = path(index);
         if self.branches.len() <= branch {

@@ -2,6 +2,7 @@
 //! and a result can be borrowed for as long as the converter.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallvec::SmallVec;
 use unbraid_ir::{Context, Result, Type};
@@ -57,6 +58,37 @@ type Entries = Box<Table<Result<Converted>>>;
 pub(crate) struct Cache {
     first: OnceLock<(u32, Entries)>,
     others: OnceLock<Box<Table<Entries>>>,
+    pub(crate) legal: LegalTypes,
+}
+
+/// Some of the types that stay as they are. Most values have one, so this answers in a single read.
+pub(crate) struct LegalTypes([AtomicU64; 64]);
+
+impl Default for LegalTypes {
+    fn default() -> Self {
+        Self([const { AtomicU64::new(0) }; _])
+    }
+}
+
+impl LegalTypes {
+    #[inline(always)]
+    fn place(&self, cx: &Context, ty: Type) -> (&AtomicU64, u64) {
+        (&self.0[ty.index() as usize % self.0.len()], u64::from(cx.id()) << 32 | u64::from(ty.index()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn contains(&self, cx: &Context, ty: Type) -> bool {
+        let (slot, key) = self.place(cx, ty);
+        slot.load(Ordering::Relaxed) == key
+    }
+
+    /// A slot is written once, so threads never contend for it.
+    pub(crate) fn offer(&self, cx: &Context, ty: Type) {
+        let (slot, key) = self.place(cx, ty);
+        if slot.load(Ordering::Relaxed) == 0 {
+            slot.store(key, Ordering::Relaxed);
+        }
+    }
 }
 
 impl Cache {

@@ -227,9 +227,22 @@ impl TypeConverter {
     }
 
     /// Whether `value` keeps its type.
-    #[inline]
+    #[inline(always)]
     pub fn is_legal_value(&self, ir: &Ir, value: Value) -> bool {
-        self.convert_value(ir, value).is_ok_and(|pieces| *pieces == [value.ty(ir)])
+        self.cache.legal.contains(ir, value.ty(ir)) || self.look_up_legality(ir, value)
+    }
+
+    #[inline(never)]
+    fn look_up_legality(&self, ir: &Ir, value: Value) -> bool {
+        let ty = value.ty(ir);
+        if self.oldest_value_rule.is_some() {
+            return self.convert_value(ir, value).is_ok_and(|pieces| *pieces == [ty]);
+        }
+        let is_legal = self.is_legal(ir, ty);
+        if is_legal {
+            self.cache.legal.offer(ir, ty);
+        }
+        is_legal
     }
 
     /// Whether all operands and results of `op` keep their types.

@@ -145,7 +145,7 @@ impl<'a> ConversionPatternRewriter<'a> {
     }
 
     /// Whether `value` needs no conversion.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn keeps_type(&self, value: Value) -> bool {
         let mapping = &self.state.mapping;
         self.exact_pieces(value).is_none()
@@ -153,27 +153,24 @@ impl<'a> ConversionPatternRewriter<'a> {
                 || mapping.is_settled(Settled::Value(value)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn exact_pieces(&self, value: Value) -> Option<Span> {
         let record = self.state.mapping.replacement(self.ir, value)?;
         (record.is_exact && record.converter == self.active.converter_id).then_some(record.pieces)
     }
 
     /// The pieces of `value`, or `None` if it is its own only piece.
-    #[inline]
+    #[inline(always)]
     fn find_pieces(&mut self, value: Value, near: Block) -> Result<Option<Span>> {
-        if let Some(pieces) = self.exact_pieces(value) {
-            return Ok(Some(pieces));
+        match self.exact_pieces(value) {
+            None if !self.keeps_type(value) => self.find_or_request(value, near).map(Some),
+            pieces => Ok(pieces),
         }
-        let types = self.active.converter.convert_value(self.ir, value)?;
-        if *types == [value.ty(self.ir)] || self.state.mapping.is_settled(Settled::Value(value)) {
-            return Ok(None);
-        }
-        self.find_or_request(value, &types, near).map(Some)
     }
 
     #[inline(never)]
-    fn find_or_request(&mut self, value: Value, types: &[Type], near: Block) -> Result<Span> {
+    fn find_or_request(&mut self, value: Value, near: Block) -> Result<Span> {
+        let types = &*self.active.converter.convert_value(self.ir, value)?;
         let (mapping, converter) = (&mut self.state.mapping, self.active.converter_id);
         if let Some(placeholders) = mapping.requested(value, converter) {
             return Ok(placeholders);

@@ -33,14 +33,22 @@ impl ConversionPatternRewriter<'_> {
     /// Gives `op` the pieces of its operands.
     #[inline]
     pub fn convert_operands(&mut self, op: impl Into<Op>) -> Result {
-        self.convert_some_operands(op.into(), &mut |_| true, &mut |_, _| Ok(()))
+        let op = op.into();
+        if op.operands(self).all(|operand| self.keeps_type(operand)) {
+            return Ok(());
+        }
+        self.convert_some_operands(op, &mut |_| true, &mut |_, _| Ok(()))
     }
 
     /// Turns the results of `op` into their pieces. Users that are not converted keep the types that they saw.
     #[inline]
     #[doc(alias = "convertOpResultTypes")]
     pub fn convert_results(&mut self, op: impl Into<Op>) -> Result {
-        self.convert_results_then(op.into(), &mut |_, _| Ok(()))
+        let op = op.into();
+        if op.results(self).all(|result| self.keeps_type(result)) {
+            return Ok(());
+        }
+        self.convert_results_then(op, &mut |_, _| Ok(()))
     }
 
     /// Turns the arguments of `block` into their pieces. The branches to it are left to their own patterns.

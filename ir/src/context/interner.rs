@@ -4,7 +4,7 @@
 //! constants and types that every thread needs cause no contention.
 
 use std::hash::{BuildHasher, Hash};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashTable;
@@ -24,8 +24,8 @@ struct Shard(Mutex<HashTable<(u32, u32)>>);
 pub(crate) struct Interner<T> {
     values: boxcar::Vec<T>,
     shards: Box<[Shard]>,
-    /// For each hash bucket, the id that was last looked up, or 0.
-    recent: Box<[AtomicU32]>,
+    /// For each hash bucket, the hash and the id that were last looked up, or 0.
+    recent: Box<[AtomicU64]>,
 }
 
 impl<T> Interner<T> {
@@ -33,7 +33,7 @@ impl<T> Interner<T> {
         Self {
             values: boxcar::Vec::new(),
             shards: (0..SHARDS).map(|_| Shard::default()).collect(),
-            recent: (0..RECENT).map(|_| AtomicU32::new(0)).collect(),
+            recent: (0..RECENT).map(|_| AtomicU64::new(0)).collect(),
         }
     }
 
@@ -54,9 +54,9 @@ impl<T> Interner<T> {
     ) -> u32 {
         let hash = FxBuildHasher.hash_one(key) as u32;
         let recent = &self.recent[hash as usize % RECENT];
-        let id = recent.load(Ordering::Acquire);
-        if id != 0 && matches(self.get(id)) {
-            return id;
+        let last = recent.load(Ordering::Acquire);
+        if last != 0 && (last >> 32) as u32 == hash && matches(self.get(last as u32)) {
+            return last as u32;
         }
 
         let spread = |hash: u32| u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15);
@@ -69,7 +69,7 @@ impl<T> Interner<T> {
             table.insert_unique(spread(hash), (id as u32, hash), |&(_, hash)| spread(hash));
             id as u32
         });
-        recent.store(id, Ordering::Release);
+        recent.store(u64::from(hash) << 32 | u64::from(id), Ordering::Release);
         id
     }
 }

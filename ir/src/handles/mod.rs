@@ -1,6 +1,6 @@
 //! Handles, and all that can be read through them.
 //!
-//! A handle is an index and a generation. Using one whose record was erased panics with its name; it
+//! A handle is an index and a generation, in one word. Using one whose record was erased panics with its name; it
 //! never means another record.
 
 mod block;
@@ -12,7 +12,7 @@ mod walk;
 
 use std::fmt;
 use std::hash::Hash;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroU64};
 
 use crate::Ir;
 use crate::storage::pool::NONE;
@@ -37,16 +37,13 @@ macro_rules! handles {
     ($($(#[$doc:meta])* $handle:ident in $pool:ident: $data:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-        pub struct $handle {
-            index: u32,
-            generation: NonZeroU32,
-        }
+        pub struct $handle(NonZeroU64);
 
         #[allow(dead_code, reason = "not every kind of handle needs every helper")]
         impl $handle {
             #[inline(always)]
             pub(crate) fn new(index: u32, generation: u32) -> Self {
-                Self { index, generation: NonZeroU32::MIN | generation }
+                Self(NonZeroU64::MIN | (u64::from(index) << 32 | u64::from(generation)))
             }
 
             /// The live record at `index`.
@@ -75,34 +72,39 @@ macro_rules! handles {
 
             #[inline(always)]
             pub(crate) fn index(self) -> u32 {
-                self.index
+                (self.0.get() >> 32) as u32
+            }
+
+            #[inline(always)]
+            fn generation(self) -> u32 {
+                self.0.get() as u32
             }
 
             #[inline(always)]
             pub(crate) fn checked_index(self, ir: &Ir) -> u32 {
                 self.data(ir);
-                self.index
+                self.index()
             }
 
             #[inline(always)]
             pub(crate) fn data(self, ir: &Ir) -> &$data {
-                match ir.$pool.get(self.index) {
-                    Some(data) if data.generation == self.generation.get() => data,
-                    _ => stale(stringify!($handle), self.index),
+                match ir.$pool.get(self.index()) {
+                    Some(data) if data.generation == self.generation() => data,
+                    _ => stale(stringify!($handle), self.index()),
                 }
             }
 
             /// Whether it still exists in `ir`. Everything else panics if it does not.
-            #[inline]
+            #[inline(always)]
             pub fn is_live(self, ir: &Ir) -> bool {
-                ir.$pool.get(self.index).is_some_and(|data| data.generation == self.generation.get())
+                ir.$pool.get(self.index()).is_some_and(|data| data.generation == self.generation())
             }
         }
 
         impl sealed::Slot for $handle {
             #[inline(always)]
             fn slot(self) -> (u32, NonZeroU32) {
-                (self.index, self.generation)
+                (self.index(), NonZeroU32::MIN | self.generation())
             }
         }
 
@@ -110,7 +112,7 @@ macro_rules! handles {
 
         impl fmt::Debug for $handle {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{}({})", stringify!($handle), self.index)
+                write!(f, "{}({})", stringify!($handle), self.index())
             }
         }
     )*};

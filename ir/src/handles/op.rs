@@ -38,7 +38,7 @@ impl From<Attr> for Folded {
 }
 
 impl Ir {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn name_of(&self, op: &OpData) -> OpName {
         let spelling = op.def.traits.contains(Traits::UNKNOWN).then(|| self.slot_of(op, UNKNOWN_NAME_SLOT));
         spelling.flatten().map_or(OpName::new(op.def), OpName::unknown)
@@ -47,33 +47,33 @@ impl Ir {
 
 /// Its kind.
 impl Op {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn def(self, ir: &Ir) -> &'static OpDef {
         self.data(ir).def
     }
 
     /// Its kind.
-    #[inline]
+    #[inline(always)]
     pub fn name(self, ir: &Ir) -> OpName {
         ir.name_of(self.data(ir))
     }
 
     /// Whether it is a `T`.
-    #[inline]
+    #[inline(always)]
     #[doc(alias = "isa")]
     pub fn is<T: TypedOp>(self, ir: &Ir) -> bool {
         std::ptr::eq(self.def(ir), T::op_name().def())
     }
 
     /// This op as a `T`, if it is one.
-    #[inline]
+    #[inline(always)]
     #[doc(alias = "dyn_cast")]
     pub fn cast<T: TypedOp>(self, ir: &Ir) -> Option<T> {
         self.is::<T>(ir).then(|| T::from_op_unchecked(self))
     }
 
     /// Whether it has all of `traits`.
-    #[inline]
+    #[inline(always)]
     #[doc(alias = "hasTrait")]
     pub fn has(self, ir: &Ir, traits: Traits) -> bool {
         self.def(ir).traits.contains(traits)
@@ -92,7 +92,7 @@ impl Op {
     }
 
     /// Where it came from.
-    #[inline]
+    #[inline(always)]
     pub fn location(self, ir: &Ir) -> Location {
         self.data(ir).location
     }
@@ -108,65 +108,65 @@ impl Op {
 /// Its operands, results, successors and regions. An index that is out of range panics.
 impl Op {
     /// The number of operands.
-    #[inline]
+    #[inline(always)]
     pub fn operand_count(self, ir: &Ir) -> usize {
         self.data(ir).operands.len as usize
     }
 
     /// The operand at `index`.
-    #[inline]
+    #[inline(always)]
     pub fn operand(self, ir: &Ir, index: usize) -> Value {
         let run = self.data(ir).operands;
         Value::at(ir, ir.uses[run.start + checked("operand", index, run.len)].target)
     }
 
     /// Its operands.
-    #[inline]
+    #[inline(always)]
     pub fn operands(self, ir: &Ir) -> impl Items<Value> + use<'_> {
         indexed(self.data(ir).operands.indices(), |index| Value::at(ir, ir.uses[index].target))
     }
 
     /// The types of its operands.
-    #[inline]
+    #[inline(always)]
     pub fn operand_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
         indexed(self.data(ir).operands.indices(), |index| ir.values[ir.uses[index].target].ty)
     }
 
     /// The number of results.
-    #[inline]
+    #[inline(always)]
     pub fn result_count(self, ir: &Ir) -> usize {
         ir.defined_len(self.data(ir).results) as usize
     }
 
     /// The result at `index`.
-    #[inline]
+    #[inline(always)]
     pub fn result_at(self, ir: &Ir, index: usize) -> Value {
         let results = self.data(ir).results;
         Value::at(ir, ir.defined_at(results, checked("result", index, ir.defined_len(results))))
     }
 
     /// Its first result, which for most ops is the only one.
-    #[inline]
+    #[inline(always)]
     pub fn result(self, ir: &Ir) -> Value {
         self.result_at(ir, 0)
     }
 
     /// Its results.
-    #[inline]
+    #[inline(always)]
     pub fn results(self, ir: &Ir) -> impl Items<Value> + use<'_> {
         let results = self.data(ir).results;
         indexed(0..ir.defined_len(results), move |position| Value::at(ir, ir.defined_at(results, position)))
     }
 
     /// The types of its results.
-    #[inline]
+    #[inline(always)]
     pub fn result_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
         let results = self.data(ir).results;
         indexed(0..ir.defined_len(results), move |position| ir.values[ir.defined_at(results, position)].ty)
     }
 
     /// Whether any of its results is used.
-    #[inline]
+    #[inline(always)]
     pub fn is_used(self, ir: &Ir) -> bool {
         ir.first_used(self.data(ir).results).is_some()
     }
@@ -179,7 +179,7 @@ impl Op {
     }
 
     /// The blocks that it may branch to.
-    #[inline]
+    #[inline(always)]
     pub fn successors(self, ir: &Ir) -> impl Items<Block> + use<'_> {
         indexed(ir.successor_run(self.data(ir)).indices(), |index| Block::at(ir, ir.uses[index].target))
     }
@@ -192,7 +192,7 @@ impl Op {
     }
 
     /// Its regions.
-    #[inline]
+    #[inline(always)]
     pub fn regions(self, ir: &Ir) -> impl Items<Region> + use<'_> {
         let data = self.data(ir);
         indexed(0..ir.region_count(data), move |position| Region::at(ir, ir.region_at(data, position)))
@@ -202,7 +202,7 @@ impl Op {
 /// Its properties, written `<{...}>`, and its discardable attributes, written `{...}`.
 impl Op {
     /// The property in `slot`, as [`OpName::property_count`] numbers them. One at its default is `None`.
-    #[inline]
+    #[inline(always)]
     pub fn property_at(self, ir: &Ir, slot: usize) -> Option<Attr> {
         let data = self.data(ir);
         checked("property slot", slot, data.def.slot_count() as u32);
@@ -225,12 +225,13 @@ impl Op {
     }
 
     /// The dictionary of the properties that its kind does not declare: for an unknown op, all of them.
+    #[inline(always)]
     pub fn undeclared_properties(self, ir: &Ir) -> Option<Attr> {
         self.property_at(ir, self.def(ir).undeclared_slot()?)
     }
 
     /// The dictionary of its discardable attributes, unless it has none.
-    #[inline]
+    #[inline(always)]
     pub fn attributes(self, ir: &Ir) -> Option<Attr> {
         ir.attributes_of(self.data(ir))
     }
@@ -244,7 +245,7 @@ impl Op {
 /// Its place.
 impl Op {
     /// The block that holds it. A top-level op has none.
-    #[inline]
+    #[inline(always)]
     pub fn block(self, ir: &Ir) -> Option<Block> {
         Block::link(ir, self.data(ir).block)
     }
@@ -274,13 +275,13 @@ impl Op {
     }
 
     /// The op after it in its block.
-    #[inline]
+    #[inline(always)]
     pub fn next(self, ir: &Ir) -> Option<Op> {
         Op::link(ir, self.data(ir).next)
     }
 
     /// The op before it in its block.
-    #[inline]
+    #[inline(always)]
     pub fn prev(self, ir: &Ir) -> Option<Op> {
         Op::link(ir, self.data(ir).prev)
     }

@@ -45,13 +45,13 @@ impl Ir {
 
 impl Value {
     /// Its type.
-    #[inline]
+    #[inline(always)]
     pub fn ty(self, ir: &Ir) -> Type {
         self.data(ir).ty
     }
 
     /// What defines it.
-    #[inline]
+    #[inline(always)]
     pub fn definition(self, ir: &Ir) -> Definition {
         let data = self.data(ir);
         let index = (data.position & !ARGUMENT) as usize;
@@ -63,21 +63,21 @@ impl Value {
     }
 
     /// The op whose result it is.
-    #[inline]
+    #[inline(always)]
     pub fn defining_op(self, ir: &Ir) -> Option<Op> {
         let data = self.data(ir);
         if data.position & ARGUMENT == 0 { Op::link(ir, data.owner) } else { None }
     }
 
     /// The op whose result it is, if that is a `T`.
-    #[inline]
+    #[inline(always)]
     #[doc(alias = "getDefiningOp")]
     pub fn defined_by<T: TypedOp>(self, ir: &Ir) -> Option<T> {
         self.defining_op(ir)?.cast(ir)
     }
 
     /// Its value, if an op with [`Traits::CONSTANT`] defines it.
-    #[inline]
+    #[inline(always)]
     #[doc(alias = "m_Constant")]
     pub fn constant(self, ir: &Ir) -> Option<Attr> {
         let data = self.data(ir);
@@ -117,13 +117,13 @@ impl Value {
     }
 
     /// Whether it has a use.
-    #[inline]
+    #[inline(always)]
     pub fn is_used(self, ir: &Ir) -> bool {
         self.data(ir).first_use != NONE
     }
 
     /// Whether it has exactly one use.
-    #[inline]
+    #[inline(always)]
     pub fn has_one_use(self, ir: &Ir) -> bool {
         ir.uses.get(self.data(ir).first_use).is_some_and(|first| first.next == NONE)
     }

@@ -107,8 +107,17 @@ impl Ir {
 
     #[inline(always)]
     pub(crate) fn first_used(&self, defined: Defined) -> Option<Value> {
-        let mut values = (0..self.defined_len(defined)).map(|position| self.defined_at(defined, position));
-        values.find(|&value| self.values[value].first_use != NONE).map(|value| Value::at(self, value))
+        let used = |value: &u32| self.values.get(*value).is_some_and(|data| data.first_use != NONE);
+        let first = match defined.list() {
+            None => Some(defined.0).filter(used),
+            Some(list) => self.find_in_list(list, used),
+        };
+        first.map(|value| Value::at(self, value))
+    }
+
+    #[inline(never)]
+    fn find_in_list(&self, list: List, test: impl Fn(&u32) -> bool) -> Option<u32> {
+        (0..self.list_len(list)).map(|position| self.words[list.at(position)]).find(test)
     }
 
     #[inline(always)]

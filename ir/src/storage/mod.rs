@@ -79,12 +79,12 @@ impl Ir {
             + self.words.bytes()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn list_len(&self, list: List) -> u32 {
         if list == List::EMPTY { 0 } else { self.words[list.0] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn defined_len(&self, defined: Defined) -> u32 {
         match defined.list() {
             Some(list) => self.words[list.0],
@@ -92,12 +92,12 @@ impl Ir {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn defined_at(&self, defined: Defined, position: u32) -> u32 {
         defined.list().map_or(defined.0, |list| self.words[list.at(position)])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn successor_run(&self, op: &OpData) -> Run {
         if op.extra == List::EMPTY {
             return Run::default();
@@ -106,7 +106,7 @@ impl Ir {
         Run { start: word(extra::SUCCESSOR_START), len: word(extra::SUCCESSOR_COUNT) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn region_count(&self, op: &OpData) -> u32 {
         self.list_len(op.extra).saturating_sub(extra::REGIONS)
     }
@@ -116,7 +116,7 @@ impl Ir {
         self.words[op.extra.at(extra::REGIONS + position)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn attributes_of(&self, op: &OpData) -> Option<Attr> {
         if op.extra == List::EMPTY {
             None
@@ -126,7 +126,7 @@ impl Ir {
     }
 
     /// The property in `slot`, which must be one that the op's kind has.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slot_of(&self, op: &OpData, slot: usize) -> Option<Attr> {
         let inline = op.def.slot_count() <= 1;
         Attr::from_bits(if inline { op.properties } else { self.words[List(op.properties).at(slot as u32)] })

@@ -46,7 +46,32 @@ impl Argument {
 #[derive(Clone, Copy)]
 pub(super) struct Named {
     name: UnresolvedOperand,
+    key: Key,
     first: Value,
+}
+
+/// A short name as one word, which is compared without reading the text again; or a tagged hash of a long one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Key(u64);
+
+impl Key {
+    /// Names are ASCII, so no short one has this bit.
+    const LONG: u64 = 1 << 63;
+
+    #[inline(always)]
+    fn new(text: &[u8], name: UnresolvedOperand) -> Self {
+        let (rest, length) = (&text[name.start + 1..], name.length as usize - 1);
+        match rest.first_chunk() {
+            _ if length > 8 => Self(Self::LONG | u64::from(hash_name(&rest[..length]))),
+            Some(&word) => Self(u64::from_le_bytes(word) & u64::MAX >> (64 - 8 * length)),
+            None => Self(rest[..length].iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))),
+        }
+    }
+
+    #[inline(always)]
+    fn hash(self) -> u32 {
+        ((self.0 ^ self.0 >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -113,8 +138,11 @@ impl<'a> Parser<'a> {
 
 impl Reader<'_> {
     #[inline(always)]
-    fn find(&self, hash: u32, spelling: &[u8]) -> Option<Named> {
-        self.values.find(hash, |named| self.parser.spelling(named.name) == spelling).copied()
+    fn find(&self, name: UnresolvedOperand) -> (Key, Option<&Named>) {
+        let key = Key::new(self.parser.source.text.as_bytes(), name);
+        let same_text = |other| self.parser.spelling(other) == self.parser.spelling(name);
+        let is_it = |named: &Named| named.key == key && (key.0 & Key::LONG == 0 || same_text(named.name));
+        (key, self.values.find(key.hash(), is_it))
     }
 
     #[inline(always)]
@@ -131,9 +159,8 @@ impl Reader<'_> {
     /// The value that `operand` names, which must be a `ty`, or a stand-in until it is defined.
     #[inline]
     pub(super) fn resolve(&mut self, operand: UnresolvedOperand, ty: Type) -> Result<Value> {
-        let spelling = self.parser.spelling(operand);
-        let (value, known_at) = match self.find(hash_name(spelling), spelling) {
-            Some(Named { name, first }) if operand.number < name.number => {
+        let (value, known_at) = match self.find(operand).1 {
+            Some(&Named { name, first, .. }) if operand.number < name.number => {
                 (self.nth(first, operand.number), name)
             }
             Some(named) => return Err(self.no_such_result(operand, named.name)),
@@ -152,13 +179,12 @@ impl Reader<'_> {
     /// Makes `name` stand for `count` values from `first` on.
     #[inline]
     pub(super) fn define(&mut self, name: UnresolvedOperand, first: Value, count: u32) -> Result {
-        let spelling = self.parser.spelling(name);
-        let hash = hash_name(spelling);
-        if let Some(earlier) = self.find(hash, spelling) {
+        let (key, earlier) = self.find(name);
+        if let Some(earlier) = earlier {
             let note = self.parser.error_at(Mark(earlier.name.start), "previously defined here");
             return Err(self.parser.value_error(name, "is defined twice").with_note(note));
         }
-        self.values.push(hash, Named { name: UnresolvedOperand { number: count, ..name }, first });
+        self.values.push(key.hash(), Named { name: UnresolvedOperand { number: count, ..name }, key, first });
         if self.stand_ins.is_empty() { Ok(()) } else { self.replace_stand_ins(name, first, count) }
     }
 

@@ -22,8 +22,11 @@ const LIGHT: u32 = 32;
 const REPEATS: u64 = 4096;
 
 /// Whether a survey has to look at `part`.
-#[inline]
+#[inline(always)]
 pub(super) fn may_hold_alias(cx: &Context, part: Part) -> bool {
+    if part.as_type().is_some_and(|ty| ty.constant_spelling().is_some()) {
+        return false;
+    }
     let extent = part.extent(cx);
     extent.has_alias || extent.weight >= LIGHT
 }

@@ -11,7 +11,7 @@ use super::aliases::may_hold_alias;
 use super::push_decimal;
 use crate::text::characters::{hex_digits, is_digit, is_name};
 use crate::text::scoped::{ScopedTable, hash_name};
-use crate::{Block, Handle, Ir, Op, Part, Region, SideTable, Value};
+use crate::{Attr, Block, Handle, Ir, Op, Part, Region, SideTable, Value};
 
 /// The [`Name::member`] of a value that has its name to itself.
 const ALONE: u32 = u32::MAX;
@@ -50,12 +50,10 @@ pub(super) struct Names {
 /// Whether `op` itself holds a type or an attribute that a survey has to look at, apart from its operands.
 #[inline]
 pub(super) fn may_need_alias(ir: &Ir, op: Op) -> bool {
+    let may_hold = |attr: Option<Attr>| attr.is_some_and(|attr| may_hold_alias(ir, Part::Attr(attr)));
     op.result_types(ir).any(|ty| may_hold_alias(ir, Part::Type(ty)))
-        || op
-            .properties(ir)
-            .chain([op.attributes(ir)])
-            .flatten()
-            .any(|attr| may_hold_alias(ir, Part::Attr(attr)))
+        || op.properties(ir).any(may_hold)
+        || may_hold(op.attributes(ir))
 }
 
 #[derive(Clone, Copy, Default)]
