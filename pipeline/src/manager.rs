@@ -20,7 +20,7 @@ use crate::{Instrumentation, Message, Metrics, PassRegistry, Pipeline, Switches,
 /// use unbraid_pipeline::{PassManager, PassState};
 ///
 /// fn mark(ir: &mut Ir, op: Op, _: &mut PassState<'_>) -> Result {
-///     ir.set_attribute(op, "seen", Attr::UNIT);
+///     ir.set_attribute(op, "my.seen", Attr::UNIT);
 ///     Ok(())
 /// }
 ///
@@ -32,7 +32,7 @@ use crate::{Instrumentation, Message, Metrics, PassRegistry, Pipeline, Switches,
 /// passes.nest("builtin.module")?.add_instance("mark", mark);
 /// passes.run(&mut ir, module)?;
 ///
-/// assert_eq!(module.walk(&ir).filter(|op| op.attribute(&ir, "seen").is_some()).count(), 2);
+/// assert_eq!(module.walk(&ir).filter(|op| op.attribute(&ir, "my.seen").is_some()).count(), 2);
 /// # Ok::<(), unbraid_ir::Diagnostic>(())
 /// ```
 pub struct PassManager {
