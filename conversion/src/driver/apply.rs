@@ -97,13 +97,19 @@ impl ConversionPatternRewriter<'_> {
     /// Lists the new ops, then the changed ones, then `root`. It fails if nothing has changed.
     #[inline]
     fn collect_products(&mut self, root: Op, first_touched: usize, checkpoint: &Checkpoint) -> Result {
-        let (state, mut has_changed) = (&mut *self.state, false);
+        let state = &mut *self.state;
         self.ir.for_each_change(checkpoint, |change| {
-            has_changed = true;
             if let Change::OpInserted(op) = change {
                 state.products.push(op);
             }
         });
+        // Placeholders for the operands are in the journal too, but are no change.
+        let is_gone =
+            !root.is_live(self.ir) || state.running.is_some_and(|(_, name, _)| name != root.name(self.ir));
+        let mut has_changed = is_gone;
+        if !is_gone {
+            self.ir.for_each_change(checkpoint, |_| has_changed = true);
+        }
         if !has_changed {
             return Err("it reported success, but changed nothing".into());
         }

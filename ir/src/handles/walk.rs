@@ -56,6 +56,17 @@ impl Walk<'_> {
         }
     }
 
+    fn advance(&mut self) -> Option<()> {
+        let next = match self.step {
+            Step::Start => Some(self.root),
+            Step::Enter => self.ir.first_inside(self.current).or_else(|| self.after(self.current)),
+            Step::Skip => self.after(self.current),
+            Step::Done => None,
+        };
+        self.step = if next.is_some() { Step::Enter } else { Step::Done };
+        next.map(|next| self.current = next)
+    }
+
     #[inline]
     fn after(&self, mut op: u32) -> Option<u32> {
         while op != self.root {
@@ -71,16 +82,19 @@ impl Walk<'_> {
 impl Iterator for Walk<'_> {
     type Item = Op;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Op> {
-        let next = match self.step {
-            Step::Start => Some(self.root),
-            Step::Enter => self.ir.first_inside(self.current).or_else(|| self.after(self.current)),
-            Step::Skip => self.after(self.current),
-            Step::Done => None,
-        };
-        self.step = if next.is_some() { Step::Enter } else { Step::Done };
-        self.current = next?;
+        // Most ops hold nothing and are followed by another.
+        if let Step::Enter = self.step
+            && let data = &self.ir.ops[self.current]
+            && data.extra == List::EMPTY
+            && data.next != NONE
+            && self.current != self.root
+        {
+            self.current = data.next;
+        } else {
+            self.advance()?;
+        }
         Some(Op::at(self.ir, self.current))
     }
 }

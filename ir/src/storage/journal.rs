@@ -300,6 +300,8 @@ impl Ir {
     fn describe(&self, entry: Entry, visit: &mut impl FnMut(Change)) {
         let op = |index| Op::if_live(self, index);
         let block = |index| Block::if_live(self, index);
+        // No lookup here can panic, so those for changes that `visit` ignores are optimized away.
+        let place = |index| self.uses.get(index);
         let mut tell = |change: Option<Change>| change.into_iter().for_each(&mut *visit);
         let dropped = |edge, target| match edge {
             Edge::Operand => Value::if_live(self, target).map(Change::UseDropped),
@@ -314,7 +316,8 @@ impl Ir {
                 for (edge, run) in
                     [(Edge::Operand, data.operands), (Edge::Successor, self.successor_run(data))]
                 {
-                    run.indices().for_each(|index| tell(dropped(edge, self.uses[index].target)));
+                    run.indices()
+                        .for_each(|index| tell(place(index).and_then(|it| dropped(edge, it.target))));
                 }
             }
             Entry::OpRenamed { op: index, .. }
@@ -323,12 +326,12 @@ impl Ir {
             | Entry::AttributesSet { op: index, .. }
             | Entry::ResultsSet { op: index, .. } => tell(op(index).map(Change::OpModified)),
             Entry::UseSet { edge, index, target, .. } => {
-                tell(op(self.uses[index].user).map(Change::OpModified));
+                tell(place(index).and_then(|it| op(it.user)).map(Change::OpModified));
                 tell(dropped(edge, target));
             }
             Entry::UsesSet { edge, op: index, run } => {
                 tell(op(index).map(Change::OpModified));
-                run.indices().for_each(|index| tell(dropped(edge, self.uses[index].target)));
+                run.indices().for_each(|index| tell(place(index).and_then(|it| dropped(edge, it.target))));
             }
             Entry::ArgumentsSet { block: index, .. } | Entry::ArgumentPushed(index) => {
                 tell(block(index).map(Change::BlockModified));

@@ -107,7 +107,7 @@ impl Parser<'_> {
         if !self.peek("{") {
             return Err(self.expected("`{`"));
         }
-        self.remembering(|p| p.brackets_end(p.at), |p| p.new_dictionary().map(Part::Attr)).map(as_attr)
+        self.remembering(Self::dictionary_end, |p| p.new_dictionary().map(Part::Attr)).map(as_attr)
     }
 
     fn new_dictionary(&mut self) -> Result<Attr> {

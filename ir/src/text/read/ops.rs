@@ -18,6 +18,11 @@ use crate::{
 
 const GENERIC_HINT: &str = "print the file with `mlir-opt --mlir-print-op-generic`";
 
+/// Few enough to stay in the cache.
+const REMEMBERED_SLOTS: usize = 1024;
+
+type Slots = SmallVec<[Option<Attr>; 16]>;
+
 pub(super) struct Reader<'a> {
     pub(super) parser: Parser<'a>,
     pub(super) ir: &'a mut Ir,
@@ -31,6 +36,8 @@ pub(super) struct Reader<'a> {
     pub(super) deferred: Vec<(Located, Mark)>,
     /// Quoted names, and bare ones that need no default dialect.
     op_names: FxHashMap<&'a [u8], OpName>,
+    /// The slots that a dictionary of properties filled for an op of some kind.
+    slots: FxHashMap<(OpName, Attr), Slots>,
 }
 
 /// An op that is being read.
@@ -40,7 +47,7 @@ pub(super) struct Pending {
     pub(super) operands: Values,
     pub(super) results: Types,
     /// As many slots as have been needed.
-    pub(super) properties: SmallVec<[Option<Attr>; 8]>,
+    pub(super) properties: Slots,
     pub(super) attributes: Option<Attr>,
     pub(super) successors: SmallVec<[Block; 2]>,
     pub(super) regions: SmallVec<[Region; 2]>,
@@ -76,6 +83,7 @@ impl<'a> Reader<'a> {
             detached: vec![top],
             deferred: Vec::new(),
             op_names: FxHashMap::default(),
+            slots: FxHashMap::default(),
         }
     }
 
@@ -262,8 +270,21 @@ impl<'a> Reader<'a> {
 
     #[inline(never)]
     fn properties(&mut self, op: &mut Pending) -> Result {
-        let (cx, def, mark) = (self.parser.cx, op.name.def(), self.parser.mark());
-        let mut rest = self.parser.attribute()?;
+        let (mark, written) = (self.parser.mark(), self.parser.attribute()?);
+        if let Some(slots) = self.slots.get(&(op.name, written)) {
+            op.properties.extend_from_slice(slots);
+            return Ok(());
+        }
+        self.place_properties(op, mark, written)?;
+        if self.slots.len() >= REMEMBERED_SLOTS {
+            self.slots.clear();
+        }
+        self.slots.insert((op.name, written), Slots::from_slice(&op.properties));
+        Ok(())
+    }
+
+    fn place_properties(&self, op: &mut Pending, mark: Mark, mut rest: Attr) -> Result {
+        let (cx, def) = (self.parser.cx, op.name.def());
         if op.name.is_known() {
             if rest.as_dictionary(cx).is_none() {
                 return Err(self

@@ -111,6 +111,13 @@ impl<'a> Parser<'a> {
         None
     }
 
+    /// A guess at where a dictionary ends, which is right unless it holds another.
+    #[inline]
+    pub(super) fn dictionary_end(&self) -> Option<usize> {
+        let window = &self.text[self.at..self.text.len().min(self.at + LOOKAHEAD)];
+        memchr::memchr(b'}', window).map(|length| self.at + length + 1)
+    }
+
     /// The place of the next token.
     #[inline]
     pub fn mark(&self) -> Mark {

@@ -92,6 +92,7 @@ impl<'a> OpDisplay<'a> {
             names: Names::new(ir, op, style.generic, !style.summary),
             sink: sink.map(|sink| sink as _),
             outcome: Ok(()),
+            property_spellings: Default::default(),
             indent: 0,
             depth: 0,
             default_dialect: "builtin",

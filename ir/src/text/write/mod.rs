@@ -12,26 +12,23 @@ mod file;
 mod float;
 mod names;
 mod ops;
+mod spellings;
 mod types;
 
 use std::fmt;
 use std::io::Write as _;
-use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use self::aliases::Aliases;
 use self::file::Blobs;
+use self::spellings::Spellings;
 use super::characters::{hex_digits, is_bare_identifier};
 use crate::stack::with_stack;
 use crate::{Context, Int, Part};
 
 pub use self::custom::{OpPrinter, RegionStyle};
 pub use self::display::OpDisplay;
-
-/// Spellings up to this length are kept, up to this many of them.
-const KEPT_LENGTH: usize = 1024;
-const KEPT_COUNT: usize = 1 << 16;
 
 /// Writes tokens, types and attributes. A dialect's types and attributes are written with one.
 ///
@@ -46,9 +43,7 @@ pub struct Printer<'a> {
     /// How many types and attributes are open.
     depth: usize,
     aliases: Aliases<'a>,
-    /// Where in `spellings` each part is that was written before.
-    spelled: FxHashMap<Part, Range<usize>>,
-    spellings: Vec<u8>,
+    spellings: Spellings<Part>,
     /// The number that each `distinct` id is written with.
     distinct: FxHashMap<u32, usize>,
     blobs: Blobs,
@@ -69,8 +64,7 @@ impl<'a> Printer<'a> {
             room,
             depth: 0,
             aliases: Aliases::default(),
-            spelled: FxHashMap::default(),
-            spellings: Vec::new(),
+            spellings: Spellings::default(),
             distinct: FxHashMap::default(),
             blobs: Blobs::default(),
         }
@@ -169,19 +163,13 @@ impl<'a> Printer<'a> {
 
     /// Writes `part` by its alias, or else in full.
     fn part(&mut self, part: Part) {
-        if let Some(kept) = self.spelled.get(&part) {
-            return self.out.extend_from_slice(&self.spellings[kept.clone()]);
+        if let Some(kept) = self.spellings.get(&part) {
+            return self.out.extend_from_slice(kept);
         }
         let start = self.out.len();
         self.aliased_or(part, |p| p.spell(part));
-        if self.out.len() - start <= KEPT_LENGTH && !self.aliases.is_surveying() {
-            if self.spelled.len() >= KEPT_COUNT {
-                self.spelled.clear();
-                self.spellings.clear();
-            }
-            let kept_start = self.spellings.len();
-            self.spellings.extend_from_slice(&self.out[start..]);
-            self.spelled.insert(part, kept_start..self.spellings.len());
+        if !self.aliases.is_surveying() {
+            self.spellings.keep(part, &self.out[start..]);
         }
     }
 

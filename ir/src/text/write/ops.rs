@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 use super::aliases::may_hold_alias;
 use super::display::Style;
 use super::names::{Names, may_need_alias};
+use super::spellings::Spellings;
 use super::{OpPrinter, Printer, RegionStyle};
 use crate::stack::with_stack;
-use crate::{Attr, Block, Ir, Location, Op, Part, Region, Traits, Value};
+use crate::{Attr, Block, Ir, Location, Op, OpName, Part, Region, Traits, Value};
 
 /// Lines are indented no further than this many levels, or deep nesting would make the output quadratic.
 const MAX_INDENT: usize = 64;
@@ -19,11 +20,15 @@ const CHUNK: usize = 1 << 16;
 
 pub(super) type Entries<'a> = SmallVec<[(&'a [u8], Attr); 8]>;
 
+/// All that the text of an op's properties depends on: its kind, and the slots that are set.
+pub(super) type PropertyKey = (OpName, SmallVec<[(u32, Attr); 8]>);
+
 pub(super) struct Writer<'a> {
     pub(super) printer: Printer<'a>,
     pub(super) ir: &'a Ir,
     pub(super) style: Style,
     pub(super) names: Names,
+    pub(super) property_spellings: Spellings<PropertyKey>,
     /// Where full buffers go. Without one the buffer keeps all.
     pub(super) sink: Option<&'a mut (dyn io::Write + Send)>,
     pub(super) outcome: io::Result<()>,
@@ -121,14 +126,18 @@ impl<'a> Writer<'a> {
         }
         op.regions(ir).for_each(|region| self.region(region, RegionStyle::FULL, ""));
         op.operand_types(ir).chain(op.result_types(ir)).for_each(|ty| self.printer.survey(Part::Type(ty)));
-        let mut entries = self.properties(op);
-        entries.extend(self.entries_of(op.attributes(ir)));
-        entries.sort_by_key(|&(name, _)| name);
         let whole = self.whole_properties(op);
-        whole
-            .into_iter()
-            .chain(entries.iter().map(|&(_, attr)| attr))
-            .for_each(|attr| self.printer.survey(Part::Attr(attr)));
+        whole.into_iter().for_each(|attr| self.printer.survey(Part::Attr(attr)));
+        let mut entries = Entries::new();
+        let mut note = |name, attr| {
+            if may_hold_alias(ir, Part::Attr(attr)) {
+                entries.push((name, attr));
+            }
+        };
+        self.for_each_property(op, whole.is_none(), &mut note);
+        self.entries_of(op.attributes(ir)).for_each(|(name, attr)| note(name, attr));
+        entries.sort_by_key(|&(name, _)| name);
+        entries.into_iter().for_each(|(_, attr)| self.printer.survey(Part::Attr(attr)));
     }
 
     pub(super) fn entries_of(
@@ -149,20 +158,39 @@ impl<'a> Writer<'a> {
             .then_some(properties)
     }
 
-    /// The properties of `op` by name, with their defaults, unless they are written as a whole.
-    fn properties(&self, op: Op) -> Entries<'a> {
-        let (ir, mut entries) = (self.ir, Entries::new());
+    /// Visits the declared properties of `op` with their defaults, and the others if `undeclared`.
+    #[inline]
+    fn for_each_property(&self, op: Op, undeclared: bool, mut visit: impl FnMut(&'a [u8], Attr)) {
+        let ir = self.ir;
         for (declared, slot) in op.def(ir).properties.iter().zip(op.properties(ir)) {
-            entries.extend(
-                slot.or_else(|| declared.default.map(|default| default(ir)))
-                    .map(|attr| (declared.name.as_bytes(), attr)),
-            );
+            if let Some(attr) = slot.or_else(|| declared.default.map(|default| default(ir))) {
+                visit(declared.name.as_bytes(), attr);
+            }
         }
-        if self.whole_properties(op).is_none() {
-            entries.extend(self.entries_of(op.undeclared_properties(ir)));
+        let others = op.undeclared_properties(ir).filter(|_| undeclared);
+        self.entries_of(others).for_each(|(name, attr)| visit(name, attr));
+    }
+
+    /// ` <{...}>`, unless there are none. Most ops have the same as one before them.
+    fn properties(&mut self, op: Op) {
+        let mut key: PropertyKey = (op.name(self.ir), SmallVec::new());
+        for (slot, attr) in (0..).zip(op.properties(self.ir)) {
+            if let Some(attr) = attr {
+                key.1.push((slot, attr));
+            }
         }
+        if let Some(kept) = self.property_spellings.get(&key) {
+            return self.printer.out.extend_from_slice(kept);
+        }
+        let (start, whole, mut entries) = (self.printer.out.len(), self.whole_properties(op), Entries::new());
+        self.for_each_property(op, whole.is_none(), |name, attr| entries.push((name, attr)));
         entries.sort_unstable_by_key(|&(name, _)| name);
-        entries
+        if let Some(whole) = whole {
+            self.printer.bracketed(" <", |p| p.attribute(whole));
+        } else if !entries.is_empty() {
+            self.printer.bracketed(" <", |p| p.entries(entries));
+        }
+        self.property_spellings.keep(key, &self.printer.out[start..]);
     }
 
     fn generic_form(&mut self, op: Op) {
@@ -187,7 +215,10 @@ impl<'a> Writer<'a> {
     #[inline(never)]
     fn generic_head(&mut self, op: Op) {
         let ir = self.ir;
-        self.printer.quoted(op.name(ir).as_str(ir).as_bytes());
+        match op.name(ir).unknown_spelling() {
+            Some(name) => self.printer.quoted(name.as_bytes(ir).unwrap_or_default()),
+            None => ["\"", op.def(ir).name, "\""].into_iter().for_each(|text| self.printer.write(text)),
+        }
         let mut p = OpPrinter::new(self, "");
         p.write("(");
         p.values(op.operands(ir));
@@ -197,13 +228,7 @@ impl<'a> Writer<'a> {
             p.comma_separated(op.successors(ir), OpPrinter::successor);
             p.write("]");
         }
-        if let Some(whole) = self.whole_properties(op) {
-            return self.printer.bracketed(" <", |p| p.attribute(whole));
-        }
-        let entries = self.properties(op);
-        if !entries.is_empty() {
-            self.printer.bracketed(" <", |p| p.entries(entries));
-        }
+        self.properties(op);
     }
 
     pub(super) fn region(&mut self, region: Region, style: RegionStyle, default_dialect: &'static str) {
