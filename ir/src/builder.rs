@@ -124,7 +124,7 @@ impl Cursor {
     }
 
     /// Keeps the cursor in its place though `op` is about to leave.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn let_go_of(&mut self, ir: &Ir, op: Op) {
         if self.point == InsertPoint::Before(op) || self.point == InsertPoint::After(op) {
             self.point = self.point.past_its_op(ir).unwrap_or(self.point);
@@ -316,7 +316,13 @@ impl<'a> Builder<'a> {
             InsertPoint::Before(op) | InsertPoint::After(op) => op.location(ir),
             InsertPoint::Start(_) | InsertPoint::End(_) => Location::UNKNOWN,
         };
-        Self { ir, cursor: Cursor { point, location } }
+        Self::with_cursor(ir, Cursor { point, location })
+    }
+
+    /// A builder with the point and the location of `cursor`.
+    #[inline]
+    pub fn with_cursor(ir: &'a mut Ir, cursor: Cursor) -> Self {
+        Self { ir, cursor }
     }
 }
 

@@ -20,16 +20,17 @@ pub trait Replacement {
 }
 
 impl Replacement for Value {
-    #[inline]
+    #[inline(always)]
     fn into_values(self, _: &Ir) -> Values {
-        Values::from_slice(&[self])
+        Values::from_buf_and_len([self; _], 1)
     }
 }
 
 impl<T: Into<Op>> Replacement for T {
-    #[inline]
+    #[inline(always)]
     fn into_values(self, ir: &Ir) -> Values {
-        self.into().results(ir).collect()
+        let op = self.into();
+        if op.result_count(ir) == 1 { op.result(ir).into_values(ir) } else { op.results(ir).collect() }
     }
 }
 
@@ -385,8 +386,19 @@ fn leaving<E: Edit + ?Sized>(editor: &mut E, op: Op) -> &mut Ir {
 }
 
 impl Ir {
-    #[inline]
+    #[inline(always)]
     fn replace_results(&mut self, op: Op, values: &[Value]) -> Result {
+        match *values {
+            [value] if op.result_count(self) == 1 && op.result(self) != value => {
+                self.replace_result(op.result(self), value);
+                Ok(())
+            }
+            _ => self.replace_several_results(op, values),
+        }
+    }
+
+    #[inline(never)]
+    fn replace_several_results(&mut self, op: Op, values: &[Value]) -> Result {
         let (count, given) = (op.result_count(self), values.len());
         if count != given {
             return Err(op.error(self, format!("has {count} results, so {given} values cannot replace it")));

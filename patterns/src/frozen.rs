@@ -59,7 +59,7 @@ impl FrozenPatternSet {
     }
 
     /// The indices of the patterns that may take in ops of kind `name`, in the order to try them.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn candidates(&self, name: OpName) -> &[u32] {
         let own = if name.is_known() { self.0.declared.get(name.index()) } else { self.0.unknown.get(&name) };
         own.unwrap_or(&self.0.general)

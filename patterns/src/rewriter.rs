@@ -21,11 +21,9 @@ pub struct Rewriter<'a> {
 
 impl<'a> Rewriter<'a> {
     /// A rewriter at `cursor`.
-    #[inline]
+    #[inline(always)]
     pub fn new(ir: &'a mut Ir, cursor: Cursor) -> Self {
-        let mut builder = Builder::new(ir, cursor.point);
-        builder.set_location(cursor.location);
-        Self { builder, bridges_types: false }
+        Self { builder: Builder::with_cursor(ir, cursor), bridges_types: false }
     }
 
     /// A rewriter just before `op`, with its location.
@@ -80,8 +78,11 @@ impl Edit for Rewriter<'_> {
 
     #[inline]
     fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) -> Result {
+        if !self.bridges_types {
+            return self.builder.replace_op(op, with);
+        }
         let (op, mut values) = (op.into(), with.into_values(self));
-        if self.bridges_types && values.len() == op.result_count(self) {
+        if values.len() == op.result_count(self) {
             for (index, value) in values.iter_mut().enumerate() {
                 *value = self.bridge(op.result_at(self, index), *value);
             }

@@ -3,11 +3,13 @@
 //! A rewrite is a transaction. It is kept only if it succeeded, changed something, is within the limit
 //! and, on request, verifies. Otherwise, and on a panic, it is undone before anyone hears of it.
 
-use unbraid_ir::{Checkpoint, Diagnostic, Ir, Listener, Location, Op, OpName, Result, verify};
+use unbraid_ir::{
+    Checkpoint, Cursor, Diagnostic, Edit, InsertPoint, Ir, Listener, Location, Op, OpName, Result, verify,
+};
 
 use crate::fold::fold;
 use crate::log::Transcript;
-use crate::{FoldOutcome, FrozenPatternSet, Report, Rewriter, StopReason};
+use crate::{FoldOutcome, FrozenPatternSet, Pattern, Report, Rewriter, Root, StopReason};
 
 /// How many of the last rewrites are looked at to name a cycle.
 const CYCLE_WINDOW: u64 = 256;
@@ -60,6 +62,9 @@ pub(crate) struct Stopped;
 /// Learns from the journal what a rewrite changed.
 pub(crate) trait Follow {
     fn follow(&mut self, ir: &Ir, since: &Checkpoint);
+
+    /// Learns that the op being looked at was erased, and that it had no operands or regions.
+    fn follow_leaf(&mut self, _: &Ir) {}
 }
 
 impl Follow for () {
@@ -91,12 +96,27 @@ struct Pending<'a> {
 }
 
 impl<'a> Pending<'a> {
-    #[inline]
+    #[inline(always)]
     fn open(ir: &'a mut Ir) -> Self {
         Self { checkpoint: Some(ir.checkpoint()), ir }
     }
 
-    #[inline]
+    /// Undoes the edits so far, and stays open.
+    #[inline(always)]
+    fn undo(&mut self) {
+        if let Some(checkpoint) = self.checkpoint.take_if(|checkpoint| self.ir.changed_since(checkpoint)) {
+            self.ir.rollback(checkpoint);
+            self.checkpoint = Some(self.ir.checkpoint());
+        }
+    }
+
+    /// Ends one that has no edits.
+    #[inline(always)]
+    fn close(mut self) {
+        self.checkpoint.take().into_iter().for_each(|checkpoint| self.ir.commit(checkpoint));
+    }
+
+    #[inline(always)]
     fn keep(mut self) -> Checkpoint {
         self.checkpoint.take().expect("only `keep` and `drop` take the checkpoint")
     }
@@ -157,7 +177,7 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     /// Makes an edit of the driver's own, which is no rewrite.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn tidy<T>(&mut self, follower: &mut impl Follow, edit: impl FnOnce(&mut Ir) -> T) -> T {
         let checkpoint = self.ir.checkpoint();
         let value = edit(self.ir);
@@ -165,12 +185,28 @@ impl<'r, 'a> Run<'r, 'a> {
         value
     }
 
+    /// Erases `op`, which is dead.
+    #[inline(always)]
+    pub(crate) fn erase(&mut self, op: Op, follower: &mut impl Follow) {
+        // Little follows from the end of an op that used nothing, such as a constant.
+        if self.aids.listener.is_none() && op.operand_count(self.ir) == 0 && op.regions(self.ir).len() == 0 {
+            self.ir.erase_op(op);
+            self.report.changed = true;
+            follower.follow_leaf(self.ir);
+        } else {
+            self.tidy(follower, |ir| ir.erase_op(op));
+        }
+        self.report.erased += 1;
+    }
+
     /// Offers `op` to its fold hook, and says whether that applied.
     #[inline]
     pub(crate) fn fold(&mut self, op: Op, name: OpName, follower: &mut impl Follow) -> Result<bool, Stopped> {
-        let turn = self.begin(op, name, None);
+        let turn = self.begin(op, name);
         let pending = Pending::open(self.ir);
-        if fold(&mut Rewriter::before(pending.ir, op), op, name) == FoldOutcome::Unchanged {
+        if fold(&mut Rewriter::new(pending.ir, Cursor::new(InsertPoint::Before(op), turn.location)), op, name)
+            == FoldOutcome::Unchanged
+        {
             return Ok(false);
         }
         let checkpoint = pending.keep();
@@ -184,47 +220,66 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     /// Offers `op` to its patterns until one applies.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn offer(
         &mut self,
         op: Op,
         name: OpName,
         follower: &mut impl Follow,
     ) -> Result<Offer, Stopped> {
-        let (all, mut offer) = (self.patterns.patterns(), Offer::Settled);
-        for &index in self.patterns.candidates(name) {
-            let pattern = &all[index as usize];
-            if !pattern.info.root.matches(self.ir, name) {
-                continue;
-            }
-            let turn = self.begin(op, name, Some(index));
-            let pending = Pending::open(self.ir);
-            if let Err(reason) = pattern.match_and_rewrite(&mut Rewriter::before(pending.ir, op), op) {
-                drop(pending);
-                if self.traced {
-                    self.trace_decline(turn, &reason);
-                }
-                offer = if pattern.info.local { offer } else { Offer::Unsettled };
-                continue;
-            }
-            let checkpoint = pending.keep();
-            self.conclude(turn, checkpoint, follower)?;
-            self.report.counts.resize(all.len(), 0);
-            self.report.counts[index as usize] += 1;
-            return Ok(Offer::Rewritten);
+        let candidates = self.patterns.candidates(name);
+        if candidates.is_empty() {
+            Ok(Offer::Settled)
+        } else {
+            self.try_patterns(op, name, candidates, follower)
         }
+    }
+
+    /// The patterns share one checkpoint, since nearly all that decline have edited nothing.
+    #[inline(always)]
+    fn try_patterns(
+        &mut self,
+        op: Op,
+        name: OpName,
+        candidates: &[u32],
+        follower: &mut impl Follow,
+    ) -> Result<Offer, Stopped> {
+        let (all, turn, mut offer) = (self.patterns.patterns(), self.begin(op, name), Offer::Settled);
+        let cursor = Cursor::new(InsertPoint::Before(op), turn.location);
+        let mut pending = Pending::open(self.ir);
+        for &index in candidates {
+            let Pattern { info, rewrite } = &all[index as usize];
+            if matches!(info.root, Root::Interface(_) | Root::Traits(_))
+                && !info.root.matches(pending.ir, name)
+            {
+                continue;
+            }
+            let Err(reason) = rewrite(&mut Rewriter::new(pending.ir, cursor), op) else {
+                let checkpoint = pending.keep();
+                self.conclude(Turn { pattern: Some(index), ..turn }, checkpoint, follower)?;
+                self.report.counts.resize(all.len(), 0);
+                self.report.counts[index as usize] += 1;
+                return Ok(Offer::Rewritten);
+            };
+            pending.undo();
+            if self.traced {
+                trace_decline(&info.name, name.as_str(pending.ir), &reason);
+            }
+            offer = if info.local { offer } else { Offer::Unsettled };
+        }
+        pending.close();
         Ok(offer)
     }
 
-    #[inline]
-    fn begin(&mut self, op: Op, name: OpName, pattern: Option<u32>) -> Turn {
+    #[inline(always)]
+    fn begin(&mut self, op: Op, name: OpName) -> Turn {
         if self.aids.log.is_some() {
             self.transcript.offer(self.ir, op);
         }
-        Turn { pattern, name, location: op.location(self.ir) }
+        Turn { pattern: None, name, location: op.location(self.ir) }
     }
 
-    #[inline]
+    #[inline(never)]
     fn conclude(
         &mut self,
         turn: Turn,
@@ -242,7 +297,7 @@ impl<'r, 'a> Run<'r, 'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn publish(&mut self, checkpoint: Checkpoint, follower: &mut impl Follow) {
         if self.ir.changed_since(&checkpoint) {
             self.report.changed = true;
@@ -305,12 +360,6 @@ impl Run<'_, '_> {
         self.stop(StopReason::Cycle { patterns }, error)
     }
 
-    #[cold]
-    fn trace_decline(&self, turn: Turn, reason: &Diagnostic) {
-        let op = turn.name.as_str(self.ir);
-        tracing::trace!(pattern = self.label(turn), op, reason = reason.message(), "declined");
-    }
-
     fn label(&self, turn: Turn) -> String {
         match turn.pattern {
             Some(index) => self.patterns.patterns()[index as usize].info.name.to_string(),
@@ -321,4 +370,9 @@ impl Run<'_, '_> {
     fn error(&self, turn: Turn, message: String) -> Diagnostic {
         Diagnostic::new(format!("'{}' op {message}", turn.name.as_str(self.ir))).at(self.ir, turn.location)
     }
+}
+
+#[cold]
+fn trace_decline(pattern: &str, op: &str, reason: &Diagnostic) {
+    tracing::trace!(pattern, op, reason = reason.message(), "declined");
 }

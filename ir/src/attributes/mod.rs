@@ -103,7 +103,7 @@ impl Attr {
         if let Some(attr) = attr { attr.0.get() } else { 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn inline_integer(self) -> Option<(Type, i64)> {
         let bits = self.0.get();
         let value = (bits << (32 - VALUE_BITS)) as i32 >> (32 - VALUE_BITS);
@@ -246,9 +246,17 @@ impl Attr {
     }
 
     /// The value of an integer, if it fits.
-    #[inline]
+    #[inline(always)]
     pub fn as_i64(self, cx: &Context) -> Option<i64> {
-        self.inline_integer().map(|(_, value)| value).or_else(|| self.as_int(cx)?.to_i64())
+        match self.inline_integer() {
+            Some((_, value)) => Some(value),
+            None => self.interned_i64(cx),
+        }
+    }
+
+    #[inline(never)]
+    fn interned_i64(self, cx: &Context) -> Option<i64> {
+        self.as_int(cx)?.to_i64()
     }
 
     /// The value of `true` or `false`.

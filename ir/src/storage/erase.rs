@@ -122,10 +122,20 @@ impl Ir {
 
     #[inline(always)]
     fn age_values(&mut self, defined: Defined, step: i32) {
-        for position in 0..self.defined_len(defined) {
-            let value = self.defined_at(defined, position);
-            let generation = &mut self.values[value].generation;
+        self.for_each_defined(defined, |ir, value| {
+            let generation = &mut ir.values[value].generation;
             *generation = generation.wrapping_add_signed(step);
+        });
+    }
+
+    #[inline(always)]
+    fn for_each_defined(&mut self, defined: Defined, visit: impl Fn(&mut Self, u32)) {
+        match defined.list() {
+            None if defined == Defined::EMPTY => {}
+            None => visit(self, defined.0),
+            Some(list) => {
+                (0..self.list_len(list)).for_each(|position| visit(self, self.words[list.at(position)]))
+            }
         }
     }
 
@@ -138,7 +148,7 @@ impl Ir {
     }
 
     /// Kills an op whose results are unused and whose regions are empty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn kill_op(&mut self, op: u32) {
         self.unlink_op(op);
         let data = &mut self.ops[op];
@@ -180,9 +190,7 @@ impl Ir {
 
     #[inline(always)]
     fn release_values(&mut self, defined: Defined) {
-        for position in 0..self.defined_len(defined) {
-            self.free_value(self.defined_at(defined, position));
-        }
+        self.for_each_defined(defined, Self::free_value);
         self.free_defined(defined);
     }
 

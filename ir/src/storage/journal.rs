@@ -104,14 +104,14 @@ pub struct Checkpoint {
 
 impl Ir {
     /// Starts recording edits, so that they can be listed and undone.
-    #[inline]
+    #[inline(always)]
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.journal.open_checkpoints += 1;
         Checkpoint { position: self.journal.entries.len(), depth: self.journal.open_checkpoints - 1 }
     }
 
     /// Keeps the edits made since `checkpoint`. An earlier checkpoint can still undo them.
-    #[inline]
+    #[inline(always)]
     pub fn commit(&mut self, checkpoint: Checkpoint) {
         self.close(&checkpoint);
         if checkpoint.depth == 0 && !self.journal.entries.is_empty() {
@@ -132,7 +132,7 @@ impl Ir {
     }
 
     /// Whether anything was edited since `checkpoint`. Setting something to what it is already is no edit.
-    #[inline]
+    #[inline(always)]
     pub fn changed_since(&self, checkpoint: &Checkpoint) -> bool {
         self.journal.entries.len() > checkpoint.position
     }
@@ -148,7 +148,7 @@ impl Ir {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn close(&mut self, checkpoint: &Checkpoint) {
         let journal = &mut self.journal;
         assert!(

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::journal::Entry;
 use super::pool::{NONE, capacity};
-use super::records::{ARGUMENT, Defined, List, Run, extra};
+use super::records::{ARGUMENT, Defined, List, Run, UseData, extra};
 use super::{Edge, Ir};
 use crate::definition::OpDef;
 use crate::{Attr, Block, Location, Op, OpName, Type, Value};
@@ -27,25 +27,30 @@ impl Ir {
         if from == to {
             return;
         }
-        let mut index = self.values[from].first_use;
-        if index != NONE {
-            while index != NONE {
-                self.retarget_use(Edge::Operand, index, to);
-                index = self.values[from].first_use;
-            }
-            self.record(Entry::ValueReplaced { from, to });
+        if self.values[from].first_use != NONE {
+            self.move_uses(from, to);
         }
         self.collect_value(from);
+    }
+
+    /// Makes each use of the value `from` one of `to`, which is another.
+    #[inline]
+    fn move_uses(&mut self, from: u32, to: u32) {
+        let mut index = std::mem::replace(&mut self.values[from].first_use, NONE);
+        while index != NONE {
+            // Each is the first of its list when its turn comes, so that is where undoing puts it.
+            let UseData { user, next, .. } = self.uses[index];
+            self.link_use(Edge::Operand, index, user, to, NONE);
+            self.record(Entry::UseSet { edge: Edge::Operand, index, target: from, prev: NONE });
+            index = next;
+        }
+        self.record(Entry::ValueReplaced { from, to });
     }
 
     /// As [`Self::retarget_all_uses`], for a result whose op is about to go. Listeners hear of it even if unused.
     #[inline]
     pub(crate) fn replace_result(&mut self, from: Value, to: Value) {
-        if from.is_used(self) {
-            self.retarget_all_uses(from, to);
-        } else {
-            self.record(Entry::ValueReplaced { from: from.index(), to: to.checked_index(self) });
-        }
+        self.move_uses(from.index(), to.checked_index(self));
     }
 
     #[inline]

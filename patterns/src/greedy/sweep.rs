@@ -96,18 +96,22 @@ impl<'r, 'a> Sweep<'r, 'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, op: Op) -> Result<(), Stopped> {
         if !op.is_live(self.run.ir) {
             return Ok(());
         }
-        let name = op.name(self.run.ir);
-        if name.has(Traits::CONSTANT) && !self.pool(op) {
+        let (name, is_used) = (op.name(self.run.ir), op.is_used(self.run.ir));
+        self.work.focus_on(self.run.ir, op);
+        if !is_used && self.erase_if_dead(op) {
+            return Ok(());
+        }
+        if self.work.settings.cse_constants && is_used && name.has(Traits::CONSTANT) && !self.pool(op) {
             return Ok(());
         }
         self.work.enter(self.run.ir, op);
-        if !op.is_used(self.run.ir) && self.erase_if_dead(op) {
-            return Ok(());
+        if !is_used && name.has(Traits::RECURSIVE_EFFECTS) {
+            self.work.unsettle(op);
         }
         let folded = self.work.settings.fold && may_fold(name) && self.run.fold(op, name, &mut self.work)?;
         match if folded { Offer::Rewritten } else { self.run.offer(op, name, &mut self.work)? } {
@@ -128,26 +132,19 @@ impl<'r, 'a> Sweep<'r, 'a> {
         }
     }
 
+    #[inline(never)]
     fn erase_if_dead(&mut self, op: Op) -> bool {
         let dead = self.dead.is_dead(self.run.ir, op);
         if dead {
-            self.run.tidy(&mut self.work, |ir| ir.erase_op(op));
-            self.run.report.erased += 1;
-        } else if op.has(self.run.ir, Traits::RECURSIVE_EFFECTS) {
-            self.work.unsettle(op);
+            self.run.erase(op, &mut self.work);
         }
         dead
     }
 
     /// Hoists the constant `op` or replaces it with its twin, and says whether it is still there.
-    #[inline]
+    #[inline(never)]
     fn pool(&mut self, op: Op) -> bool {
-        let ir = &*self.run.ir;
-        if !self.work.settings.cse_constants || !op.is_used(ir) {
-            return true;
-        }
-        self.work.focus_on(ir, op);
-        let (kept, hoist) = match self.work.constants.place(ir, op) {
+        let (kept, hoist) = match self.work.constants.place(self.run.ir, op) {
             Placement::Stays => return true,
             Placement::Hoist(block) => (op, Some(block)),
             Placement::Merge { twin, hoist } => (twin, hoist),
@@ -168,8 +165,7 @@ impl<'r, 'a> Sweep<'r, 'a> {
     fn erase_unused_constants(&mut self) {
         for op in self.work.constants.take_all() {
             if op.is_live(self.run.ir) && op.has(self.run.ir, Traits::CONSTANT) && !op.is_used(self.run.ir) {
-                self.run.tidy(&mut (), |ir| ir.erase_op(op));
-                self.run.report.erased += 1;
+                self.run.erase(op, &mut ());
             }
         }
     }

@@ -81,15 +81,9 @@ impl Worklist {
         for region in scope.root.regions(ir).filter(|&region| scope.region.is_none_or(|only| only == region))
         {
             self.soil(ir, region);
-            for outermost in region.blocks(ir).flat_map(|block| block.ops(ir)) {
-                let mut add = |op: Op| {
-                    op.regions(ir).for_each(|region| self.soil(ir, region));
-                    ops.push(op);
-                };
-                match (outermost.regions(ir).len(), order) {
-                    (0, _) => ops.push(outermost),
-                    (_, Order::BottomUp) => outermost.walk_post_order(ir).for_each(&mut add),
-                    _ => outermost.walk(ir).for_each(&mut add),
+            for block in region.blocks(ir) {
+                for op in block.ops(ir) {
+                    if op.regions(ir).len() == 0 { ops.push(op) } else { self.list_nest(ir, op, &mut ops) }
                 }
             }
         }
@@ -99,22 +93,44 @@ impl Worklist {
         ops
     }
 
+    #[inline(never)]
+    fn list_nest(&mut self, ir: &Ir, outermost: Op, ops: &mut Vec<Op>) {
+        let order = self.settings.order;
+        let add = |op: Op| {
+            ops.push(op);
+            if op.regions(ir).len() != 0 {
+                self.soil_regions(ir, op);
+            }
+        };
+        if order == Order::BottomUp {
+            outermost.walk_post_order(ir).for_each(add);
+        } else {
+            outermost.walk(ir).for_each(add);
+        }
+    }
+
+    #[inline(never)]
+    fn soil_regions(&mut self, ir: &Ir, op: Op) {
+        op.regions(ir).for_each(|region| self.soil(ir, region));
+    }
+
     /// Notes that `op` is being looked at.
-    #[inline]
+    #[inline(always)]
     pub(super) fn enter(&mut self, ir: &Ir, op: Op) {
-        self.focus_on(ir, op);
         let mark = self.marks.get_or_insert_with(op, Mark::default);
         let old = std::mem::replace(mark, Mark { seen: true, unsettled: mark.unsettled, ..Mark::default() });
         if old.waiting && op.regions(ir).len() != 0 {
             self.reported = None;
         }
         if old.changed {
-            op.results(ir).flat_map(|result| result.users(ir)).for_each(|user| self.touch(ir, user));
+            for result in op.results(ir) {
+                result.users(ir).for_each(|user| self.touch(ir, user));
+            }
         }
     }
 
     /// Notes that the next edits are about `op`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn focus_on(&mut self, ir: &Ir, op: Op) {
         self.focus = op.block(ir);
     }
@@ -123,7 +139,7 @@ impl Worklist {
         self.focus = None;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop(&mut self, random: Option<&mut fastrand::Rng>) -> Option<Op> {
         match random {
             _ if self.queue.is_empty() => None,
@@ -153,7 +169,7 @@ impl Worklist {
     }
 
     /// Has `op` looked at in the next round, if this one changes anything.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unsettle(&mut self, op: Op) {
         if let Some(mark) = self.marks.get_mut(op)
             && !std::mem::replace(&mut mark.unsettled, true)
@@ -174,7 +190,7 @@ impl Worklist {
     }
 
     /// Has `op` looked at again, if it has been seen.
-    #[inline]
+    #[inline(always)]
     pub(super) fn touch(&mut self, ir: &Ir, op: Op) {
         match self.marks.get_mut(op) {
             Some(mark) if mark.waiting => {}
@@ -361,6 +377,11 @@ impl Follow for Worklist {
         if nested {
             self.requeue_in_pre_order(ir, since, start);
         }
+        self.follow_leaf(ir);
+    }
+
+    #[inline]
+    fn follow_leaf(&mut self, ir: &Ir) {
         if self.focus != self.reported {
             self.reported = self.focus;
             if let Some(block) = self.focus.filter(|block| block.is_live(ir)) {
