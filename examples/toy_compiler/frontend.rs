@@ -21,13 +21,13 @@ struct Frontend<'s, 'b> {
     tokens: Tokens<'s>,
     b: Builder<'b>,
     /// For each type, its form in the IR, and the names and types of its fields.
-    types: HashMap<&'s str, (Type, Vec<(&'s str, &'s str)>)>,
+    types: HashMap<&'s str, (Type, Fields<'s>)>,
     /// Each function, and the type of its result.
     functions: HashMap<&'s str, (func::Func, &'s str)>,
     variables: Vec<(&'s str, Typed<'s>)>,
 }
 
-pub fn build(ir: &mut Ir, file: &str, source: &str) -> Result<Module> {
+pub(crate) fn build(ir: &mut Ir, file: &str, source: &str) -> Result<Module> {
     let (module, tokens) = (Module::new(ir), Tokens::new(ir, file, source));
     let end = InsertPoint::End(module.body(ir));
     let types = HashMap::from([("int", (Type::I64, Vec::new())), ("bool", (Type::I1, Vec::new()))]);

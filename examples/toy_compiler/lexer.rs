@@ -3,14 +3,14 @@
 use unbraid::ir::{Context, Diagnostic, Location, Result};
 
 /// The tokens of a file, and how far they have been read.
-pub struct Tokens<'s> {
+pub(crate) struct Tokens<'s> {
     cx: Context,
     tokens: Vec<(&'s str, Location)>,
     next: usize,
 }
 
 impl<'s> Tokens<'s> {
-    pub fn new(cx: &Context, file: &str, source: &'s str) -> Self {
+    pub(crate) fn new(cx: &Context, file: &str, source: &'s str) -> Self {
         let is_word = |c: char| c.is_alphanumeric() || c == '_';
         let mut tokens = Vec::new();
         for (number, line) in (1..).zip(source.lines()) {
@@ -30,31 +30,31 @@ impl<'s> Tokens<'s> {
     }
 
     /// The next token, which is empty at the end.
-    pub fn peek(&self) -> &'s str {
+    pub(crate) fn peek(&self) -> &'s str {
         self.tokens.get(self.next).map_or("", |&(text, _)| text)
     }
 
     /// Where the token that was taken last is.
-    pub fn location(&self) -> Location {
+    pub(crate) fn location(&self) -> Location {
         self.tokens[..self.next].last().map_or(Location::UNKNOWN, |&(_, location)| location)
     }
 
     /// An error at the token that was taken last.
-    pub fn error(&self, message: String) -> Diagnostic {
+    pub(crate) fn error(&self, message: String) -> Diagnostic {
         Diagnostic::new(message).at(&self.cx, self.location())
     }
 
-    pub fn take(&mut self) -> &'s str {
+    pub(crate) fn take(&mut self) -> &'s str {
         let token = self.peek();
         self.next = self.tokens.len().min(self.next + 1);
         token
     }
 
-    pub fn eat(&mut self, token: &str) -> bool {
+    pub(crate) fn eat(&mut self, token: &str) -> bool {
         self.peek() == token && self.take() == token
     }
 
-    pub fn expect(&mut self, token: &str) -> Result {
+    pub(crate) fn expect(&mut self, token: &str) -> Result {
         let found = self.take();
         if found == token { Ok(()) } else { Err(self.error(format!("expected `{token}`, found `{found}`"))) }
     }

@@ -32,7 +32,7 @@ fn fields(cx: &Context, ty: Type) -> &[Type] {
 }
 
 /// One conversion from `toy`, `scf`, `func` and `arith` to the LLVM dialect.
-pub fn lowering() -> Conversion {
+pub(crate) fn lowering() -> Conversion {
     let mut types = to_llvm::type_converter();
     types.add_conversion_for(|cx, record: Struct| cx.convert_types(record.fields(cx)));
 

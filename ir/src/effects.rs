@@ -79,15 +79,19 @@ impl Op {
     }
 
     /// Whether it can be erased: its results are unused, it writes nothing, and it is no terminator or symbol.
-    #[inline]
+    #[inline(always)]
     #[doc(alias = "isOpTriviallyDead")]
     pub fn is_trivially_dead(self, ir: &Ir) -> bool {
         let data = self.data(ir);
         let traits = data.def.traits;
-        let harmless = |traits| !Effects::of(traits).may_write();
-        harmless(traits)
+        !Effects::of(traits).may_write()
             && !traits.intersects(Traits::TERMINATOR | Traits::SYMBOL)
             && ir.first_used(data.results).is_none()
-            && (!traits.contains(Traits::RECURSIVE_EFFECTS) || self.effective_traits(ir).all(harmless))
+            && (!traits.contains(Traits::RECURSIVE_EFFECTS) || !self.holds_a_write(ir))
+    }
+
+    #[inline(never)]
+    fn holds_a_write(self, ir: &Ir) -> bool {
+        self.effective_traits(ir).any(|traits| Effects::of(traits).may_write())
     }
 }

@@ -7,7 +7,7 @@ use super::pool::NONE;
 use super::records::{ARGUMENT, Defined, List, Run, extra};
 use super::{Edge, Ir};
 use crate::definition::OpDef;
-use crate::{Block, Change, Location, Op, Type, Value};
+use crate::{Change, Location, Type};
 
 /// One edit, with what it takes to undo it.
 #[derive(Clone, Copy)]
@@ -293,67 +293,6 @@ impl Ir {
             if op != NONE {
                 self.words[self.ops[op].extra.at(extra::REGIONS + position)] = region;
             }
-        }
-    }
-
-    #[inline(always)]
-    fn describe(&self, entry: Entry, visit: &mut impl FnMut(Change)) {
-        let op = |index| Op::if_live(self, index);
-        let block = |index| Block::if_live(self, index);
-        // No lookup here can panic, so those for changes that `visit` ignores are optimized away.
-        let place = |index| self.uses.get(index);
-        let mut tell = |change: Option<Change>| change.into_iter().for_each(&mut *visit);
-        let dropped = |edge, target| match edge {
-            Edge::Operand => Value::if_live(self, target).map(Change::UseDropped),
-            Edge::Successor => block(target).map(Change::EdgeDropped),
-        };
-        match entry {
-            Entry::OpCreated(index) => tell(op(index).map(Change::OpInserted)),
-            Entry::OpMoved { op: index, .. } => tell(op(index).map(Change::OpMoved)),
-            Entry::OpErased(index) => {
-                let data = &self.ops[index];
-                tell(Some(Change::OpErased(Op::last_at(self, index), self.name_of(data))));
-                for (edge, run) in
-                    [(Edge::Operand, data.operands), (Edge::Successor, self.successor_run(data))]
-                {
-                    run.indices()
-                        .for_each(|index| tell(place(index).and_then(|it| dropped(edge, it.target))));
-                }
-            }
-            Entry::OpRenamed { op: index, .. }
-            | Entry::OpLocationSet { op: index, .. }
-            | Entry::PropertySet { op: index, .. }
-            | Entry::AttributesSet { op: index, .. }
-            | Entry::ResultsSet { op: index, .. } => tell(op(index).map(Change::OpModified)),
-            Entry::UseSet { edge, index, target, .. } => {
-                tell(place(index).and_then(|it| op(it.user)).map(Change::OpModified));
-                tell(dropped(edge, target));
-            }
-            Entry::UsesSet { edge, op: index, run } => {
-                tell(op(index).map(Change::OpModified));
-                run.indices().for_each(|index| tell(place(index).and_then(|it| dropped(edge, it.target))));
-            }
-            Entry::ArgumentsSet { block: index, .. } | Entry::ArgumentPushed(index) => {
-                tell(block(index).map(Change::BlockModified));
-            }
-            Entry::ValueReplaced { from, to } => tell(
-                Value::if_live(self, to)
-                    .map(|to| Change::ValueReplaced { from: Value::last_at(self, from), to }),
-            ),
-            Entry::TypeSet { value, .. } => tell(Value::if_live(self, value).map(Change::TypeChanged)),
-            Entry::BlockCreated(index) => tell(block(index).map(Change::BlockInserted)),
-            Entry::BlockMoved { block: index, .. } => tell(block(index).map(Change::BlockMoved)),
-            Entry::BlockErased(index) => tell(Some(Change::BlockErased(Block::last_at(self, index)))),
-            Entry::RegionsSwapped(a, b) => {
-                [a, b]
-                    .into_iter()
-                    .for_each(|region| tell(op(self.regions[region].op).map(Change::OpModified)));
-            }
-            Entry::ExtraAdded(_)
-            | Entry::ValueCreated(_)
-            | Entry::ValueErased(_)
-            | Entry::RegionCreated(_)
-            | Entry::RegionErased(_) => {}
         }
     }
 }

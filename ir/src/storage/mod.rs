@@ -3,6 +3,7 @@
 //! Everything that changes a record is in this module, and every change goes through the journal.
 
 mod arena;
+mod changes;
 mod create;
 mod erase;
 pub(crate) mod journal;

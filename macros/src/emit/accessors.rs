@@ -67,7 +67,7 @@ fn getter(op: &Op, field: &Field) -> TokenStream {
         }
     };
     let docs = docs(&field.docs, &format!("The {}.", field.describe()));
-    quote!(#docs #[inline] pub fn #ident(self, ir: &__ir::Ir) -> #ty { #body })
+    quote!(#docs #[inline(always)] pub fn #ident(self, ir: &__ir::Ir) -> #ty { #body })
 }
 
 /// `x_attr`, which gives what `x` does without borrowing.

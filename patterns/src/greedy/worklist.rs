@@ -364,23 +364,27 @@ impl Follow for Worklist {
     #[inline(never)]
     fn follow(&mut self, ir: &Ir, since: &Checkpoint) {
         let (start, mut nested) = (self.queue.len(), false);
-        ir.for_each_change(since, |change| match change {
-            Change::OpInserted(op) => {
-                nested |= op.regions(ir).len() != 0;
-                self.inserted(ir, op);
-            }
-            Change::OpModified(op) => self.modified(ir, op),
-            Change::UseDropped(value) => self.use_dropped(ir, value),
-            Change::OpErased(..) | Change::ValueReplaced { .. } => {}
-            _ => self.rare_change(ir, change),
-        });
+        ir.for_each_change(
+            since,
+            #[inline(always)]
+            |change| match change {
+                Change::OpInserted(op) => {
+                    nested |= op.regions(ir).len() != 0;
+                    self.inserted(ir, op);
+                }
+                Change::OpModified(op) => self.modified(ir, op),
+                Change::UseDropped(value) => self.use_dropped(ir, value),
+                Change::OpErased(..) | Change::ValueReplaced { .. } => {}
+                _ => self.rare_change(ir, change),
+            },
+        );
         if nested {
             self.requeue_in_pre_order(ir, since, start);
         }
         self.follow_leaf(ir);
     }
 
-    #[inline]
+    #[inline(always)]
     fn follow_leaf(&mut self, ir: &Ir) {
         if self.focus != self.reported {
             self.reported = self.focus;

@@ -1,0 +1,91 @@
+//! Reads the journal as a list of [`Change`]s.
+//!
+//! All of this is inlined into the reader, and hardly a lookup can panic, so those for the changes that
+//! a reader ignores are optimized away.
+
+use super::journal::Entry;
+use super::records::Run;
+use super::{Edge, Ir};
+use crate::{Block, Change, Op, Value};
+
+impl Ir {
+    #[inline(always)]
+    pub(super) fn describe(&self, entry: Entry, visit: &mut impl FnMut(Change)) {
+        let op = |index| Op::if_live(self, index);
+        let block = |index| Block::if_live(self, index);
+        let value = |index| Value::if_live(self, index);
+        // A macro, so that `visit` is specialized for the kind of change at each place.
+        macro_rules! tell {
+            ($subject:expr, $change:expr) => {
+                if let Some(subject) = $subject {
+                    visit($change(subject))
+                }
+            };
+        }
+        match entry {
+            Entry::OpCreated(index) => tell!(op(index), Change::OpInserted),
+            Entry::OpMoved { op: index, .. } => tell!(op(index), Change::OpMoved),
+            Entry::OpErased(index) => {
+                let data = &self.ops[index];
+                visit(Change::OpErased(Op::last_at(self, index), self.name_of(data)));
+                self.describe_dropped_run(Edge::Operand, data.operands, visit);
+                self.describe_dropped_run(Edge::Successor, self.successor_run(data), visit);
+            }
+            Entry::OpRenamed { op: index, .. }
+            | Entry::OpLocationSet { op: index, .. }
+            | Entry::PropertySet { op: index, .. }
+            | Entry::AttributesSet { op: index, .. }
+            | Entry::ResultsSet { op: index, .. } => tell!(op(index), Change::OpModified),
+            Entry::UseSet { edge, index, target, .. } => {
+                tell!(self.uses.get(index).and_then(|place| op(place.user)), Change::OpModified);
+                self.describe_dropped(edge, target, visit);
+            }
+            Entry::UsesSet { edge, op: index, run } => {
+                tell!(op(index), Change::OpModified);
+                self.describe_dropped_run(edge, run, visit);
+            }
+            Entry::ArgumentsSet { block: index, .. } | Entry::ArgumentPushed(index) => {
+                tell!(block(index), Change::BlockModified);
+            }
+            Entry::ValueReplaced { from, to } => {
+                if let Some(to) = value(to) {
+                    visit(Change::ValueReplaced { from: Value::last_at(self, from), to });
+                }
+            }
+            Entry::TypeSet { value: index, .. } => tell!(value(index), Change::TypeChanged),
+            Entry::BlockCreated(index) => tell!(block(index), Change::BlockInserted),
+            Entry::BlockMoved { block: index, .. } => tell!(block(index), Change::BlockMoved),
+            Entry::BlockErased(index) => visit(Change::BlockErased(Block::last_at(self, index))),
+            Entry::RegionsSwapped(a, b) => {
+                for region in [a, b] {
+                    tell!(op(self.regions[region].op), Change::OpModified);
+                }
+            }
+            Entry::ExtraAdded(_)
+            | Entry::ValueCreated(_)
+            | Entry::ValueErased(_)
+            | Entry::RegionCreated(_)
+            | Entry::RegionErased(_) => {}
+        }
+    }
+
+    #[inline(always)]
+    fn describe_dropped_run(&self, edge: Edge, run: Run, visit: &mut impl FnMut(Change)) {
+        for index in run.indices() {
+            if let Some(place) = self.uses.get(index) {
+                self.describe_dropped(edge, place.target, visit);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn describe_dropped(&self, edge: Edge, target: u32, visit: &mut impl FnMut(Change)) {
+        if edge == Edge::Operand {
+            if let Some(value) = Value::if_live(self, target) {
+                visit(Change::UseDropped(value));
+            }
+        } else if let Some(block) = Block::if_live(self, target) {
+            visit(Change::EdgeDropped(block));
+        }
+    }
+}
