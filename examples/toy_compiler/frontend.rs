@@ -17,10 +17,13 @@ const LEVELS: [&[&str]; 3] = [&["<", "=="], &["+", "-"], &["*"]];
 /// A value, and the name of its type in the source.
 type Typed<'s> = (Value, &'s str);
 
+/// The name of each field, and that of its type.
+type Fields<'s> = Vec<(&'s str, &'s str)>;
+
 struct Frontend<'s, 'b> {
     tokens: Tokens<'s>,
     b: Builder<'b>,
-    /// For each type, its form in the IR, and the names and types of its fields.
+    /// For each type, its form in the IR, and its fields.
     types: HashMap<&'s str, (Type, Fields<'s>)>,
     /// Each function, and the type of its result.
     functions: HashMap<&'s str, (func::Func, &'s str)>,

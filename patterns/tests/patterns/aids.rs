@@ -158,10 +158,5 @@ fn the_log_shows_the_ops_before_and_after() {
         ~ func.return(0 : i32)
     "#]]
     .assert_eq(&entries);
-    expect![[r#"
-               1  addi-constants
-               1  (folds)
-               4  (erased ops)
-    "#]]
-    .assert_eq(&report.to_string());
+    assert_eq!(report.to_string(), "       1  addi-constants\n       1  (folds)\n       4  (erased ops)\n");
 }
