@@ -1,6 +1,7 @@
 //! Feeds any bytes to the parser, the verifier, the printer and the passes.
 
 #![no_main]
+#![forbid(unsafe_code)]
 
 #[path = "../../tests/opt/support/oracle.rs"]
 mod oracle;
