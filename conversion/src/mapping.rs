@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use unbraid_ir::{Block, Definition, Edit, Ir, Location, Op, Region, Result, SideTable, Type, Value};
+use unbraid_ir::{Block, Edit, Ir, Location, Op, Region, Result, SideTable, Type, Value};
 
 /// A list of more pieces than this is shared with its readers instead of being copied.
 const MOST_COPIED: usize = 32;
@@ -120,13 +120,13 @@ pub(crate) struct ValueMapping {
 
 /// Writing.
 impl ValueMapping {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn store(&mut self, pieces: &[Value]) -> Span {
         if pieces.len() > MOST_COPIED {
             return self.store_shared(pieces);
         }
         let start = self.pieces.len() as u32;
-        self.pieces.extend_from_slice(pieces);
+        self.pieces.extend(pieces.iter().copied());
         Span { start, len: pieces.len() as u32 }
     }
 
@@ -138,7 +138,7 @@ impl ValueMapping {
     }
 
     /// Notes that `pieces` stand for `value`, which the caller then detaches or erases.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn replace(
         &mut self,
         ir: &Ir,
@@ -182,6 +182,11 @@ impl ValueMapping {
         }
     }
 
+    #[cold]
+    pub(crate) fn settle_pieces(&mut self, pieces: Span) {
+        Vec::from(self.stored(pieces)).into_iter().for_each(|piece| self.settle(Settled::Value(piece)));
+    }
+
     /// Makes placeholders of `types` for the pieces of `source`.
     pub(crate) fn request(
         &mut self,
@@ -206,7 +211,7 @@ impl ValueMapping {
     /// The record of `value`, if it is a detached value that was replaced.
     #[inline(always)]
     pub(crate) fn replacement(&self, ir: &Ir, value: Value) -> Option<&Replaced> {
-        if value.definition(ir) != Definition::Detached {
+        if !value.is_detached(ir) {
             return None;
         }
         self.replaced.get(*self.replaced_at.get(value)? as usize).filter(|record| record.value == value)
@@ -231,23 +236,26 @@ impl ValueMapping {
     }
 
     /// The pieces as they were stored. Some may be stale.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn stored(&self, span: Span) -> &[Value] {
         let (start, len) = (span.start as usize, span.len as usize);
         if len > MOST_COPIED { &self.shared[start].stored } else { &self.pieces[start..start + len] }
     }
 
     /// Appends the pieces to `out`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn load(&mut self, ir: &mut Ir, span: Span, near: Block, out: &mut Vec<Value>) -> Result {
-        let first = out.len();
-        out.extend_from_slice(self.stored(span));
-        for piece in &mut out[first..] {
-            if !piece.is_live(ir) {
-                *piece = self.follow(ir, *piece, near)?;
-            }
-        }
-        Ok(())
+        let (first, mut are_live) = (out.len(), true);
+        out.extend(self.stored(span).iter().map(|&piece| {
+ are_live &= piece.is_live(ir);
+ piece
+}));
+        if are_live { Ok(()) } else { self.follow_all(ir, &mut out[first..], near) }
+    }
+
+    #[cold]
+    fn follow_all(&mut self, ir: &mut Ir, pieces: &mut [Value], near: Block) -> Result {
+        pieces.iter_mut().try_for_each(|piece| self.follow(ir, *piece, near).map(|live| *piece = live))
     }
 
     /// The pieces of a long list, in constant time unless one of them has gone since it was last read.
@@ -338,7 +346,7 @@ const ERASED: &str = "a pattern erased a value that stands for a converted one; 
 
 /// Undoing.
 impl ValueMapping {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn mark(&self) -> Mark {
         Mark {
             pieces: self.pieces.len() as u32,

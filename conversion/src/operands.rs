@@ -31,6 +31,8 @@ pub(crate) struct OperandBuffer {
     slots: Vec<Slot>,
     pub(crate) copied: Vec<Value>,
     pub(crate) shared: Vec<Arc<[Value]>>,
+    /// Whether some operand has more pieces than one, or none.
+    is_uneven: bool,
     /// All pieces in one list, and where each operand starts in it. It is needed only if some are shared.
     flat: OnceCell<(Vec<Value>, Vec<usize>)>,
 }
@@ -40,6 +42,7 @@ impl OperandBuffer {
     pub(crate) fn clear(&mut self) {
         self.slots.clear();
         self.copied.clear();
+        self.is_uneven = false;
         if !self.shared.is_empty() {
             self.shared.clear();
             self.flat.take();
@@ -47,13 +50,14 @@ impl OperandBuffer {
     }
 
     /// Ends an operand of type `original`, whose pieces were just added to `copied` or to `shared`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn end_operand(&mut self, original: Type) {
         self.slots.push(Slot {
             original,
             end: self.copied.len() as u32,
             shared_end: self.shared.len() as u32,
         });
+        self.is_uneven |= self.copied.len() != self.slots.len();
     }
 
     #[inline]
@@ -63,7 +67,7 @@ impl OperandBuffer {
             .map_or((0, 0), |before| (self.slots[before].end as usize, self.slots[before].shared_end))
     }
 
-    #[inline]
+    #[inline(always)]
     fn pieces(&self, index: usize) -> &[Value] {
         let ((start, shared), slot) = (self.starts(index), self.slots[index]);
         if slot.shared_end == shared {
@@ -259,6 +263,12 @@ impl<'a> Operands<'a> {
     #[inline]
     #[doc(alias = "getOneToOneAdaptorOperands")]
     pub fn one_each(self) -> Result<&'a [Value]> {
+        let buffer = self.scope.buffer;
+        if buffer.is_uneven { self.check_one_each() } else { Ok(&buffer.copied[self.start..self.end]) }
+    }
+
+    #[inline(never)]
+    fn check_one_each(self) -> Result<&'a [Value]> {
         self.iter().try_for_each(|pieces| pieces.one().map(drop))?;
         Ok(self.flatten())
     }

@@ -90,7 +90,7 @@ impl PatternOptions {
     }
 }
 
-type Convert = dyn Fn(&mut ConversionPatternRewriter<'_>, Op, Operands<'_>) -> Result + Send + Sync;
+pub(crate) type Convert = dyn Fn(&mut ConversionPatternRewriter<'_>, Op, Operands<'_>) -> Result + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) enum Code {

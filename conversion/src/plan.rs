@@ -82,7 +82,11 @@ pub(crate) struct Plan {
 
 /// An index into [`Plans`].
 #[derive(Clone, Copy)]
-pub(crate) struct PlanId(u32);
+pub(crate) struct PlanId {
+    index: u32,
+    /// The verdict on all ops of the kind, unless it takes a look at each.
+    pub(crate) verdict: Option<Verdict>,
+}
 
 /// The plans of one conversion in one context.
 pub(crate) struct Plans {
@@ -100,7 +104,7 @@ impl Plans {
         Self { plans: Vec::new(), known: Vec::new(), unknown: FxHashMap::default(), depths }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&mut self, conversion: &Conversion, cx: &Context, name: OpName) -> PlanId {
         match self.known.get(name.index()) {
             Some(&Some(id)) => id,
@@ -108,13 +112,17 @@ impl Plans {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn find_slowly(&mut self, conversion: &Conversion, cx: &Context, name: OpName) -> PlanId {
         if let Some(&id) = self.unknown.get(&name) {
             return id;
         }
-        let id = PlanId(self.plans.len() as u32);
-        self.plans.push(self.make(conversion, cx, name));
+        let plan = self.make(conversion, cx, name);
+        let Rules { structure, ref tests, otherwise, .. } = plan.rules;
+        let verdict = (structure.is_none() && tests.is_empty()).then_some(otherwise);
+        let id = PlanId { index: self.plans.len() as u32, verdict };
+        self.plans.push(plan);
         if name.is_known() {
             self.known.resize(self.known.len().max(name.index() + 1), None);
             self.known[name.index()] = Some(id);
@@ -144,6 +152,6 @@ impl std::ops::Index<PlanId> for Plans {
 
     #[inline]
     fn index(&self, id: PlanId) -> &Plan {
-        &self.plans[id.0 as usize]
+        &self.plans[id.index as usize]
     }
 }

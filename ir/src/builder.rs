@@ -41,7 +41,7 @@ impl InsertPoint {
     }
 
     /// For a point beside an op, the same place once that op is gone.
-    #[inline]
+    #[inline(always)]
     fn past_its_op(self, ir: &Ir) -> Option<Self> {
         match self {
             Self::Before(op) | Self::After(op) if op.is_live(ir) => {
@@ -126,7 +126,7 @@ impl Cursor {
     /// Keeps the cursor in its place though `op` is about to leave.
     #[inline(always)]
     pub(crate) fn let_go_of(&mut self, ir: &Ir, op: Op) {
-        if self.point == InsertPoint::Before(op) || self.point == InsertPoint::After(op) {
+        if matches!(self.point, InsertPoint::Before(beside) | InsertPoint::After(beside) if beside == op) {
             self.point = self.point.past_its_op(ir).unwrap_or(self.point);
         }
     }
@@ -209,6 +209,12 @@ impl<'a> OpState<'a> {
     pub(crate) fn region_count(&self) -> usize {
         self.regions.len() + self.empty_regions
     }
+
+    /// Whether it has attributes, successors or regions.
+    #[inline(always)]
+    pub(crate) fn needs_extra(&self) -> bool {
+        self.region_count() != 0 || !self.successors.is_empty() || self.attributes.is_some()
+    }
 }
 
 /// Anything with an insertion point: a [`Builder`], or the rewriter that a pattern is handed.
@@ -249,7 +255,7 @@ pub trait Build: Edit + Deref<Target = Ir> {
     }
 
     /// Makes an op at the insertion point. It is not verified.
-    #[inline]
+    #[inline(always)]
     fn create(&mut self, state: OpState<'_>) -> Op {
         let (ir, cursor) = parts(self);
         let (block, prev) = cursor.point.resolve(ir);

@@ -389,12 +389,19 @@ impl Ir {
     #[inline(always)]
     fn replace_results(&mut self, op: Op, values: &[Value]) -> Result {
         match *values {
-            [value] if op.result_count(self) == 1 && op.result(self) != value => {
-                self.replace_result(op.result(self), value);
-                Ok(())
-            }
+            [value] if self.replace_only_result(op, value) => Ok(()),
             _ => self.replace_several_results(op, values),
         }
+    }
+
+    /// It does nothing, and says so, unless `op` has one result, other than `value`.
+    #[inline(never)]
+    fn replace_only_result(&mut self, op: Op, value: Value) -> bool {
+        let applies = op.result_count(self) == 1 && op.result(self) != value;
+        if applies {
+            self.replace_result(op.result(self), value);
+        }
+        applies
     }
 
     #[inline(never)]

@@ -50,18 +50,24 @@ lowerings! {
 }
 
 fn run(ir: &mut Ir, root: Op, state: &mut PassState<'_>) -> Result {
-    let structured = |op: Op| Some((op, lowering(op.name(ir))?));
-    let ops: Vec<_> = root.walk(ir).skip(1).filter_map(structured).collect();
-    let mut lowered = 0;
-    for (op, lower) in ops {
-        match check_room(ir, op) {
-            Ok(()) => {
-                lower(&mut Rewriter::before(ir, op), op)?;
-                lowered += 1;
+    let blocks = root.regions(ir).flat_map(|region| region.blocks(ir));
+    let holders: Vec<Op> = blocks.flat_map(|block| block.ops(ir)).filter(|op| op.regions(ir).len() != 0).collect();
+    let (mut ops, mut lowered) = (Vec::new(), 0);
+    // One function at a time, so that its ops are still in the cache when they are lowered.
+    for holder in holders {
+        for op in holder.walk(ir).filter(|op| op.regions(ir).len() != 0) {
+            ops.extend(lowering(op.name(ir)).map(|lower| (op, lower)));
+        }
+        for (op, lower) in ops.drain(..) {
+            match check_room(ir, op) {
+                Ok(()) => {
+                    lower(&mut Rewriter::before(ir, op), op)?;
+                    lowered += 1;
+                }
+                // The op around it has been reported.
+                Err(_) if op.parent_op(ir).is_some_and(|parent| lowering(parent.name(ir)).is_some()) => {}
+                Err(reason) => state.emit(op.error(ir, reason).with_severity(Severity::Warning)),
             }
-            // The op around it has been reported.
-            Err(_) if op.parent_op(ir).is_some_and(|parent| lowering(parent.name(ir)).is_some()) => {}
-            Err(reason) => state.emit(op.error(ir, reason).with_severity(Severity::Warning)),
         }
     }
     state.count("ops lowered", lowered);

@@ -2,25 +2,38 @@
 //! there are for other ops.
 
 use std::cmp::Reverse;
+use std::fmt;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use unbraid_ir::OpName;
 
+use crate::pattern::Rewrite;
 use crate::{Pattern, PatternSet, Root};
 
-/// Indices of patterns, in the order to try them.
-type Candidates = Vec<u32>;
+/// What a driver needs to offer an op to a pattern.
+#[derive(Clone)]
+pub(crate) struct Candidate {
+    pub(crate) rewrite: Arc<Rewrite>,
+    /// Its position in the set.
+    pub(crate) index: u32,
+    pub(crate) is_local: bool,
+    /// Whether its root has yet to be asked about the op.
+    pub(crate) is_conditional: bool,
+}
+
+/// In the order to try them.
+type Candidates = Vec<Candidate>;
 
 /// Patterns that are ready for a driver. It is cheap to clone, and any number of threads can use it at once.
 ///
 /// An op is offered to its patterns from the highest benefit down. Among equals, those for its own kind
 /// come first, and then the one added first.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 #[doc(alias = "FrozenRewritePatternSet")]
 pub struct FrozenPatternSet(Arc<Tables>);
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Tables {
     patterns: Vec<Pattern>,
     /// Indexed by [`OpName::index`].
@@ -34,19 +47,25 @@ impl FrozenPatternSet {
     pub(crate) fn new(patterns: Vec<Pattern>) -> Self {
         let mut tables = Tables::default();
         for (index, pattern) in (0..).zip(&patterns) {
+            let candidate = Candidate {
+                rewrite: Arc::clone(&pattern.rewrite),
+                index,
+                is_local: pattern.info.local,
+                is_conditional: !matches!(pattern.info.root, Root::Op(_) | Root::Any),
+            };
             match pattern.info.root {
                 Root::Op(name) if name.is_known() => {
                     tables.declared.resize(tables.declared.len().max(name.index() + 1), Vec::new());
-                    tables.declared[name.index()].push(index);
+                    tables.declared[name.index()].push(candidate);
                 }
-                Root::Op(name) => tables.unknown.entry(name).or_default().push(index),
-                _ => tables.general.push(index),
+                Root::Op(name) => tables.unknown.entry(name).or_default().push(candidate),
+                _ => tables.general.push(candidate),
             }
         }
-        let rank = |&index: &u32| Reverse(patterns[index as usize].info.benefit);
+        let rank = |candidate: &Candidate| Reverse(patterns[candidate.index as usize].info.benefit);
         tables.general.sort_by_key(rank);
         for own in tables.declared.iter_mut().chain(tables.unknown.values_mut()) {
-            own.extend(&tables.general);
+            own.extend_from_slice(&tables.general);
             own.sort_by_key(rank);
         }
         Self(Arc::new(Tables { patterns, ..tables }))
@@ -58,9 +77,9 @@ impl FrozenPatternSet {
         &self.0.patterns
     }
 
-    /// The indices of the patterns that may take in ops of kind `name`, in the order to try them.
+    /// The patterns that may take in ops of kind `name`, in the order to try them.
     #[inline(always)]
-    pub(crate) fn candidates(&self, name: OpName) -> &[u32] {
+    pub(crate) fn candidates(&self, name: OpName) -> &[Candidate] {
         let own = if name.is_known() { self.0.declared.get(name.index()) } else { self.0.unknown.get(&name) };
         own.unwrap_or(&self.0.general)
     }
@@ -69,5 +88,11 @@ impl FrozenPatternSet {
 impl From<PatternSet> for FrozenPatternSet {
     fn from(set: PatternSet) -> Self {
         set.freeze()
+    }
+}
+
+impl fmt::Debug for FrozenPatternSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.patterns()).finish()
     }
 }

@@ -37,9 +37,9 @@ pub enum StopReason {
 #[derive(Clone)]
 pub struct Report {
     pub(crate) stop: Option<(StopReason, Diagnostic)>,
-    pub(crate) patterns: FrozenPatternSet,
+    patterns: FrozenPatternSet,
     /// By pattern. Empty until one applies, so that a run on a tiny function does not pay for a large set.
-    pub(crate) counts: Vec<u64>,
+    counts: Vec<u64>,
     pub(crate) rewrites: u64,
     pub(crate) folds: u64,
     pub(crate) erased: u64,
@@ -50,6 +50,14 @@ impl Report {
     pub(crate) fn new(patterns: &FrozenPatternSet) -> Self {
         let patterns = patterns.clone();
         Self { stop: None, patterns, counts: Vec::new(), rewrites: 0, folds: 0, erased: 0, changed: false }
+    }
+
+    #[inline(always)]
+    pub(crate) fn count_rewrite(&mut self, pattern: u32) {
+        if self.counts.len() <= pattern as usize {
+            self.counts.resize(self.patterns.patterns().len(), 0);
+        }
+        self.counts[pattern as usize] += 1;
     }
 
     /// Why the driver stopped.

@@ -8,8 +8,9 @@ use unbraid_ir::{
 };
 
 use crate::fold::fold;
+use crate::frozen::Candidate;
 use crate::log::Transcript;
-use crate::{FoldOutcome, FrozenPatternSet, Pattern, Report, Rewriter, Root, StopReason};
+use crate::{FoldOutcome, FrozenPatternSet, Report, Rewriter, StopReason};
 
 /// How many of the last rewrites are looked at to name a cycle.
 const CYCLE_WINDOW: u64 = 256;
@@ -241,31 +242,29 @@ impl<'r, 'a> Run<'r, 'a> {
         &mut self,
         op: Op,
         name: OpName,
-        candidates: &[u32],
+        candidates: &[Candidate],
         follower: &mut impl Follow,
     ) -> Result<Offer, Stopped> {
-        let (all, turn, mut offer) = (self.patterns.patterns(), self.begin(op, name), Offer::Settled);
+        let (turn, mut offer) = (self.begin(op, name), Offer::Settled);
+        let info = |candidate: &Candidate| self.patterns.patterns()[candidate.index as usize].info();
         let cursor = Cursor::new(InsertPoint::Before(op), turn.location);
         let mut pending = Pending::open(self.ir);
-        for &index in candidates {
-            let Pattern { info, rewrite } = &all[index as usize];
-            if matches!(info.root, Root::Interface(_) | Root::Traits(_))
-                && !info.root.matches(pending.ir, name)
-            {
+        for candidate in candidates {
+            if candidate.is_conditional && !info(candidate).root.matches(pending.ir, name) {
                 continue;
             }
-            let Err(reason) = rewrite(&mut Rewriter::new(pending.ir, cursor), op) else {
+            let outcome = (candidate.rewrite)(&mut Rewriter::new(pending.ir, cursor), op);
+            let Err(reason) = &outcome else {
                 let checkpoint = pending.keep();
-                self.conclude(Turn { pattern: Some(index), ..turn }, checkpoint, follower)?;
-                self.report.counts.resize(all.len(), 0);
-                self.report.counts[index as usize] += 1;
+                self.conclude(Turn { pattern: Some(candidate.index), ..turn }, checkpoint, follower)?;
+                self.report.count_rewrite(candidate.index);
                 return Ok(Offer::Rewritten);
             };
             pending.undo();
             if self.traced {
-                trace_decline(&info.name, name.as_str(pending.ir), &reason);
+                trace_decline(&info(candidate).name, name.as_str(pending.ir), reason);
             }
-            offer = if info.local { offer } else { Offer::Unsettled };
+            offer = if candidate.is_local { offer } else { Offer::Unsettled };
         }
         pending.close();
         Ok(offer)

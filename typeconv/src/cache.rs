@@ -29,25 +29,29 @@ impl Converted {
     }
 }
 
-/// The length of a table's first bucket is two to this power. Each later one is twice as long.
-const FIRST_BUCKET_BITS: u32 = 6;
+/// A table holds two to this power of slots in itself. Each bucket after those doubles its length.
+const FRONT_BITS: u32 = 8;
 
 /// An array that grows through a shared reference.
 struct Table<T> {
-    buckets: [OnceLock<Box<[OnceLock<T>]>>; (u32::BITS + 1 - FIRST_BUCKET_BITS) as usize],
+    front: [OnceLock<T>; 1 << FRONT_BITS],
+    buckets: [OnceLock<Box<[OnceLock<T>]>>; (u32::BITS - FRONT_BITS) as usize],
 }
 
 impl<T> Table<T> {
     fn new() -> Box<Self> {
-        Box::new(Self { buckets: std::array::from_fn(|_| OnceLock::new()) })
+        Box::new(Self { front: [const { OnceLock::new() }; _], buckets: [const { OnceLock::new() }; _] })
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&self, index: u32) -> &OnceLock<T> {
-        let position = u64::from(index) + (1 << FIRST_BUCKET_BITS);
-        let len = 1u64 << position.ilog2();
-        let bucket = &self.buckets[(position.ilog2() - FIRST_BUCKET_BITS) as usize];
-        &bucket.get_or_init(|| (0..len).map(|_| OnceLock::new()).collect())[(position - len) as usize]
+        self.front.get(index as usize).unwrap_or_else(|| self.far_slot(index))
+    }
+
+    #[inline(never)]
+    fn far_slot(&self, index: u32) -> &OnceLock<T> {
+        let (bucket, len) = (&self.buckets[(index.ilog2() - FRONT_BITS) as usize], 1 << index.ilog2());
+        &bucket.get_or_init(|| (0..len).map(|_| OnceLock::new()).collect())[(index - len) as usize]
     }
 }
 
@@ -58,41 +62,48 @@ type Entries = Box<Table<Result<Converted>>>;
 pub(crate) struct Cache {
     first: OnceLock<(u32, Entries)>,
     others: OnceLock<Box<Table<Entries>>>,
-    pub(crate) legal: LegalTypes,
+    pub(crate) legality: Legality,
 }
 
-/// Some of the types that stay as they are. Most values have one, so this answers in a single read.
-pub(crate) struct LegalTypes([AtomicU64; 64]);
+/// Whether types stay as they are, for some of them. It is asked for every operand, so it takes one read.
+pub(crate) struct Legality([AtomicU64; 256]);
 
-impl Default for LegalTypes {
+impl Default for Legality {
     fn default() -> Self {
         Self([const { AtomicU64::new(0) }; _])
     }
 }
 
-impl LegalTypes {
+impl Legality {
+    /// The index of a type never has this bit.
+    const ILLEGAL: u64 = 1 << 31;
+
     #[inline(always)]
     fn place(&self, cx: &Context, ty: Type) -> (&AtomicU64, u64) {
         (&self.0[ty.index() as usize % self.0.len()], u64::from(cx.id()) << 32 | u64::from(ty.index()))
     }
 
     #[inline(always)]
-    pub(crate) fn contains(&self, cx: &Context, ty: Type) -> bool {
+    pub(crate) fn get(&self, cx: &Context, ty: Type) -> Option<bool> {
         let (slot, key) = self.place(cx, ty);
-        slot.load(Ordering::Relaxed) == key
+        match slot.load(Ordering::Relaxed) ^ key {
+            0 => Some(true),
+            Self::ILLEGAL => Some(false),
+            _ => None,
+        }
     }
 
     /// A slot is written once, so threads never contend for it.
-    pub(crate) fn offer(&self, cx: &Context, ty: Type) {
+    pub(crate) fn offer(&self, cx: &Context, ty: Type, is_legal: bool) {
         let (slot, key) = self.place(cx, ty);
         if slot.load(Ordering::Relaxed) == 0 {
-            slot.store(key, Ordering::Relaxed);
+            slot.store(if is_legal { key } else { key | Self::ILLEGAL }, Ordering::Relaxed);
         }
     }
 }
 
 impl Cache {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slot(&self, cx: &Context, ty: Type) -> &OnceLock<Result<Converted>> {
         match self.first.get() {
             Some((id, entries)) if *id == cx.id() => entries,

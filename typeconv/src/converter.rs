@@ -146,7 +146,7 @@ impl TypeConverter {
 /// Converting. Each fails with the reason of the rule that rejected a type, or because none took it.
 impl TypeConverter {
     /// The pieces that `ty` becomes.
-    #[inline]
+    #[inline(always)]
     pub fn convert_type<'a>(&'a self, cx: &Context, ty: Type) -> Result<&'a [Type]> {
         Ok(&self.converted(cx, ty)?.pieces)
     }
@@ -164,15 +164,21 @@ impl TypeConverter {
     }
 
     /// The types of the pieces that `value` becomes.
-    #[inline]
+    #[inline(always)]
     pub fn convert_value<'a>(&'a self, ir: &Ir, value: Value) -> Result<Cow<'a, [Type]>> {
-        let (cx, ty) = (TypeContext::new(self, ir), value.ty(ir));
-        if let Some(oldest) = self.oldest_value_rule
-            && let Some(converted) = cx.run_rules(ty, Some((ir, value)), oldest)?
-        {
-            return Ok(Cow::Owned(converted.pieces.into_vec()));
+        match self.oldest_value_rule {
+            None => self.convert_type(ir, value.ty(ir)).map(Cow::Borrowed),
+            Some(oldest) => self.ask_value_rules(ir, value, oldest),
         }
-        self.convert_type(ir, ty).map(Cow::Borrowed)
+    }
+
+    #[inline(never)]
+    fn ask_value_rules<'a>(&'a self, ir: &Ir, value: Value, oldest: usize) -> Result<Cow<'a, [Type]>> {
+        let ty = value.ty(ir);
+        match TypeContext::new(self, ir).run_rules(ty, Some((ir, value)), oldest)? {
+            Some(converted) => Ok(Cow::Owned(converted.pieces.into_vec())),
+            None => self.convert_type(ir, ty).map(Cow::Borrowed),
+        }
     }
 
     /// The plan that turns each argument of `block` into its pieces.
@@ -197,7 +203,7 @@ impl TypeConverter {
 
     /// Whether converting the pieces of `ty`, then theirs and so on, would never end, as with
     /// `T → (T, i64)`. A conversion then takes the first pieces as final.
-    #[inline]
+    #[inline(always)]
     pub fn applies_once(&self, cx: &Context, ty: Type) -> bool {
         let converted = self.converted(cx, ty);
         converted.is_ok_and(|converted| *converted.applies_once.get_or_init(|| self.never_settles(cx, ty)))
@@ -229,7 +235,7 @@ impl TypeConverter {
     /// Whether `value` keeps its type.
     #[inline(always)]
     pub fn is_legal_value(&self, ir: &Ir, value: Value) -> bool {
-        self.cache.legal.contains(ir, value.ty(ir)) || self.look_up_legality(ir, value)
+        self.cache.legality.get(ir, value.ty(ir)).unwrap_or_else(|| self.look_up_legality(ir, value))
     }
 
     #[inline(never)]
@@ -239,9 +245,7 @@ impl TypeConverter {
             return self.convert_value(ir, value).is_ok_and(|pieces| *pieces == [ty]);
         }
         let is_legal = self.is_legal(ir, ty);
-        if is_legal {
-            self.cache.legal.offer(ir, ty);
-        }
+        self.cache.legality.offer(ir, ty, is_legal);
         is_legal
     }
 

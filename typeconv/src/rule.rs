@@ -126,6 +126,7 @@ impl<'a> TypeContext<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     fn fill<'s>(&self, slot: &'s OnceLock<Result<Converted>>, ty: Type) -> Result<&'s Converted> {
         if slot.get().is_none() {
             if self.depth >= MOST_DEPTH {
@@ -221,12 +222,12 @@ impl<'a> TypeContext<'a> {
 }
 
 impl TypeConverter {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn converted(&self, cx: &Context, ty: Type) -> Result<&Converted> {
         self.converted_at(cx, ty, 0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn converted_at(&self, cx: &Context, ty: Type, depth: u32) -> Result<&Converted> {
         let slot = self.cache.slot(cx, ty);
         match slot.get() {

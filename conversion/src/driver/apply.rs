@@ -2,69 +2,78 @@
 
 use smallvec::SmallVec;
 use unbraid_ir::builtin::UnrealizedConversionCast;
-use unbraid_ir::{Change, Checkpoint, Cursor, Edit, InsertPoint, Op, Result, Value};
-use unbraid_patterns::{FoldOutcome, Rewriter};
+use unbraid_ir::{Change, Checkpoint, Cursor, Edit, InsertPoint, Ir, Op, OpName, Result, Value};
+use unbraid_patterns::{FoldOutcome, Pattern, Rewriter};
 
+use super::State;
 use crate::operands::Scope;
-use crate::pattern::{Code, PatternId};
+use crate::pattern::{Code, Convert, PatternId};
+use crate::plan::Verdict;
 use crate::rewriter::Active;
 use crate::{ConversionPatternRewriter, Operands, Structure};
 
 impl ConversionPatternRewriter<'_> {
     /// Runs `pattern` on `op`, and if it succeeds adds to `products`. Otherwise the caller rolls back.
-    #[inline]
+    #[inline(always)]
     pub(super) fn apply(&mut self, op: Op, pattern: PatternId, checkpoint: &Checkpoint) -> Result {
-        let (location, first_touched) = (op.location(self), self.state.touched.len());
-        let outer = self.state.running.replace((pattern, op.name(self.ir), location));
+        let (name, location, first_touched) = (op.name(self), op.location(self), self.state.touched.len());
+        self.state.running = Some((pattern, name, location));
         self.cursor = Cursor::new(InsertPoint::Before(op), location);
         self.active = Active::new(self.conversion, pattern);
 
-        let outcome = self.run_code(op, pattern, checkpoint);
-        let outcome = outcome.and_then(|()| self.collect_products(op, first_touched, checkpoint));
+        let outcome = match &self.conversion.patterns[pattern as usize].code {
+            Code::Convert(rewrite) => self.run_conversion_pattern(op, &**rewrite),
+            Code::Structural => self.run_structural(op, checkpoint),
+            Code::Fold => self.run_fold(op, checkpoint),
+            Code::Rewrite(pattern) => self.run_rewrite_pattern(op, pattern, checkpoint),
+        };
+        let outcome = outcome.and_then(|()| self.collect_products(op, name, first_touched, checkpoint));
         self.state.touched.truncate(first_touched);
         self.active = Active::idle(self.conversion);
-        self.state.running = outer;
+        self.state.running = None;
         outcome
     }
 
-    #[inline]
-    fn run_code(&mut self, op: Op, pattern: PatternId, checkpoint: &Checkpoint) -> Result {
-        match &self.conversion.patterns[pattern as usize].code {
-            Code::Convert(rewrite) => {
-                let mut buffer = self.state.operands.take().unwrap_or_default();
-                let outcome = self.gather_operands(op, &mut buffer).and_then(|()| {
-                    let scope = Scope { buffer: &buffer, cx: self.cx, converter: self.active.converter };
-                    rewrite(self, op, Operands::new(&scope))
-                });
-                self.state.operands = Some(buffer);
-                outcome
-            }
-            Code::Structural => {
-                let plan = self.plan_of(op);
-                let structure = self.state.plans[plan].rules.structure.ok_or("the op has no structure")?;
-                if structure == Structure::Retype {
-                    self.active = Active::idle(self.conversion);
-                }
-                self.convert_structure(op, structure)?;
-                if self.ir.changed_since(checkpoint) {
-                    Ok(())
-                } else if self.is_structure_converted(op, structure) {
-                    Err("its types are converted, but the target's rule for it or its dialect makes it illegal".into())
-                } else {
-                    Err("its operands cannot be converted to the types that its successors take".into())
-                }
-            }
-            Code::Fold => {
-                if Rewriter::new(self.ir, self.cursor).fold(op) == FoldOutcome::Unchanged {
-                    return Err("the op does not fold".into());
-                }
-                self.absorb_rewrite(checkpoint)
-            }
-            Code::Rewrite(pattern) => {
-                pattern.match_and_rewrite(&mut Rewriter::new(self.ir, self.cursor).bridging_types(), op)?;
-                self.absorb_rewrite(checkpoint)
-            }
+    #[inline(always)]
+    fn run_conversion_pattern(&mut self, op: Op, rewrite: &Convert) -> Result {
+        let mut buffer = self.state.operands.take().unwrap_or_default();
+        let outcome = self.gather_operands(op, &mut buffer).and_then(|()| {
+            let scope = Scope { buffer: &buffer, cx: self.cx, converter: self.active.converter };
+            rewrite(self, op, Operands::new(&scope))
+        });
+        self.state.operands = Some(buffer);
+        outcome
+    }
+
+    #[inline(never)]
+    fn run_structural(&mut self, op: Op, checkpoint: &Checkpoint) -> Result {
+        let plan = self.plan_of(op);
+        let structure = self.state.plans[plan].rules.structure.ok_or("the op has no structure")?;
+        if structure == Structure::Retype {
+            self.active = Active::idle(self.conversion);
         }
+        self.convert_structure(op, structure)?;
+        if self.ir.changed_since(checkpoint) {
+            Ok(())
+        } else if self.is_structure_converted(op, structure) {
+            Err("its types are converted, but the target's rule for it or its dialect makes it illegal".into())
+        } else {
+            Err("its operands cannot be converted to the types that its successors take".into())
+        }
+    }
+
+    #[inline(never)]
+    fn run_fold(&mut self, op: Op, checkpoint: &Checkpoint) -> Result {
+        if Rewriter::new(self.ir, self.cursor).fold(op) == FoldOutcome::Unchanged {
+            return Err("the op does not fold".into());
+        }
+        self.absorb_rewrite(checkpoint)
+    }
+
+    #[inline(never)]
+    fn run_rewrite_pattern(&mut self, op: Op, pattern: &Pattern, checkpoint: &Checkpoint) -> Result {
+        pattern.match_and_rewrite(&mut Rewriter::new(self.ir, self.cursor).bridging_types(), op)?;
+        self.absorb_rewrite(checkpoint)
     }
 
     /// Tells the value mapping what a pattern did that knows nothing of it.
@@ -94,27 +103,37 @@ impl ConversionPatternRewriter<'_> {
         Ok(())
     }
 
-    /// Lists the new ops, then the changed ones, then `root`. It fails if nothing has changed.
-    #[inline]
-    fn collect_products(&mut self, root: Op, first_touched: usize, checkpoint: &Checkpoint) -> Result {
-        let state = &mut *self.state;
-        self.ir.for_each_change(checkpoint, |change| {
-            if let Change::OpInserted(op) = change {
-                state.products.push(op);
-            }
-        });
-        // Placeholders for the operands are in the journal too, but are no change.
-        let is_gone =
-            !root.is_live(self.ir) || state.running.is_some_and(|(_, name, _)| name != root.name(self.ir));
-        let mut has_changed = is_gone;
-        if !is_gone {
-            self.ir.for_each_change(checkpoint, |_| has_changed = true);
-        }
-        if !has_changed {
+    /// Lists the new ops, then the changed ones, then `root`, which was a `name`, but leaves out those whose
+    /// kind is legal. It fails if nothing has changed.
+    #[inline(always)]
+    fn collect_products(&mut self, root: Op, name: OpName, first_touched: usize, checkpoint: &Checkpoint) -> Result {
+        let (ir, State { plans, products, touched, .. }) = (&*self.ir, &mut *self.state);
+        let kind = root.is_live(ir).then(|| root.name(ir));
+        if kind == Some(name) && !has_changed(ir, checkpoint) {
             return Err("it reported success, but changed nothing".into());
         }
-        state.products.extend(state.touched[first_touched..].iter().filter(|&&op| op != root));
-        state.products.push(root);
+        let mut add = |op, name| {
+            if plans.find(self.conversion, self.cx, name).verdict != Some(Verdict::Legal) {
+                products.push(op);
+            }
+        };
+        for op in ir.inserted_since(checkpoint) {
+            add(op, op.name(ir));
+        }
+        for &op in touched[first_touched..].iter().filter(|&&op| op != root && op.is_live(ir)) {
+            add(op, op.name(ir));
+        }
+        if let Some(kind) = kind {
+            add(root, kind);
+        }
         Ok(())
     }
+}
+
+/// Placeholders for the operands are in the journal too, but are no change.
+#[inline(never)]
+fn has_changed(ir: &Ir, checkpoint: &Checkpoint) -> bool {
+    let mut has_changed = false;
+    ir.for_each_change(checkpoint, |_| has_changed = true);
+    has_changed
 }

@@ -50,37 +50,62 @@ struct Hop {
 
 pub(super) struct Frame(Goal, Hop);
 
+/// How far a goal has come.
+enum Progress {
+    Legal,
+    /// It is legal once the products of this hop are.
+    Pending(Hop),
+    /// No pattern is left.
+    Stuck,
+}
+
 impl ConversionPatternRewriter<'_> {
     /// Makes `op` legal. If it cannot, nothing has changed, and the attempts are left in `tried`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn make_legal(&mut self, op: Op, plan: PlanId) -> bool {
-        let base = self.state.frames.len();
         let mut goal = self.goal(op, plan, &Trace::default());
+        match self.next_hop(&mut goal) {
+            Progress::Legal => true,
+            progress => self.search(goal, progress),
+        }
+    }
+
+    #[inline(never)]
+    fn search(&mut self, mut goal: Goal, mut progress: Progress) -> bool {
+        let base = self.state.frames.len();
         loop {
-            let Some(mut hop) = self.next_hop(&mut goal) else {
-                goal.trace.end_op(false);
-                if self.state.frames.len() == base {
-                    return false;
+            let is_outermost = self.state.frames.len() == base;
+            progress = match progress {
+                Progress::Legal if is_outermost => return true,
+                Progress::Legal => {
+                    let hop;
+                    Frame(goal, hop) = self.state.frames.pop().expect("an inner goal has a frame");
+                    Progress::Pending(hop)
                 }
-                goal = self.back_out(&goal, base);
-                continue;
-            };
-            goal = loop {
-                if let Some((product, plan)) = self.next_illegal_product(&mut hop) {
-                    let inner = self.goal(product, plan, &goal.trace);
-                    self.state.frames.push(Frame(goal, hop));
-                    break inner;
-                }
-                self.keep(&mut goal, hop);
-                match (self.state.frames.len() > base).then(|| self.state.frames.pop()).flatten() {
-                    Some(outer) => Frame(goal, hop) = outer,
-                    None => return true,
+                Progress::Pending(mut hop) => match self.next_illegal_product(&mut hop) {
+                    Some((product, plan)) => {
+                        let inner = self.goal(product, plan, &goal.trace);
+                        self.state.frames.push(Frame(std::mem::replace(&mut goal, inner), hop));
+                        self.next_hop(&mut goal)
+                    }
+                    None => {
+                        self.close(&hop);
+                        self.keep(&mut goal, hop.checkpoint)
+                    }
+                },
+                Progress::Stuck => {
+                    goal.trace.end_op(false);
+                    if is_outermost {
+                        return false;
+                    }
+                    goal = self.back_out(&goal, base);
+                    self.next_hop(&mut goal)
                 }
             };
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn goal(&self, op: Op, plan: PlanId, parent: &Trace) -> Goal {
         let trace =
             if self.state.is_traced { Trace::start_op(self.ir, op, parent) } else { Trace::default() };
@@ -88,29 +113,32 @@ impl ConversionPatternRewriter<'_> {
     }
 
     /// Applies the first of the goal's remaining patterns that succeeds.
-    #[inline]
-    fn next_hop(&mut self, goal: &mut Goal) -> Option<Hop> {
+    #[inline(never)]
+    fn next_hop(&mut self, goal: &mut Goal) -> Progress {
         while let Some(&pattern) = self.state.plans[goal.plan].patterns.get(goal.started)
             && self.state.halt.is_none()
         {
             goal.started += 1;
-            goal.trace.start_pattern(&self.conversion.patterns[pattern as usize].options.info.name);
+            goal.trace.start_pattern(|| &self.conversion.patterns[pattern as usize].options.info.name);
             match self.try_pattern(goal, pattern) {
-                Ok(hop) => return Some(hop),
-                Err(reason) => {
-                    goal.trace.end_pattern(Some(reason.message()));
-                    // Most ops do not fold, which is no news.
-                    if pattern != FOLD {
-                        self.state.tried.push((pattern, Reason::Declined(reason)));
-                    }
-                }
+                Ok(progress) => return progress,
+                Err(reason) => self.note_decline(goal, pattern, reason),
             }
         }
-        None
+        Progress::Stuck
     }
 
-    #[inline]
-    fn try_pattern(&mut self, goal: &Goal, pattern: PatternId) -> Result<Hop> {
+    #[inline(never)]
+    fn note_decline(&mut self, goal: &mut Goal, pattern: PatternId, reason: Diagnostic) {
+        goal.trace.end_pattern(Some(reason.message()));
+        // Most ops do not fold, which is no news.
+        if pattern != FOLD {
+            self.state.tried.push((pattern, Reason::Declined(reason)));
+        }
+    }
+
+    #[inline(always)]
+    fn try_pattern(&mut self, goal: &mut Goal, pattern: PatternId) -> Result<Progress> {
         if self.state.frames.len() >= self.conversion.hop_limit {
             return Err(self.halt(self.conversion.hop_limit, "hops, each on the output of the last"));
         }
@@ -131,8 +159,12 @@ impl ConversionPatternRewriter<'_> {
             self.state.mapping.rollback(mark);
             return Err(reason);
         }
+        if self.state.products.len() == first_product {
+            return Ok(self.keep(goal, checkpoint));
+        }
         self.state.in_use[pattern as usize] = self.state.nesting;
-        Ok(Hop { pattern, checkpoint, mark, first_product, next_product: first_product, was_in_use })
+        let next_product = first_product;
+        Ok(Progress::Pending(Hop { pattern, checkpoint, mark, first_product, next_product, was_in_use }))
     }
 
     #[cold]
@@ -155,13 +187,15 @@ impl ConversionPatternRewriter<'_> {
         None
     }
 
-    #[inline]
-    fn keep(&mut self, goal: &mut Goal, hop: Hop) {
-        self.close(&hop);
-        self.ir.commit(hop.checkpoint);
-        self.state.tried.truncate(goal.first_tried);
+    #[inline(always)]
+    fn keep(&mut self, goal: &mut Goal, checkpoint: Checkpoint) -> Progress {
+        self.ir.commit(checkpoint);
+        if self.state.tried.len() > goal.first_tried {
+            self.state.tried.truncate(goal.first_tried);
+        }
         goal.trace.end_pattern(None);
         goal.trace.end_op(true);
+        Progress::Legal
     }
 
     #[inline]
@@ -197,7 +231,7 @@ impl ConversionPatternRewriter<'_> {
 
     /// Runs the driver from inside a pattern, on the work above `base`, as a transaction.
     pub(super) fn nested(&mut self, base: usize, drive: impl FnOnce(&mut Self) -> Result + Send) -> Result {
-        let (active, cursor, nesting) = (self.active, self.cursor, self.state.nesting);
+        let (active, cursor, nesting, running) = (self.active, self.cursor, self.state.nesting, self.state.running);
         (self.active, self.state.nesting) = (Active::idle(self.conversion), nesting + 1);
         let outcome = if nesting as usize > self.conversion.hop_limit {
             Err(self.halt(self.conversion.hop_limit, "calls of `legalize` inside each other"))
@@ -206,7 +240,7 @@ impl ConversionPatternRewriter<'_> {
         } else {
             self.transaction(drive)
         };
-        (self.active, self.cursor, self.state.nesting) = (active, cursor, nesting);
+        (self.active, self.cursor, self.state.nesting, self.state.running) = (active, cursor, nesting, running);
         self.state.work.truncate(base);
         outcome
     }

@@ -51,7 +51,7 @@ pub(crate) struct State {
     pub(crate) home: Option<Block>,
     work: Vec<Work>,
     frames: Vec<Frame>,
-    /// The ops that the patterns of all frames made or changed.
+    /// The ops that the patterns of all frames made or changed, and that may not be legal.
     products: Vec<Op>,
     /// The failed attempts of all frames.
     tried: Vec<Tried>,
@@ -233,7 +233,9 @@ impl ConversionPatternRewriter<'_> {
                 Mode::Analysis if self.state.halt.is_none() => {}
                 _ => run.report.get_or_insert_default().add_illegal_op(self.give_up(op, 0)),
             }
-            self.state.tried.clear();
+            if !is_legal {
+                self.state.tried.clear();
+            }
         }
     }
 
@@ -246,12 +248,25 @@ impl ConversionPatternRewriter<'_> {
 
     /// `root` and all that it holds, in the order of the walk.
     fn list_work(&mut self, root: Op) -> Vec<Work> {
-        let mut all = Vec::new();
-        self.state.work.push(Work::Op(root));
+        // On the stack, an op stands for the rest of its block too.
+        let first = |ir: &Ir, block: Block, stack: &mut Vec<Work>| stack.extend(block.first_op(ir).map(Work::Op));
+        let mut all = vec![Work::Op(root)];
+        self.enter(root, first);
         while let Some(work) = self.state.work.pop() {
-            all.push(work);
-            if let Work::Op(op) = work {
-                self.enter(op);
+            let Work::Op(start) = work else {
+                all.push(work);
+                continue;
+            };
+            let mut next = Some(start);
+            while let Some(op) = next {
+                let holds_regions = op.regions(self.ir).len() != 0;
+                next = op.next(self.ir);
+                all.push(Work::Op(op));
+                if holds_regions {
+                    self.state.work.extend(next.map(Work::Op));
+                    self.enter(op, first);
+                    break;
+                }
             }
         }
         all
@@ -259,14 +274,14 @@ impl ConversionPatternRewriter<'_> {
 
     /// Puts what `op` holds on the stack, unless that is legal with it or was made legal on request.
     #[inline]
-    fn enter(&mut self, op: Op) {
+    fn enter(&mut self, op: Op, push_block: PushBlock) {
         if op.regions(self).len() == 0 || self.is_recursively_legal(op) {
             return;
         }
         let State { work, mapping, .. } = &mut *self.state;
         let regions =
             op.regions(self.ir).rev().filter(|&region| !mapping.is_settled(Settled::Region(region)));
-        regions.for_each(|region| push_region(self.ir, region, work));
+        regions.for_each(|region| push_region(self.ir, region, work, push_block));
     }
 
     fn convert_unreachable(&mut self, block: Block) -> Result {
@@ -287,7 +302,7 @@ impl ConversionPatternRewriter<'_> {
                     let plan = self.plan_of(op);
                     let verdict = self.verdict(op, plan);
                     if is_deep {
-                        self.enter(op);
+                        self.enter(op, push_ops);
                     }
                     let first = self.state.tried.len();
                     if verdict != Verdict::Legal && !self.make_legal(op, plan) {
@@ -309,19 +324,24 @@ impl ConversionPatternRewriter<'_> {
 
     pub(crate) fn legalize_region_now(&mut self, region: Region) -> Result {
         let base = self.state.work.len();
-        push_region(self.ir, region, &mut self.state.work);
+        push_region(self.ir, region, &mut self.state.work, push_ops);
         self.nested(base, |this| this.legalize_nested(true, base))?;
         self.state.mapping.settle(Settled::Region(region));
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn plan_of(&mut self, op: Op) -> PlanId {
         self.state.plans.find(self.conversion, self.cx, op.name(self.ir))
     }
 
-    #[inline]
+    #[inline(always)]
     fn verdict(&mut self, op: Op, plan: PlanId) -> Verdict {
+        plan.verdict.unwrap_or_else(|| self.ask_rules(op, plan))
+    }
+
+    #[inline(never)]
+    fn ask_rules(&mut self, op: Op, plan: PlanId) -> Verdict {
         let rules = &self.state.plans[plan].rules;
         let mut answer = None;
         if let Some(structure) = rules.structure {
@@ -370,11 +390,17 @@ impl ConversionPatternRewriter<'_> {
     }
 }
 
-/// Puts the ops of `region` on the stack, the first on top.
-fn push_region(ir: &Ir, region: Region, work: &mut Vec<Work>) {
+/// Puts what stands for the ops of a block on the stack.
+type PushBlock = fn(&Ir, Block, &mut Vec<Work>);
+
+/// Puts the ops of `block` on the stack, the first on top.
+fn push_ops(ir: &Ir, block: Block, work: &mut Vec<Work>) {
+    work.extend(std::iter::successors(block.last_op(ir), |op| op.prev(ir)).map(Work::Op));
+}
+
+/// Puts the blocks of `region` on the stack, the first on top.
+fn push_region(ir: &Ir, region: Region, work: &mut Vec<Work>, push_block: PushBlock) {
     let (blocks, reachable) = order_blocks(ir, region);
-    for &block in blocks.iter().rev() {
-        work.extend(std::iter::successors(block.last_op(ir), |op| op.prev(ir)).map(Work::Op));
-    }
+    blocks.iter().rev().for_each(|&block| push_block(ir, block, work));
     work.extend(blocks[reachable..].iter().rev().copied().map(Work::Unreachable));
 }

@@ -31,27 +31,27 @@ impl Trace {
         Self(Some(Box::new(Spans { op, pattern: Span::none() })))
     }
 
-    #[inline]
-    pub(super) fn start_pattern(&mut self, name: &str) {
+    #[inline(always)]
+    pub(super) fn start_pattern<'n>(&mut self, name: impl FnOnce() -> &'n str) {
         if let Some(spans) = &mut self.0 {
-            spans.start_pattern(name);
+            spans.start_pattern(name());
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn in_pattern<R>(&self, run: impl FnOnce() -> R) -> R {
         let _entered = self.0.as_ref().map(|spans| spans.pattern.enter());
         run()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn end_pattern(&mut self, failure: Option<&str>) {
         if let Some(spans) = &mut self.0 {
             spans.end_pattern(failure);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn end_op(&mut self, is_legal: bool) {
         if let Some(spans) = self.0.take() {
             spans.end_op(is_legal);

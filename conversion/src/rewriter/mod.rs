@@ -147,10 +147,26 @@ impl<'a> ConversionPatternRewriter<'a> {
     /// Whether `value` needs no conversion.
     #[inline(always)]
     pub(crate) fn keeps_type(&self, value: Value) -> bool {
-        let mapping = &self.state.mapping;
-        self.exact_pieces(value).is_none()
-            && (self.active.converter.is_legal_value(self.ir, value)
-                || mapping.is_settled(Settled::Value(value)))
+        if self.active.converter.is_legal_value(self.ir, value) {
+            !value.is_detached(self.ir) || !self.has_exact_pieces(value)
+        } else {
+            self.state.mapping.is_settled(Settled::Value(value)) && !self.has_exact_pieces(value)
+        }
+    }
+
+    #[inline(never)]
+    fn has_exact_pieces(&self, value: Value) -> bool {
+        self.exact_pieces(value).is_some()
+    }
+
+    #[inline(always)]
+    fn all_keep_types(&self, values: impl Iterator<Item = Value>) -> bool {
+        for value in values {
+            if !self.keeps_type(value) {
+                return false;
+            }
+        }
+        true
     }
 
     #[inline(always)]
@@ -181,23 +197,20 @@ impl<'a> ConversionPatternRewriter<'a> {
             return Ok(mapping.store(&pieces));
         }
         let placeholders = mapping.request(self.ir, value, types, converter, near);
-        self.settle_if_final(value, placeholders);
+        self.settle_if_final(value.ty(self.ir), placeholders);
         Ok(placeholders)
     }
 
-    /// Keeps a rule that applies once from being applied to the `pieces` that it gave for `value`.
-    #[inline]
-    fn settle_if_final(&mut self, value: Value, pieces: Span) {
-        if self.active.converter.applies_once(self.cx, value.ty(self.ir)) {
-            let mapping = &mut self.state.mapping;
-            Values::from_slice(mapping.stored(pieces))
-                .into_iter()
-                .for_each(|piece| mapping.settle(Settled::Value(piece)));
+    /// Keeps a rule that applies once from being applied to the `pieces` that it gave for a `ty`.
+    #[inline(always)]
+    fn settle_if_final(&mut self, ty: Type, pieces: Span) {
+        if self.active.converter.applies_once(self.cx, ty) {
+            self.state.mapping.settle_pieces(pieces);
         }
     }
 
     /// Appends the pieces of `value` to `out`, and says whether they are other than the value itself.
-    #[inline]
+    #[inline(always)]
     fn append_pieces(&mut self, value: Value, near: Block, out: &mut Vec<Value>) -> Result<bool> {
         let pieces = self.find_pieces(value, near)?;
         match pieces {
@@ -208,12 +221,26 @@ impl<'a> ConversionPatternRewriter<'a> {
     }
 
     /// Puts the pieces of the operands of `op` into `buffer`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn gather_operands(&mut self, op: Op, buffer: &mut OperandBuffer) -> Result {
         buffer.clear();
-        let Some(near) = op.block(self.ir) else { return Ok(()) };
-        for index in 0..op.operand_count(self.ir) {
+        for (index, value) in op.operands(self.ir).enumerate() {
+            let ty = value.ty(self.ir);
+            if !self.keeps_type(value) {
+                return self.gather_operands_from(index, op, buffer);
+            }
+            buffer.copied.push(value);
+            buffer.end_operand(ty);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn gather_operands_from(&mut self, first: usize, op: Op, buffer: &mut OperandBuffer) -> Result {
+        let Some(near) = op.block(self.ir) else { return Err("a top-level op cannot have operands to convert".into()) };
+        for index in first..op.operand_count(self.ir) {
             let value = op.operand(self.ir, index);
+            let ty = value.ty(self.ir);
             match self.find_pieces(value, near)? {
                 None => buffer.copied.push(value),
                 Some(pieces) => match self.state.mapping.share(self.ir, pieces, near)? {
@@ -221,7 +248,7 @@ impl<'a> ConversionPatternRewriter<'a> {
                     None => self.state.mapping.load(self.ir, pieces, near, &mut buffer.copied)?,
                 },
             }
-            buffer.end_operand(value.ty(self.ir));
+            buffer.end_operand(ty);
         }
         Ok(())
     }

@@ -53,7 +53,7 @@ impl ConversionPatternRewriter<'_> {
     pub(super) fn replace_with_list(&mut self, op: Op, values: &[Value]) -> Result {
         let count = op.result_count(self);
         if count == 1 {
-            return self.replace_results(op, &[values]);
+            return self.replace_only_result(op, values);
         }
         let one_each = || values.chunks(1).collect::<SmallVec<[&[Value]; 4]>>();
         if self.have_types(values, op.result_types(self)) {
@@ -78,6 +78,22 @@ impl ConversionPatternRewriter<'_> {
         self.replace_results(op, &groups)
     }
 
+    #[inline]
+    fn replace_only_result(&mut self, op: Op, pieces: &[Value]) -> Result {
+        let is_exact = self.check_result(op, 0, pieces)?;
+        self.retire(op.result(self), pieces, is_exact);
+        self.detach_and_erase(op);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check_result(&self, op: Op, index: usize, pieces: &[Value]) -> Result<bool> {
+        if pieces.iter().any(|piece| piece.defining_op(self) == Some(op)) {
+            return Err(op.error(self, "cannot be replaced with its own result"));
+        }
+        self.check(op.result_at(self, index), pieces, Some(index))
+    }
+
     pub(crate) fn replace_results(&mut self, op: Op, groups: &[&[Value]]) -> Result {
         let (count, given) = (op.result_count(self), groups.len());
         if count != given {
@@ -87,10 +103,7 @@ impl ConversionPatternRewriter<'_> {
         }
         let mut is_exact = SmallVec::<[bool; 8]>::new();
         for (index, pieces) in groups.iter().enumerate() {
-            if pieces.iter().any(|piece| piece.defining_op(self) == Some(op)) {
-                return Err(op.error(self, "cannot be replaced with its own result"));
-            }
-            is_exact.push(self.check(op.result_at(self, index), pieces, Some(index))?);
+            is_exact.push(self.check_result(op, index, pieces)?);
         }
         for (index, (pieces, is_exact)) in groups.iter().zip(is_exact).enumerate() {
             self.retire(op.result_at(self, index), pieces, is_exact);
@@ -111,12 +124,12 @@ impl ConversionPatternRewriter<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn record_pieces(&mut self, value: Value, pieces: &[Value], is_exact: bool) {
-        let span = self.state.mapping.store(pieces);
+        let (ty, span) = (value.ty(self), self.state.mapping.store(pieces));
         self.state.mapping.replace(self.ir, value, span, self.active.converter_id, is_exact);
         if is_exact {
-            self.settle_if_final(value, span);
+            self.settle_if_final(ty, span);
         }
     }
 

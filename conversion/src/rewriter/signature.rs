@@ -34,9 +34,14 @@ impl ConversionPatternRewriter<'_> {
     #[inline]
     pub fn convert_operands(&mut self, op: impl Into<Op>) -> Result {
         let op = op.into();
-        if op.operands(self).all(|operand| self.keeps_type(operand)) {
+        if self.all_keep_types(op.operands(self)) {
             return Ok(());
         }
+        self.convert_all_operands(op)
+    }
+
+    #[inline(never)]
+    fn convert_all_operands(&mut self, op: Op) -> Result {
         self.convert_some_operands(op, &mut |_| true, &mut |_, _| Ok(()))
     }
 
@@ -45,7 +50,22 @@ impl ConversionPatternRewriter<'_> {
     #[doc(alias = "convertOpResultTypes")]
     pub fn convert_results(&mut self, op: impl Into<Op>) -> Result {
         let op = op.into();
-        if op.results(self).all(|result| self.keeps_type(result)) {
+        if self.all_keep_types(op.results(self)) {
+            return Ok(());
+        }
+        self.convert_all_results(op)
+    }
+
+    #[inline(never)]
+    fn convert_all_results(&mut self, op: Op) -> Result {
+        // One type for another takes no lists, and leaves all segments as they are.
+        if op.result_count(self) == 1
+            && let (result, Some(near), location) = (op.result(self), op.block(self), op.location(self))
+            && let [ty] = *self.active.converter.convert_value(self.ir, result)?
+        {
+            let piece = [self.ir.detached_value(near, ty, location)];
+            self.record_pieces(result, &piece, true);
+            self.set_results(op, &piece);
             return Ok(());
         }
         self.convert_results_then(op, &mut |_, _| Ok(()))

@@ -147,7 +147,8 @@ impl ConversionPatternRewriter<'_> {
 
     fn convert_call(&mut self, op: Op) -> Result {
         let call = *op.interface::<CallLike>(self).ok_or(NO_INTERFACE)?;
-        let (arguments, callee) = (call.arguments(self, op), self.callee_index(op, call));
+        let arguments = call.arguments(self, op);
+        let callee = self.callee_index(op, call, &arguments);
         let mut select = |index| arguments.contains(&index) || Some(index) == callee;
         self.convert_some_operands(op, &mut select, &mut |this, counts| {
             let Some(dictionaries) = op.property(this, ARGUMENT_ATTRIBUTES) else { return Ok(()) };
@@ -267,8 +268,12 @@ impl ConversionPatternRewriter<'_> {
             }),
             Structure::Call => {
                 let Some(&call) = op.interface::<CallLike>(ir) else { return false };
-                self.results_keep_types(op)
-                    && self.operands_keep_types(op, call.arguments(ir, op).chain(self.callee_index(op, call)))
+                if !self.results_keep_types(op) {
+                    return false;
+                }
+                let arguments = call.arguments(ir, op);
+                self.callee_index(op, call, &arguments).is_none_or(|index| self.keeps_type(op.operand(ir, index)))
+                    && self.operands_keep_types(op, arguments)
                     && self.as_branch(op).is_none_or(|branch| self.is_branch_converted(op, branch))
             }
             Structure::Branch => {
@@ -292,17 +297,17 @@ impl ConversionPatternRewriter<'_> {
 
     /// Whether all operands and results of `op` keep their types.
     pub(crate) fn has_legal_types(&self, op: Op) -> bool {
-        self.results_keep_types(op) && op.operands(self).all(|operand| self.keeps_type(operand))
+        self.results_keep_types(op) && self.all_keep_types(op.operands(self))
     }
 
     #[inline]
     fn results_keep_types(&self, op: Op) -> bool {
-        op.results(self).all(|result| self.keeps_type(result))
+        self.all_keep_types(op.results(self))
     }
 
     #[inline]
-    fn operands_keep_types(&self, op: Op, mut indices: impl Iterator<Item = usize>) -> bool {
-        indices.all(|index| self.keeps_type(op.operand(self, index)))
+    fn operands_keep_types(&self, op: Op, indices: Range<usize>) -> bool {
+        self.all_keep_types(op.operands(self).skip(indices.start).take(indices.len()))
     }
 
     fn entries_keep_types(&self, op: Op, passed: Option<usize>) -> bool {
@@ -331,8 +336,7 @@ impl ConversionPatternRewriter<'_> {
     }
 
     #[inline]
-    fn callee_index(&self, op: Op, call: CallLike) -> Option<usize> {
-        let arguments = call.arguments(self, op);
+    fn callee_index(&self, op: Op, call: CallLike, arguments: &Range<usize>) -> Option<usize> {
         if arguments.len() == op.operand_count(self) {
             return None;
         }
@@ -359,7 +363,7 @@ impl ConversionPatternRewriter<'_> {
     }
 
     fn should_convert_block(&mut self, block: Block) -> bool {
-        if block.arguments(self).all(|argument| self.keeps_type(argument)) {
+        if self.all_keep_types(block.arguments(self)) {
             return false;
         }
         // The answer is remembered, or a block would look at all its edges for each of them.

@@ -140,7 +140,23 @@ impl Attr {
     /// `value`, wrapped to the integer or index type `ty`.
     #[inline]
     pub fn integer(cx: &Context, ty: Type, value: impl Into<Int>) -> Self {
-        Self::wrapped_integer(cx, ty, &value.into())
+        let value = value.into();
+        // Most numbers are small, and too small to wrap.
+        let bits = match ty {
+            Type::I8 => 8,
+            Type::I16 => 16,
+            Type::I32 | Type::I64 | Type::INDEX => VALUE_BITS,
+            _ => return Self::wrapped_integer(cx, ty, &value),
+        };
+        match value.to_i64() {
+            Some(small) if small << (64 - bits) >> (64 - bits) == small => Self::inline(ty, small),
+            _ => Self::wrapped_integer(cx, ty, &value),
+        }
+    }
+
+    #[inline(always)]
+    fn inline(ty: Type, value: i64) -> Self {
+        Self::from_id(INLINE_TAG | ty.index() << VALUE_BITS | value as u32 & ((1 << VALUE_BITS) - 1))
     }
 
     fn wrapped_integer(cx: &Context, ty: Type, value: &Int) -> Self {
@@ -151,7 +167,7 @@ impl Attr {
         };
         match value.to_i64() {
             Some(small) if ty.index() <= Type::INDEX.index() && value.signed_width() <= VALUE_BITS.into() => {
-                Self::from_id(INLINE_TAG | ty.index() << VALUE_BITS | small as u32 & ((1 << VALUE_BITS) - 1))
+                Self::inline(ty, small)
             }
             _ => Self::intern(cx, &AttrKind::Integer { ty, value }),
         }
@@ -227,6 +243,10 @@ impl Attr {
     /// The type of an attribute that has one, such as `i32` for `7 : i32`.
     #[inline]
     pub fn ty(self, cx: &Context) -> Option<Type> {
+        self.inline_integer().map_or_else(|| self.interned_type(cx), |(ty, _)| Some(ty))
+    }
+
+    fn interned_type(self, cx: &Context) -> Option<Type> {
         match self.kind(cx) {
             AttrKind::Integer { ty, .. }
             | AttrKind::Float { ty, .. }

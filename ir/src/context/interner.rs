@@ -13,8 +13,8 @@ use rustc_hash::FxBuildHasher;
 const SHARDS: usize = 64;
 const RECENT: usize = 4096;
 
-/// Ids leave their top bit free for tags.
-const MAX_ID: usize = 1 << 31;
+/// Ids leave their top two bits free for tags.
+const MAX_ID: usize = 1 << 30;
 
 /// Ids with the low half of their hashes, so that growing a table reads no value.
 #[derive(Default)]
@@ -65,7 +65,7 @@ impl<T> Interner<T> {
         let found = table.find(spread(hash), |&(id, other)| other == hash && matches(self.get(id)));
         let id = found.map(|&(id, _)| id).unwrap_or_else(|| {
             let id = self.values.push(make()) + 1;
-            assert!(id < MAX_ID, "the context has reached its limit of 2^31 types or attributes");
+            assert!(id < MAX_ID, "the context has reached its limit of 2^30 types or attributes");
             table.insert_unique(spread(hash), (id as u32, hash), |&(_, hash)| spread(hash));
             id as u32
         });

@@ -193,14 +193,20 @@ impl OpName {
     /// The slot of the declared property `name`.
     #[inline]
     pub fn property_slot(self, name: &str) -> Option<usize> {
-        self.def().properties.iter().position(|property| property.name == name)
+        self.def().properties.iter().position(|property| is_same_name(property.name, name))
     }
 
     /// The position of `name` among the declared operands, where a variadic one counts once.
     #[inline]
     pub fn operand_group(self, name: &str) -> Option<usize> {
-        self.def().operands.iter().position(|group| group.name == name)
+        self.def().operands.iter().position(|group| is_same_name(group.name, name))
     }
+}
+
+/// Equal literals mostly share their address, which saves comparing their bytes.
+#[inline(always)]
+fn is_same_name(a: &str, b: &str) -> bool {
+    a.len() == b.len() && (a.as_ptr() == b.as_ptr() || a == b)
 }
 
 impl fmt::Debug for DialectName {

@@ -62,6 +62,12 @@ impl Value {
         }
     }
 
+    /// Whether nothing defines it: see [`Definition::Detached`].
+    #[inline(always)]
+    pub fn is_detached(self, ir: &Ir) -> bool {
+        self.data(ir).owner == NONE
+    }
+
     /// The op whose result it is.
     #[inline(always)]
     pub fn defining_op(self, ir: &Ir) -> Option<Op> {
@@ -96,7 +102,7 @@ impl Value {
     }
 
     /// Where it came from. For a result, that is its op's location.
-    #[inline]
+    #[inline(always)]
     pub fn location(self, ir: &Ir) -> Location {
         self.defining_op(ir).map_or(self.data(ir).location, |op| op.location(ir))
     }

@@ -11,6 +11,8 @@ pub struct Walk<'a> {
     root: u32,
     /// The op returned last.
     current: u32,
+    /// The op that comes next if no region has to be entered or left on the way, or else `NONE`.
+    neighbour: u32,
     step: Step,
 }
 
@@ -29,7 +31,7 @@ impl Op {
     #[inline]
     pub fn walk(self, ir: &Ir) -> Walk<'_> {
         let root = self.checked_index(ir);
-        Walk { ir, root, current: root, step: Step::Start }
+        Walk { ir, root, current: root, neighbour: NONE, step: Step::Start }
     }
 
     /// This op and all ops inside it, each after those that it holds, in written order.
@@ -56,7 +58,7 @@ impl Walk<'_> {
         }
     }
 
-    fn advance(&mut self) -> Option<()> {
+    fn advance(&mut self) -> Option<u32> {
         let next = match self.step {
             Step::Start => Some(self.root),
             Step::Enter => self.ir.first_inside(self.current).or_else(|| self.after(self.current)),
@@ -64,7 +66,7 @@ impl Walk<'_> {
             Step::Done => None,
         };
         self.step = if next.is_some() { Step::Enter } else { Step::Done };
-        next.map(|next| self.current = next)
+        next
     }
 
     #[inline]
@@ -84,18 +86,11 @@ impl Iterator for Walk<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Op> {
-        // Most ops hold nothing and are followed by another.
-        if let Step::Enter = self.step
-            && let data = &self.ir.ops[self.current]
-            && data.extra == List::EMPTY
-            && data.next != NONE
-            && self.current != self.root
-        {
-            self.current = data.next;
-        } else {
-            self.advance()?;
-        }
-        Some(Op::at(self.ir, self.current))
+        let current = if self.neighbour == NONE { self.advance()? } else { self.neighbour };
+        let data = &self.ir.ops[current];
+        self.current = current;
+        self.neighbour = if data.extra == List::EMPTY && current != self.root { data.next } else { NONE };
+        Some(Op::new(current, data.generation))
     }
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::pool::{RUN_CLASSES, Share, out_of_reach};
-use super::records::{List, Run};
+use super::records::{BlockData, List, OpData, RegionData, Run, ValueData};
 use super::{Ir, REUSE_BITS};
 use crate::Attr;
 
@@ -63,12 +63,13 @@ impl Arenas {
 
 /// Allocation and release of one kind of record with a generation.
 macro_rules! slots {
-    ($($pool:ident: $allocate:ident, $free:ident;)*) => {$(
+    ($($pool:ident of $data:ty: $allocate:ident, $free:ident;)*) => {$(
         /// Takes a slot and makes its generation live. The caller fills in the other fields.
         #[inline(always)]
-        pub(super) fn $allocate(&mut self, arena: u32) -> (u32, u32) {
-            let index = self.$pool.allocate(&mut self.arenas.get_mut(arena).$pool, arena, 1);
-            (index, self.$pool[index].generation + 1)
+        pub(super) fn $allocate(&mut self, arena: u32) -> (u32, &mut $data) {
+            let (index, slot) = self.$pool.take(&mut self.arenas.get_mut(arena).$pool, arena);
+            slot.generation += 1;
+            (index, slot)
         }
 
         /// Recycles a dead slot, unless its generations have run out.
@@ -84,10 +85,10 @@ macro_rules! slots {
 
 impl Ir {
     slots! {
-        ops: allocate_op, free_op;
-        values: allocate_value, free_value;
-        blocks: allocate_block, free_block;
-        regions: allocate_region, free_region;
+        ops of OpData: allocate_op, free_op;
+        values of ValueData: allocate_value, free_value;
+        blocks of BlockData: allocate_block, free_block;
+        regions of RegionData: allocate_region, free_region;
     }
 
     /// The arena for an op that has no block.
@@ -133,6 +134,13 @@ impl Ir {
         let start = self.words.allocate(&mut self.arenas.get_mut(arena).words, arena, len + 1);
         self.words[start] = len;
         List(start)
+    }
+
+    #[inline(always)]
+    pub(super) fn store_list(&mut self, arena: u32, items: impl ExactSizeIterator<Item = u32>) -> List {
+        let list = self.allocate_list(arena, items.len());
+        self.words.fill(list.at(0), items);
+        list
     }
 
     #[inline]

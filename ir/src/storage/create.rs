@@ -2,49 +2,92 @@
 
 use super::journal::Entry;
 use super::pool::NONE;
-use super::records::{ARGUMENT, BlockData, Defined, List, OpData, RegionData, Run, ValueData, extra};
+use super::records::{ARGUMENT, BlockData, Defined, List, OpData, Properties, RegionData, Run, ValueData, extra};
 use super::{Edge, Ir};
 use crate::definition::{OpDef, UNKNOWN_NAME_SLOT};
 use crate::{Attr, Block, Location, Op, OpName, OpState, Region, Traits, Type, Value};
 
+/// Where a new op goes.
+struct Place {
+    block: u32,
+    prev: u32,
+    location: Location,
+}
+
 impl Ir {
     /// Makes an op in `block` after `prev`, or at the top level if `block` is `NONE`.
+    ///
+    /// In a typed builder the choice below is made at compile time, and `state` is never written out.
+    #[inline(always)]
     pub(crate) fn insert_op(&mut self, state: &OpState<'_>, location: Location, block: u32, prev: u32) -> Op {
-        state.operands.iter().for_each(|value| _ = value.data(self));
-        let arena = if block == NONE { self.top_arena() } else { self.blocks.arena_of(block) };
-        let def = state.name.def();
-        let plain = state.region_count() == 0 && state.successors.is_empty() && state.attributes.is_none();
-        if !plain {
-            state.successors.iter().for_each(|block| _ = block.data(self));
-            for region in state.regions {
-                assert!(region.data(self).op == NONE, "{region:?} belongs to an op; use `take_region` first");
+        let place = Place { block, prev, location };
+        match (state.result_types, Properties::inline(state.name, state.properties)) {
+            (&[ty], Some(properties)) if !state.needs_extra() => {
+                self.insert_plain_op(state.name.def(), state.operands, ty, properties, &place)
             }
+            _ => self.insert_any_op(state, &place),
         }
+    }
 
-        let properties = self.store_properties(arena, state.name, state.properties);
-        let (op, generation) = self.allocate_op(arena);
-        let operands = self.link_new_run(Edge::Operand, arena, op, state.operands.iter().map(|v| v.index()));
-        let results = self.define_values(arena, op, 0, state.result_types.iter().map(|&ty| (ty, location)));
-        let extra = if plain { List::EMPTY } else { self.store_extra(arena, op, state) };
-        self.ops[op] = OpData {
-            def,
-            generation,
-            block,
-            prev,
-            next: NONE,
-            operands,
-            results,
-            properties,
-            extra,
-            location,
-        };
-        self.link_op(op, block, prev);
-        self.record(Entry::OpCreated(op));
-        if !plain {
-            for (position, region) in (0..).zip(state.regions) {
-                self.fill_region_slot(op, position, region.index());
-            }
+    #[inline(never)]
+    fn insert_plain_op(
+        &mut self,
+        def: &'static OpDef,
+        operands: &[Value],
+        ty: Type,
+        properties: Properties,
+        place: &Place,
+    ) -> Op {
+        operands.iter().for_each(|value| _ = value.data(self));
+        let arena = self.arena_for(place);
+        self.add_op(arena, def, operands, &[ty], place, |_, _| (properties, List::EMPTY))
+    }
+
+    #[inline(never)]
+    fn insert_any_op(&mut self, state: &OpState<'_>, place: &Place) -> Op {
+        state.operands.iter().for_each(|value| _ = value.data(self));
+        state.successors.iter().for_each(|block| _ = block.data(self));
+        for region in state.regions {
+            assert!(region.data(self).op == NONE, "{region:?} belongs to an op; use `take_region` first");
         }
+        let arena = self.arena_for(place);
+        let op = self.add_op(arena, state.name.def(), state.operands, state.result_types, place, |ir, op| {
+            let extra = if state.needs_extra() { ir.store_extra(arena, op, state) } else { List::EMPTY };
+            (ir.store_properties(arena, state.name, state.properties), extra)
+        });
+        for (position, region) in (0..).zip(state.regions) {
+            self.fill_region_slot(op.index(), position, region.index());
+        }
+        op
+    }
+
+    #[inline(always)]
+    fn arena_for(&self, place: &Place) -> u32 {
+        if place.block == NONE { self.top_arena() } else { self.blocks.arena_of(place.block) }
+    }
+
+    /// `rest` stores the properties and the `extra` list of the op whose index it is given.
+    #[inline(always)]
+    fn add_op(
+        &mut self,
+        arena: u32,
+        def: &'static OpDef,
+        operands: &[Value],
+        results: &[Type],
+        &Place { block, prev, location }: &Place,
+        rest: impl FnOnce(&mut Self, u32) -> (Properties, List),
+    ) -> Op {
+        let (op, &mut OpData { generation, .. }) = self.allocate_op(arena);
+        let results = self.define_values(arena, op, 0, results.iter().map(|&ty| (ty, location)));
+        let operands = self.link_new_run(Edge::Operand, arena, op, operands.iter().map(|v| v.index()));
+        let (properties, extra) = rest(self, op);
+        let next = if block == NONE { NONE } else { self.splice_op_in(op, block, prev) };
+        let data = OpData { def, generation, block, prev, next, operands, results, properties, extra, location };
+        self.ops[op] = data;
+        if data.may_define_symbol() {
+            self.index_symbol(op);
+        }
+        self.record(Entry::OpCreated(op));
         Op::new(op, generation)
     }
 
@@ -77,34 +120,31 @@ impl Ir {
         regions: usize,
     ) -> List {
         let list = self.allocate_list(arena, extra::REGIONS as usize + regions);
-        self.words[list.at(extra::ATTRIBUTES)] = Attr::to_bits(attributes);
-        self.words[list.at(extra::SUCCESSOR_START)] = successors.start;
-        self.words[list.at(extra::SUCCESSOR_COUNT)] = successors.len;
+        let head = [Attr::to_bits(attributes), successors.start, successors.len];
+        self.words.fill(list.at(extra::ATTRIBUTES), head.into_iter());
         list
     }
 
-    /// The `properties` word for an op called `name`. Slots past the end of `given` are empty.
+    /// The slots of an op called `name`. Those past the end of `given` are empty.
     #[inline(always)]
-    pub(super) fn store_properties(&mut self, arena: u32, name: OpName, given: &[Option<Attr>]) -> u32 {
-        let slots = name.def().slot_count();
-        assert!(given.len() <= slots, "{} properties given, but the op has room for {slots}", given.len());
-        if slots <= 1 {
-            return Attr::to_bits(given.first().copied().flatten());
-        }
-        let list = self.allocate_list(arena, slots);
-        for slot in 0..slots {
-            self.words[list.at(slot as u32)] = Attr::to_bits(given.get(slot).copied().flatten());
-        }
+    pub(super) fn store_properties(&mut self, arena: u32, name: OpName, given: &[Option<Attr>]) -> Properties {
+        Properties::inline(name, given).unwrap_or_else(|| self.store_property_list(arena, name, given))
+    }
+
+    #[inline(never)]
+    pub(super) fn store_property_list(&mut self, arena: u32, name: OpName, given: &[Option<Attr>]) -> Properties {
+        let slots = (0..name.def().slot_count()).map(|slot| Attr::to_bits(given.get(slot).copied().flatten()));
+        let list = self.store_list(arena, slots);
         if let Some(spelling) = name.unknown_spelling() {
             self.words[list.at(UNKNOWN_NAME_SLOT as u32)] = Attr::to_bits(Some(spelling));
         }
-        list.0
+        Properties::many(list)
     }
 
-    #[inline]
-    pub(super) fn free_properties(&mut self, def: &OpDef, properties: u32) {
-        if def.slot_count() > 1 {
-            self.free_list(List(properties));
+    #[inline(always)]
+    pub(super) fn free_properties(&mut self, properties: Properties) {
+        if let Some(list) = properties.list() {
+            self.free_list(list);
         }
     }
 
@@ -124,10 +164,10 @@ impl Ir {
     }
 
     #[inline(always)]
-    fn new_value(&mut self, arena: u32, owner: u32, position: u32, (ty, location): (Type, Location)) -> u32 {
-        let (value, generation) = self.allocate_value(arena);
-        self.values[value] = ValueData { generation, ty, first_use: NONE, owner, position, location };
-        value
+    fn new_value(&mut self, arena: u32, owner: u32, position: u32, (ty, location): (Type, Location)) -> Value {
+        let (value, data) = self.allocate_value(arena);
+        *data = ValueData { generation: data.generation, ty, first_use: NONE, owner, position, location };
+        Value::new(value, data.generation)
     }
 
     #[inline(always)]
@@ -141,11 +181,11 @@ impl Ir {
         if values.len() <= 1 {
             return values
                 .next()
-                .map_or(Defined::EMPTY, |only| Defined(self.new_value(arena, owner, kind, only)));
+                .map_or(Defined::EMPTY, |only| Defined(self.new_value(arena, owner, kind, only).index()));
         }
         let list = self.allocate_list(arena, values.len());
         for (position, value) in (0..).zip(values) {
-            self.words[list.at(position)] = self.new_value(arena, owner, position | kind, value);
+            self.words[list.at(position)] = self.new_value(arena, owner, position | kind, value).index();
         }
         Defined::many(list)
     }
@@ -158,11 +198,11 @@ impl Ir {
     }
 
     /// Makes a value that nothing defines yet.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert_detached_value(&mut self, arena: u32, ty: Type, location: Location) -> Value {
         let value = self.new_value(arena, NONE, 0, (ty, location));
-        self.record(Entry::ValueCreated(value));
-        Value::at(self, value)
+        self.record(Entry::ValueCreated(value.index()));
+        value
     }
 
     /// Makes a block in `region` after `prev`, or a detached one if `region` is `NONE`.
@@ -173,7 +213,7 @@ impl Ir {
         prev: u32,
         arguments: impl ExactSizeIterator<Item = (Type, Location)>,
     ) -> Block {
-        let (block, generation) = self.allocate_block(arena);
+        let (block, &mut BlockData { generation, .. }) = self.allocate_block(arena);
         let arguments = self.define_values(arena, block, ARGUMENT, arguments);
         self.blocks[block] = BlockData {
             generation,
@@ -191,8 +231,8 @@ impl Ir {
     }
 
     fn new_region(&mut self, arena: u32, op: u32, position: u32) -> u32 {
-        let (region, generation) = self.allocate_region(arena);
-        self.regions[region] = RegionData { generation, op, position, first: NONE, last: NONE };
+        let (region, data) = self.allocate_region(arena);
+        *data = RegionData { generation: data.generation, op, position, first: NONE, last: NONE };
         region
     }
 

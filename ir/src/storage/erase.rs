@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::journal::Entry;
 use super::pool::NONE;
-use super::records::{Defined, List};
+use super::records::{Defined, List, OpData};
 use super::{Edge, Ir};
 use crate::{Block, Op, Region, Value};
 
@@ -15,14 +15,29 @@ const REVIVE: i32 = -1;
 
 impl Ir {
     /// Erases `op` and all that it holds.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn remove_op(&mut self, op: Op) {
+        let data = op.data(self);
+        if data.is_plain() && self.first_used(data.results).is_none() {
+            self.remove_empty_op(op.index());
+        } else {
+            self.remove_any_op(op);
+        }
+    }
+
+    #[inline(never)]
+    fn remove_any_op(&mut self, op: Op) {
         let data = op.data(self);
         if self.region_count(data) != 0 || self.first_used(data.results).is_some() {
             self.empty_op(op);
         }
-        self.kill_op(op.index());
-        self.record(Entry::OpErased(op.index()));
+        self.remove_empty_op(op.index());
+    }
+
+    #[inline(always)]
+    fn remove_empty_op(&mut self, op: u32) {
+        let data = self.kill_op(op);
+        if self.is_recording() { self.record(Entry::OpErased(op)) } else { self.release_slots(op, &data) }
     }
 
     /// Erases what is inside `op`, and drops any use that it makes of its own results.
@@ -96,7 +111,7 @@ impl Ir {
     }
 
     /// Erases `value` if nothing defines it and nothing uses it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn collect_value(&mut self, value: u32) {
         let data = &mut self.values[value];
         if data.owner == NONE && data.first_use == NONE {
@@ -122,21 +137,10 @@ impl Ir {
 
     #[inline(always)]
     fn age_values(&mut self, defined: Defined, step: i32) {
-        self.for_each_defined(defined, |ir, value| {
+        self.for_each_defined(defined, |ir, _, value| {
             let generation = &mut ir.values[value].generation;
             *generation = generation.wrapping_add_signed(step);
         });
-    }
-
-    #[inline(always)]
-    fn for_each_defined(&mut self, defined: Defined, visit: impl Fn(&mut Self, u32)) {
-        match defined.list() {
-            None if defined == Defined::EMPTY => {}
-            None => visit(self, defined.0),
-            Some(list) => {
-                (0..self.list_len(list)).for_each(|position| visit(self, self.words[list.at(position)]))
-            }
-        }
     }
 
     fn age_regions(&mut self, op: u32, step: i32) {
@@ -147,19 +151,22 @@ impl Ir {
         }
     }
 
-    /// Kills an op whose results are unused and whose regions are empty.
+    /// Kills an op whose results are unused and whose regions are empty, and returns its record.
     #[inline(always)]
-    pub(super) fn kill_op(&mut self, op: u32) {
-        self.unlink_op(op);
-        let data = &mut self.ops[op];
-        data.generation += 1;
-        let (operands, results, extra) = (data.operands, data.results, data.extra);
-        self.unlink_run(Edge::Operand, operands);
-        self.age_values(results, KILL);
-        if extra != List::EMPTY {
-            self.unlink_run(Edge::Successor, self.successor_run(&self.ops[op]));
+    pub(super) fn kill_op(&mut self, op: u32) -> OpData {
+        self.unindex_symbol(op);
+        let data = self.ops[op];
+        self.ops[op].generation += 1;
+        self.age_values(data.results, KILL);
+        if data.block != NONE {
+            self.splice_op_out(data.block, data.prev, data.next);
+        }
+        self.unlink_run(Edge::Operand, data.operands);
+        if data.extra != List::EMPTY {
+            self.unlink_run(Edge::Successor, self.successor_run(&data));
             self.age_regions(op, KILL);
         }
+        data
     }
 
     pub(super) fn revive_op(&mut self, op: u32) {
@@ -172,25 +179,35 @@ impl Ir {
         self.link_op(op, data.block, data.prev);
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn release_op(&mut self, op: u32) {
         let data = self.ops[op];
+        self.release_slots(op, &data);
+    }
+
+    #[inline(always)]
+    fn release_slots(&mut self, op: u32, data: &OpData) {
+        self.free_op(op);
         self.free_run(data.operands);
         self.release_values(data.results);
-        self.free_properties(data.def, data.properties);
+        self.free_properties(data.properties);
         if data.extra != List::EMPTY {
-            self.free_run(self.successor_run(&data));
-            for position in 0..self.region_count(&data) {
-                self.free_region(self.region_at(&data, position));
-            }
-            self.free_list(data.extra);
+            self.release_extra(*data);
         }
-        self.free_op(op);
+    }
+
+    #[inline(never)]
+    fn release_extra(&mut self, data: OpData) {
+        self.free_run(self.successor_run(&data));
+        for position in 0..self.region_count(&data) {
+            self.free_region(self.region_at(&data, position));
+        }
+        self.free_list(data.extra);
     }
 
     #[inline(always)]
     fn release_values(&mut self, defined: Defined) {
-        self.for_each_defined(defined, Self::free_value);
+        self.for_each_defined(defined, |ir, _, value| ir.free_value(value));
         self.free_defined(defined);
     }
 

@@ -4,10 +4,10 @@
 //! checkpoint commits. A rollback therefore restores the same handles and the same use order.
 
 use super::pool::NONE;
-use super::records::{ARGUMENT, Defined, List, Run, extra};
+use super::records::{ARGUMENT, Defined, List, Properties, Run, extra};
 use super::{Edge, Ir};
 use crate::definition::OpDef;
-use crate::{Change, Location, Type};
+use crate::{Attr, Change, Location, Op, Type};
 
 /// One edit, with what it takes to undo it.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub(super) enum Entry {
     OpRenamed {
         op: u32,
         def: u32,
-        properties: u32,
+        properties: Properties,
     },
     OpLocationSet {
         op: u32,
@@ -32,11 +32,11 @@ pub(super) enum Entry {
     PropertySet {
         op: u32,
         slot: u32,
-        attr: u32,
+        attr: Option<Attr>,
     },
     AttributesSet {
         op: u32,
-        attr: u32,
+        attr: Option<Attr>,
     },
     ExtraAdded(u32),
     UseSet {
@@ -148,6 +148,15 @@ impl Ir {
         }
     }
 
+    /// The ops that were made since `checkpoint` and still exist, oldest first.
+    #[inline(always)]
+    pub fn inserted_since(&self, checkpoint: &Checkpoint) -> impl Iterator<Item = Op> + use<'_> {
+        self.journal.entries[checkpoint.position..].iter().filter_map(|entry| match *entry {
+            Entry::OpCreated(op) => Op::if_live(self, op),
+            _ => None,
+        })
+    }
+
     #[inline(always)]
     fn close(&mut self, checkpoint: &Checkpoint) {
         let journal = &mut self.journal;
@@ -168,7 +177,8 @@ impl Ir {
         if self.is_recording() { self.journal.entries.push(entry) } else { self.finalize(entry) }
     }
 
-    pub(super) fn record_rename(&mut self, op: u32, def: &'static OpDef, properties: u32) {
+    #[inline(always)]
+    pub(super) fn record_rename(&mut self, op: u32, def: &'static OpDef, properties: Properties) {
         if self.is_recording() {
             self.journal.entries.push(Entry::OpRenamed {
                 op,
@@ -177,18 +187,18 @@ impl Ir {
             });
             self.journal.defs.push(def);
         } else {
-            self.free_properties(def, properties);
+            self.free_properties(properties);
         }
     }
 
     #[inline(never)]
     fn finalize_all(&mut self) {
-        let mut entries = std::mem::take(&mut self.journal.entries);
-        for &entry in &entries {
+        let mut position = 0;
+        while let Some(&entry) = self.journal.entries.get(position) {
             self.finalize(entry);
+            position += 1;
         }
-        entries.clear();
-        self.journal.entries = entries;
+        self.journal.entries.clear();
         self.journal.defs.clear();
     }
 
@@ -197,9 +207,7 @@ impl Ir {
     fn finalize(&mut self, entry: Entry) {
         match entry {
             Entry::OpErased(op) => self.release_op(op),
-            Entry::OpRenamed { def, properties, .. } => {
-                self.free_properties(self.journal.defs[def as usize], properties);
-            }
+            Entry::OpRenamed { properties, .. } => self.free_properties(properties),
             Entry::UsesSet { run, .. } => self.free_run(run),
             Entry::ResultsSet { results: defined, .. } | Entry::ArgumentsSet { arguments: defined, .. } => {
                 self.free_defined(defined);
@@ -224,9 +232,9 @@ impl Ir {
                 self.link_op(op, block, prev);
             }
             Entry::OpRenamed { op, def, properties } => {
-                let (def, properties) = self.swap_kind(op, self.journal.defs[def as usize], properties);
+                let (_, properties) = self.swap_kind(op, self.journal.defs[def as usize], properties);
                 self.journal.defs.pop();
-                self.free_properties(def, properties);
+                self.free_properties(properties);
             }
             Entry::OpLocationSet { op, location } => self.ops[op].location = location,
             Entry::PropertySet { op, slot, attr } => _ = self.swap_property(op, slot, attr),

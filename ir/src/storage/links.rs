@@ -5,8 +5,8 @@
 
 use super::Ir;
 use super::pool::NONE;
-use super::records::{ARGUMENT, Defined, Run, UseData};
-use crate::{Attr, Traits};
+use super::records::{ARGUMENT, BlockData, Defined, OpData, Run, UseData};
+use crate::Attr;
 
 /// What a use record points at.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,12 +15,13 @@ pub(crate) enum Edge {
     Successor,
 }
 
-/// Linking and unlinking for a list of children with `first` and `last` in the parent.
+/// Linking and unlinking for a list of children with `first` and `last` in the parent. The child's own
+/// record is left to the caller.
 macro_rules! child_list {
-    ($link:ident, $unlink:ident, $children:ident, $parents:ident, $parent:ident) => {
-        /// Puts `child` after `prev`, or first if that is `NONE`.
+    ($link:ident, $unlink:ident, $children:ident, $parents:ident) => {
+        /// Puts `child` after `prev`, or first if that is `NONE`, and returns what follows it.
         #[inline(always)]
-        fn $link(&mut self, child: u32, parent: u32, prev: u32) {
+        pub(super) fn $link(&mut self, child: u32, parent: u32, prev: u32) -> u32 {
             let next = match prev {
                 NONE => std::mem::replace(&mut self.$parents[parent].first, child),
                 _ => std::mem::replace(&mut self.$children[prev].next, child),
@@ -29,14 +30,12 @@ macro_rules! child_list {
                 NONE => self.$parents[parent].last = child,
                 _ => self.$children[next].prev = child,
             }
-            let data = &mut self.$children[child];
-            (data.$parent, data.prev, data.next) = (parent, prev, next);
+            next
         }
 
+        /// Leaves out what is between `prev` and `next`.
         #[inline(always)]
-        fn $unlink(&mut self, child: u32) {
-            let data = &self.$children[child];
-            let (parent, prev, next) = (data.$parent, data.prev, data.next);
+        pub(super) fn $unlink(&mut self, parent: u32, prev: u32, next: u32) {
             match prev {
                 NONE => self.$parents[parent].first = next,
                 _ => self.$children[prev].next = next,
@@ -50,42 +49,38 @@ macro_rules! child_list {
 }
 
 impl Ir {
-    child_list!(splice_op_in, splice_op_out, ops, blocks, block);
-    child_list!(splice_block_in, splice_block_out, blocks, regions, region);
+    child_list!(splice_op_in, splice_op_out, ops, blocks);
+    child_list!(splice_block_in, splice_block_out, blocks, regions);
 
     /// Puts `op` in `block` after `prev`. With no block, the op is top-level.
     #[inline(always)]
     pub(super) fn link_op(&mut self, op: u32, block: u32, prev: u32) {
-        if block == NONE {
-            let data = &mut self.ops[op];
-            (data.block, data.prev, data.next) = (NONE, NONE, NONE);
-        } else {
-            self.splice_op_in(op, block, prev);
-            self.index_symbol(op);
-        }
+        let next = if block == NONE { NONE } else { self.splice_op_in(op, block, prev) };
+        let data = &mut self.ops[op];
+        (data.block, data.prev, data.next) = (block, prev, next);
+        self.index_symbol(op);
     }
 
     #[inline(always)]
     pub(super) fn unlink_op(&mut self, op: u32) {
-        if self.ops[op].block != NONE {
+        let OpData { block, prev, next, .. } = self.ops[op];
+        if block != NONE {
             self.unindex_symbol(op);
-            self.splice_op_out(op);
+            self.splice_op_out(block, prev, next);
         }
     }
 
     /// Puts `block` in `region` after `prev`. With no region, the block is detached.
     pub(super) fn link_block(&mut self, block: u32, region: u32, prev: u32) {
-        if region == NONE {
-            let data = &mut self.blocks[block];
-            (data.region, data.prev, data.next) = (NONE, NONE, NONE);
-        } else {
-            self.splice_block_in(block, region, prev);
-        }
+        let next = if region == NONE { NONE } else { self.splice_block_in(block, region, prev) };
+        let data = &mut self.blocks[block];
+        (data.region, data.prev, data.next) = (region, prev, next);
     }
 
     pub(super) fn unlink_block(&mut self, block: u32) {
-        if self.blocks[block].region != NONE {
-            self.splice_block_out(block);
+        let BlockData { region, prev, next, .. } = self.blocks[block];
+        if region != NONE {
+            self.splice_block_out(region, prev, next);
         }
     }
 
@@ -137,26 +132,39 @@ impl Ir {
     }
 
     /// Makes `owner` define the values. `kind` is [`ARGUMENT`] for a block and 0 for an op.
-    #[inline]
+    #[inline(always)]
     pub(super) fn own_values(&mut self, defined: Defined, owner: u32, kind: u32) {
         debug_assert!(kind == 0 || kind == ARGUMENT);
-        for position in 0..self.defined_len(defined) {
-            let value = self.defined_at(defined, position);
-            let data = &mut self.values[value];
+        self.for_each_defined(defined, |ir, position, value| {
+            let data = &mut ir.values[value];
             (data.owner, data.position) = (owner, position | kind);
+        });
+    }
+
+    /// Calls `visit` with each position and value.
+    #[inline(always)]
+    pub(super) fn for_each_defined(&mut self, defined: Defined, visit: impl Fn(&mut Self, u32, u32)) {
+        match defined.list() {
+            None if defined == Defined::EMPTY => {}
+            None => visit(self, 0, defined.0),
+            Some(list) => {
+                for position in 0..self.list_len(list) {
+                    visit(self, position, self.words[list.at(position)]);
+                }
+            }
         }
     }
 
     #[inline(always)]
     pub(super) fn index_symbol(&mut self, op: u32) {
-        if self.ops[op].def.traits.intersects(Traits::MAY_DEFINE_SYMBOL) {
+        if self.ops[op].may_define_symbol() {
             self.update_symbol_index(op, true);
         }
     }
 
     #[inline(always)]
     pub(super) fn unindex_symbol(&mut self, op: u32) {
-        if self.ops[op].def.traits.intersects(Traits::MAY_DEFINE_SYMBOL) {
+        if self.ops[op].may_define_symbol() {
             self.update_symbol_index(op, false);
         }
     }

@@ -36,8 +36,8 @@ const REUSE_BITS: u32 = 20;
 /// [`Context`].
 pub struct Ir {
     context: Context,
-    pub(crate) ops: Pool<OpData, 128>,
-    pub(crate) values: Pool<ValueData, 128>,
+    pub(crate) ops: Pool<OpData, 256>,
+    pub(crate) values: Pool<ValueData, 256>,
     pub(crate) uses: Pool<UseData, 256>,
     pub(crate) blocks: Pool<BlockData, 32>,
     pub(crate) regions: Pool<RegionData, 32>,
@@ -129,8 +129,10 @@ impl Ir {
     /// The property in `slot`, which must be one that the op's kind has.
     #[inline(always)]
     pub(crate) fn slot_of(&self, op: &OpData, slot: usize) -> Option<Attr> {
-        let inline = op.def.slot_count() <= 1;
-        Attr::from_bits(if inline { op.properties } else { self.words[List(op.properties).at(slot as u32)] })
+        match op.properties.list() {
+            Some(list) => Attr::from_bits(self.words[list.at(slot as u32)]),
+            None => op.properties.inline_slot(slot),
+        }
     }
 }
 

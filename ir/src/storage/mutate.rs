@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::journal::Entry;
 use super::pool::{NONE, capacity};
-use super::records::{ARGUMENT, Defined, List, Run, UseData, extra};
+use super::records::{ARGUMENT, Defined, List, Properties, Run, extra};
 use super::{Edge, Ir};
 use crate::definition::OpDef;
 use crate::{Attr, Block, Location, Op, OpName, Type, Value};
@@ -33,22 +33,27 @@ impl Ir {
         self.collect_value(from);
     }
 
-    /// Makes each use of the value `from` one of `to`, which is another.
-    #[inline]
+    /// Makes each use of the value `from` one of `to`, which is another. Each goes to the front in its turn.
+    #[inline(always)]
     fn move_uses(&mut self, from: u32, to: u32) {
+        let mut front = self.values[to].first_use;
         let mut index = std::mem::replace(&mut self.values[from].first_use, NONE);
-        while index != NONE {
-            // Each is the first of its list when its turn comes, so that is where undoing puts it.
-            let UseData { user, next, .. } = self.uses[index];
-            self.link_use(Edge::Operand, index, user, to, NONE);
-            self.record(Entry::UseSet { edge: Edge::Operand, index, target: from, prev: NONE });
-            index = next;
+        if front != NONE {
+            self.uses[front].prev = index;
         }
+        while index != NONE {
+            let place = &mut self.uses[index];
+            (place.target, place.prev, place.next) = (to, place.next, front);
+            (front, index) = (index, place.prev);
+            // It was the first of its list by now, so that is where undoing puts it.
+            self.record(Entry::UseSet { edge: Edge::Operand, index: front, target: from, prev: NONE });
+        }
+        self.values[to].first_use = front;
         self.record(Entry::ValueReplaced { from, to });
     }
 
     /// As [`Self::retarget_all_uses`], for a result whose op is about to go. Listeners hear of it even if unused.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn replace_result(&mut self, from: Value, to: Value) {
         self.move_uses(from.index(), to.checked_index(self));
     }
@@ -107,20 +112,27 @@ impl Ir {
     }
 
     pub(crate) fn write_property(&mut self, op: Op, slot: usize, attr: Option<Attr>) {
-        if op.property_at(self, slot) != attr {
-            let (op, slot) = (op.index(), slot as u32);
-            let attr = self.swap_property(op, slot, Attr::to_bits(attr));
-            self.record(Entry::PropertySet { op, slot, attr });
+        if op.property_at(self, slot) == attr {
+            return;
         }
+        let (name, properties, op) = (op.name(self), op.data(self).properties, op.index());
+        if slot != 0 && properties.list().is_none() {
+            let first = [properties.inline_slot(0)];
+            self.ops[op].properties = self.store_property_list(self.ops.arena_of(op), name, &first);
+            self.record_rename(op, name.def(), properties);
+        }
+        let attr = self.swap_property(op, slot as u32, attr);
+        self.record(Entry::PropertySet { op, slot: slot as u32, attr });
     }
 
-    pub(super) fn swap_property(&mut self, op: u32, slot: u32, attr: u32) -> u32 {
+    /// The op must have a list of properties, unless `slot` is the first.
+    pub(super) fn swap_property(&mut self, op: u32, slot: u32, attr: Option<Attr>) -> Option<Attr> {
         self.unindex_symbol(op);
-        let data = &mut self.ops[op];
-        let inline = data.def.slot_count() <= 1;
-        let word =
-            if inline { &mut data.properties } else { &mut self.words[List(data.properties).at(slot)] };
-        let old = std::mem::replace(word, attr);
+        let old = self.slot_of(&self.ops[op], slot as usize);
+        match self.ops[op].properties.list() {
+            Some(list) => self.words[list.at(slot)] = Attr::to_bits(attr),
+            None => self.ops[op].properties = Properties::first(attr),
+        }
         self.index_symbol(op);
         old
     }
@@ -128,40 +140,44 @@ impl Ir {
     pub(crate) fn write_attributes(&mut self, op: Op, attr: Option<Attr>) {
         if self.attributes_of(op.data(self)) != attr {
             self.ensure_extra(op.index());
-            let attr = self.swap_attributes(op.index(), Attr::to_bits(attr));
+            let attr = self.swap_attributes(op.index(), attr);
             self.record(Entry::AttributesSet { op: op.index(), attr });
         }
     }
 
-    pub(super) fn swap_attributes(&mut self, op: u32, attr: u32) -> u32 {
+    pub(super) fn swap_attributes(&mut self, op: u32, attr: Option<Attr>) -> Option<Attr> {
         self.unindex_symbol(op);
-        let old = std::mem::replace(&mut self.words[self.ops[op].extra.at(extra::ATTRIBUTES)], attr);
+        let old = std::mem::replace(&mut self.words[self.ops[op].extra.at(extra::ATTRIBUTES)], Attr::to_bits(attr));
         self.index_symbol(op);
-        old
-    }
-
-    pub(crate) fn write_kind(&mut self, op: Op, name: OpName, properties: &[Option<Attr>]) {
-        let unchanged = |slot| op.property_at(self, slot) == properties.get(slot).copied().flatten();
-        if op.name(self) == name && (0..name.property_count()).all(unchanged) {
-            return;
-        }
-        let properties = self.store_properties(self.ops.arena_of(op.index()), name, properties);
-        let (def, properties) = self.swap_kind(op.index(), name.def(), properties);
-        self.record_rename(op.index(), def, properties);
+        Attr::from_bits(old)
     }
 
     #[inline]
-    pub(super) fn swap_kind(
-        &mut self,
-        op: u32,
-        def: &'static OpDef,
-        properties: u32,
-    ) -> (&'static OpDef, u32) {
+    pub(crate) fn write_kind(&mut self, op: Op, name: OpName, given: &[Option<Attr>]) {
+        if op.name(self) == name && self.has_properties(op, given) {
+            return;
+        }
+        let op = op.index();
+        let properties = Properties::inline(name, given)
+            .unwrap_or_else(|| self.store_property_list(self.ops.arena_of(op), name, given));
+        let (def, properties) = self.swap_kind(op, name.def(), properties);
+        self.record_rename(op, def, properties);
+    }
+
+    #[inline(never)]
+    fn has_properties(&self, op: Op, given: &[Option<Attr>]) -> bool {
+        op.properties(self).enumerate().all(|(slot, attr)| attr == given.get(slot).copied().flatten())
+    }
+
+    #[inline(always)]
+    pub(super) fn swap_kind(&mut self, op: u32, def: &'static OpDef, properties: Properties) -> (&'static OpDef, Properties) {
         self.unindex_symbol(op);
         let data = &mut self.ops[op];
-        let old =
-            (std::mem::replace(&mut data.def, def), std::mem::replace(&mut data.properties, properties));
-        self.index_symbol(op);
+        let old = (data.def, data.properties);
+        (data.def, data.properties) = (def, properties);
+        if data.may_define_symbol() {
+            self.index_symbol(op);
+        }
         old
     }
 
@@ -208,6 +224,7 @@ impl Ir {
     }
 
     /// Moves ownership from the values in `old` to `values`, and returns their list if it differs.
+    #[inline(always)]
     fn redefine(
         &mut self,
         arena: u32,
@@ -229,33 +246,32 @@ impl Ir {
         if same {
             return None;
         }
-        let newer = self.store_defined(arena, values);
         self.own_values(old, NONE, 0);
-        self.own_values(newer, owner, kind);
-        if (0..).zip(values).any(|(position, value)| self.values[value.index()].position != position | kind) {
-            self.own_values(newer, NONE, 0);
-            self.own_values(old, owner, kind);
-            panic!("a value cannot be defined twice; list each result or argument once");
+        for (position, value) in (0..).zip(values) {
+            let data = &mut self.values[value.index()];
+            if data.owner != NONE {
+                values.iter().for_each(|value| self.values[value.index()].owner = NONE);
+                self.own_values(old, owner, kind);
+                panic!("a value cannot be defined twice; list each result or argument once");
+            }
+            (data.owner, data.position) = (owner, position | kind);
         }
-        Some(newer)
+        Some(self.store_defined(arena, values))
     }
 
+    #[inline(always)]
     fn store_defined(&mut self, arena: u32, values: &[Value]) -> Defined {
         if values.len() <= 1 {
             return values.first().map_or(Defined::EMPTY, |only| Defined(only.index()));
         }
-        let list = self.allocate_list(arena, values.len());
-        (0..).zip(values).for_each(|(position, value)| self.words[list.at(position)] = value.index());
-        Defined::many(list)
+        Defined::many(self.store_list(arena, values.iter().map(|value| value.index())))
     }
 
-    /// Records `entry`, then erases those values of `old` that lost their owner and have no uses.
+    /// Erases those values of `old` that lost their owner and have no uses, and records `entry`.
+    #[inline(always)]
     fn retire_defined(&mut self, old: Defined, entry: Entry) {
-        let values = (0..self.defined_len(old)).map(|position| self.defined_at(old, position));
-        let unused: SmallVec<[u32; 8]> =
-            values.filter(|&value| self.values[value].first_use == NONE).collect();
+        self.for_each_defined(old, |ir, _, value| ir.collect_value(value));
         self.record(entry);
-        unused.into_iter().for_each(|value| self.collect_value(value));
     }
 
     /// Adds an argument in amortized constant time.

@@ -10,8 +10,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 /// The index that refers to no record. Page 0 is never allocated.
 pub(crate) const NONE: u32 = 0;
 
-/// Indices leave their top bit free for tags.
-const MAX_INDEX: u64 = 1 << 31;
+/// Indices leave their top two bits free for tags.
+const MAX_INDEX: u64 = 1 << 30;
+
+/// The arena of a page that is not here.
+const ELSEWHERE: u32 = u32::MAX;
 
 /// Runs up to this length are recycled by exact size, longer ones by powers of two.
 const EXACT_SIZES: u32 = 8;
@@ -21,21 +24,18 @@ pub(super) const RUN_CLASSES: usize = EXACT_SIZES as usize + 28;
 
 /// What a pool stores.
 pub(crate) trait Record: Copy {
-    /// A slot that has never been used. `epoch` is its first generation, if it has one.
+    /// A slot that has never been used, whose link is `NONE`. `epoch` is its first generation, if it has one.
     fn vacant(epoch: u32) -> Self;
 
     /// A field that can chain the slot into a free list.
     fn link(&mut self) -> &mut u32;
 }
 
-struct Page<T, const N: usize> {
-    arena: u32,
-    slots: Box<[T; N]>,
-}
-
 /// All records of one kind, `N` to a page.
 pub(crate) struct Pool<T, const N: usize> {
-    pages: Vec<Option<Page<T, N>>>,
+    pages: Vec<Option<Box<[T; N]>>>,
+    /// The arena of each page.
+    arenas: Vec<u32>,
     /// Shared with the pools of other threads, so that page numbers stay unique.
     next_page: Arc<AtomicU32>,
     epoch: u32,
@@ -69,27 +69,50 @@ fn class(len: u32) -> usize {
 
 impl<T: Record, const N: usize> Pool<T, N> {
     pub(super) fn new(epoch: u32) -> Self {
-        Self { pages: Vec::new(), next_page: Arc::new(AtomicU32::new(1)), epoch }
+        Self { pages: Vec::new(), arenas: Vec::new(), next_page: Arc::new(AtomicU32::new(1)), epoch }
     }
 
     /// A pool with no pages yet, that numbers its records as part of this one.
     pub(super) fn sibling(&self) -> Self {
-        Self { pages: Vec::new(), next_page: self.next_page.clone(), epoch: self.epoch }
-    }
-
-    #[inline(always)]
-    fn page(&self, index: u32) -> Option<&Page<T, N>> {
-        self.pages.get(index as usize / N)?.as_ref()
+        Self { pages: Vec::new(), arenas: Vec::new(), next_page: self.next_page.clone(), epoch: self.epoch }
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, index: u32) -> Option<&T> {
-        Some(&self.page(index)?.slots[index as usize % N])
+        Some(&self.pages.get(index as usize / N)?.as_ref()?[index as usize % N])
+    }
+
+    /// The slots from `index` to the end of its page.
+    #[inline(always)]
+    fn rest_of_page(&mut self, index: u32) -> &mut [T] {
+        match self.pages.get_mut(index as usize / N) {
+            Some(Some(page)) => &mut page[index as usize % N..],
+            _ => out_of_reach(),
+        }
+    }
+
+    /// Writes `items` to the slots from `start` on.
+    #[inline(always)]
+    pub(super) fn fill(&mut self, mut start: u32, mut items: impl ExactSizeIterator<Item = T>) {
+        while items.len() != 0 {
+            let slots = self.rest_of_page(start);
+            start += slots.len() as u32;
+            slots.iter_mut().zip(&mut items).for_each(|(slot, item)| *slot = item);
+        }
     }
 
     #[inline(always)]
     pub(crate) fn arena_of(&self, index: u32) -> u32 {
-        self.page(index).unwrap_or_else(|| out_of_reach()).arena
+        self.arenas.get(index as usize / N).copied().unwrap_or_else(|| out_of_reach())
+    }
+
+    /// Takes one slot, which holds whatever it held last.
+    #[inline(always)]
+    pub(super) fn take(&mut self, share: &mut Share<1>, arena: u32) -> (u32, &mut T) {
+        let index = if share.free == [NONE] { self.allocate_unused(share, arena, 1) } else { share.free[0] };
+        let slot = &mut self[index];
+        share.free = [*slot.link()];
+        (index, slot)
     }
 
     /// Takes `len` consecutive slots, which hold whatever they held last.
@@ -101,7 +124,11 @@ impl<T: Record, const N: usize> Pool<T, N> {
             *head = *self[start].link();
             return start;
         }
-        let size = capacity(len);
+        self.allocate_unused(share, arena, capacity(len))
+    }
+
+    #[inline(always)]
+    fn allocate_unused<const C: usize>(&mut self, share: &mut Share<C>, arena: u32, size: u32) -> u32 {
         if share.end - share.unused < size {
             return self.allocate_pages(share, arena, size);
         }
@@ -114,16 +141,16 @@ impl<T: Record, const N: usize> Pool<T, N> {
         *self[start].link() = std::mem::replace(&mut share.free[class(len)], start);
     }
 
+    #[cold]
     #[inline(never)]
     fn allocate_pages<const C: usize>(&mut self, share: &mut Share<C>, arena: u32, size: u32) -> u32 {
         let count = size.div_ceil(N as u32);
         let first = self.next_page.fetch_add(count, Ordering::Relaxed);
         let end = (u64::from(first) + u64::from(count)) * N as u64;
-        assert!(end <= MAX_INDEX, "the IR has reached its limit of 2^31 records of one kind");
+        assert!(end <= MAX_INDEX, "the IR has reached its limit of 2^30 records of one kind");
         for number in first..first + count {
             // Filled where it lies: `Box::new` would build the page on the stack and copy it.
-            let slots = vec![T::vacant(self.epoch); N].try_into().ok();
-            self.install(number, slots.map(|slots| Page { arena, slots }));
+            self.install(number, arena, vec![T::vacant(self.epoch); N].try_into().ok());
             share.pages.push(number);
         }
         let start = first * N as u32;
@@ -133,22 +160,25 @@ impl<T: Record, const N: usize> Pool<T, N> {
         start
     }
 
-    fn install(&mut self, number: u32, page: Option<Page<T, N>>) {
-        if self.pages.len() <= number as usize {
-            self.pages.resize_with(number as usize + 1, || None);
+    fn install(&mut self, number: u32, arena: u32, page: Option<Box<[T; N]>>) {
+        let number = number as usize;
+        if self.pages.len() <= number {
+            self.pages.resize_with(number + 1, || None);
+            self.arenas.resize(number + 1, ELSEWHERE);
         }
-        self.pages[number as usize] = page;
+        (self.pages[number], self.arenas[number]) = (page, arena);
     }
 
     /// Moves the pages of `share` to `other`.
     pub(super) fn hand_over<const C: usize>(&mut self, share: &Share<C>, other: &mut Self) {
         for &number in &share.pages {
-            other.install(number, self.pages[number as usize].take());
+            other.install(number, self.arenas[number as usize], self.pages[number as usize].take());
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.pages.iter().flatten().count() * size_of::<[T; N]>() + size_of_val(self.pages.as_slice())
+        let tables = size_of_val(self.pages.as_slice()) + size_of_val(self.arenas.as_slice());
+        self.pages.iter().flatten().count() * size_of::<[T; N]>() + tables
     }
 }
 
@@ -164,10 +194,7 @@ impl<T: Record, const N: usize> Index<u32> for Pool<T, N> {
 impl<T: Record, const N: usize> IndexMut<u32> for Pool<T, N> {
     #[inline(always)]
     fn index_mut(&mut self, index: u32) -> &mut T {
-        match self.pages.get_mut(index as usize / N) {
-            Some(Some(page)) => &mut page.slots[index as usize % N],
-            _ => out_of_reach(),
-        }
+        &mut self.rest_of_page(index)[0]
     }
 }
 

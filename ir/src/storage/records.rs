@@ -5,7 +5,7 @@
 
 use super::pool::{NONE, Record};
 use crate::definition::{OpDef, UNKNOWN_OP};
-use crate::{Location, Type};
+use crate::{Attr, Location, OpName, Traits, Type};
 
 /// Consecutive use records.
 #[derive(Clone, Copy, Default)]
@@ -54,6 +54,45 @@ impl Defined {
     }
 }
 
+/// An op's property slots: the first one, if all others are empty, or else a tagged [`List`] of them all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Properties(u32);
+
+impl Properties {
+    /// No attribute has these two top bits.
+    const LIST_TAG: u32 = 0b01 << 30;
+
+    #[inline(always)]
+    pub(crate) fn first(attr: Option<Attr>) -> Self {
+        Self(Attr::to_bits(attr))
+    }
+
+    #[inline(always)]
+    pub(crate) fn many(list: List) -> Self {
+        Self(list.0 | Self::LIST_TAG)
+    }
+
+    /// The slots of an op called `name`, if they need no list.
+    #[inline(always)]
+    pub(crate) fn inline(name: OpName, given: &[Option<Attr>]) -> Option<Self> {
+        let slots = name.def().slot_count();
+        assert!(given.len() <= slots, "{} properties given, but the op has room for {slots}", given.len());
+        let (first, others) = given.split_first().unwrap_or((&None, &[]));
+        (name.is_known() && others.iter().all(Option::is_none)).then(|| Self::first(*first))
+    }
+
+    #[inline(always)]
+    pub(crate) fn list(self) -> Option<List> {
+        (self.0 as i32 >= Self::LIST_TAG as i32).then_some(List(self.0 ^ Self::LIST_TAG))
+    }
+
+    /// What is in `slot`, if there is no list.
+    #[inline(always)]
+    pub(crate) fn inline_slot(self, slot: usize) -> Option<Attr> {
+        Attr::from_bits(self.0).filter(|_| slot == 0)
+    }
+}
+
 /// Positions in an op's `extra` list, which most ops do without.
 pub(crate) mod extra {
     pub(crate) const ATTRIBUTES: u32 = 0;
@@ -71,10 +110,22 @@ pub(crate) struct OpData {
     pub(crate) next: u32,
     pub(crate) operands: Run,
     pub(crate) results: Defined,
-    /// The attribute itself if the op's kind has one property slot, a [`List`] if it has more.
-    pub(crate) properties: u32,
+    pub(crate) properties: Properties,
     pub(crate) extra: List,
     pub(crate) location: Location,
+}
+
+impl OpData {
+    /// Whether it is like most ops: at most one result, and no attributes, successors, regions or symbol.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.extra == List::EMPTY && self.results.list().is_none() && !self.may_define_symbol()
+    }
+
+    #[inline(always)]
+    pub(crate) fn may_define_symbol(&self) -> bool {
+        self.def.traits.intersects(Traits::MAY_DEFINE_SYMBOL)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -148,7 +199,7 @@ records! {
         next: NONE,
         operands: Run::default(),
         results: Defined::EMPTY,
-        properties: NONE,
+        properties: Properties(NONE),
         extra: List::EMPTY,
         location: Location::UNKNOWN,
     };

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use unbraid_conversion::{Adaptor, Conversion, Operands, Structure};
 use unbraid_dialects::{cf, llvm};
 use unbraid_ir::interfaces::BranchLike;
-use unbraid_ir::{Attr, Block, BlockPoint, Build, Edit, InsertPoint, Op, OpName, Result, Type, TypedOp, Use};
+use unbraid_ir::{Attr, Block, BlockPoint, Build, Edit, InsertPoint, Ir, Op, OpName, Result, Type, TypedOp, Use};
 use unbraid_patterns::Root;
 
 use super::Rewriter;
@@ -37,6 +37,22 @@ fn add_branch<From: TypedOp, To: TypedOp>(conversion: &mut Conversion, shared: &
 }
 
 fn branch(rw: &mut Rewriter<'_>, op: Op, name: OpName, slots: &[(usize, usize)]) -> Result {
+    if !(rw.converter().is_legal_op(rw, op) && fits_successors(rw, op)) {
+        convert_edges(rw, op)?;
+    }
+    let mut properties = SmallVec::<[Option<Attr>; 8]>::from_elem(None, name.property_count());
+    slots.iter().for_each(|&(from, to)| properties[to] = op.property_at(rw, from));
+    rw.rename_op(op, name, &properties);
+    Ok(())
+}
+
+/// Whether the last operands of a branch have the types that its successors take, in order.
+fn fits_successors(ir: &Ir, op: Op) -> bool {
+    let mut passed = op.operand_types(ir).rev();
+    op.successors(ir).rev().all(|block| block.argument_types(ir).rev().all(|ty| passed.next() == Some(ty)))
+}
+
+fn convert_edges(rw: &mut Rewriter<'_>, op: Op) -> Result {
     let changing: SmallVec<[Block; 2]> =
         op.successors(rw).filter(|&block| !is_converted(rw, block)).collect();
     rw.convert_structure(op, Structure::Branch)?;
@@ -47,9 +63,6 @@ fn branch(rw: &mut Rewriter<'_>, op: Op, name: OpName, slots: &[(usize, usize)])
     for &block in changing.iter().filter(|&&block| changing.len() <= 2 || seen.insert(block)) {
         update_staying_branches(rw, block)?;
     }
-    let mut properties = SmallVec::<[Option<Attr>; 8]>::from_elem(None, name.property_count());
-    slots.iter().for_each(|&(from, to)| properties[to] = op.property_at(rw, from));
-    rw.rename_op(op, name, &properties);
     Ok(())
 }
 
