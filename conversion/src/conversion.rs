@@ -6,12 +6,13 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use unbraid_ir::{Attr, Context, Ir, Op, Result, Type, TypedOp};
+use unbraid_ir::{Attr, Context, Ir, Op, OpName, Result, Type, TypedOp};
 use unbraid_patterns::{PatternInfo, PatternSet, Root};
 use unbraid_typeconv::TypeConverter;
 
 use crate::driver::{self, Mode, StatePool};
 use crate::pattern::{Code, FIRST_ADDED, PatternId, StoredPattern};
+use crate::rename::Rename;
 use crate::target::name_of;
 use crate::{
     Adaptor, ConversionPattern, ConversionPatternRewriter, ConversionTarget, Coverage, Operands,
@@ -173,6 +174,36 @@ impl Conversion {
         rewrite: impl Fn(&mut ConversionPatternRewriter<'_>, Op, Operands<'_>) -> Result + Send + Sync + 'static,
     ) -> &mut PatternOptions {
         self.push(PatternInfo::new(name, root), Code::Convert(Arc::new(rewrite)))
+    }
+
+    /// Adds a pattern that turns each op of kind `from` into one of kind `to`, where it stands. This is the
+    /// quickest 1→1 lowering.
+    ///
+    /// The op keeps its attributes, successors and regions. Its operands and results are converted, and the
+    /// pattern declines unless each is one piece. `properties` fills in the slots of the new kind, which
+    /// start empty, or says why the pattern does not apply.
+    ///
+    /// ```
+    /// # use unbraid_conversion::Conversion;
+    /// # use unbraid_dialects::{arith, llvm};
+    /// # use unbraid_ir::TypedOp;
+    /// # let mut conversion = Conversion::new(unbraid_typeconv::TypeConverter::identity());
+    /// conversion.rename("and", arith::AndI::op_name(), llvm::And::op_name(), |_, _, _| Ok(()));
+    /// conversion.rename("constant", arith::Constant::op_name(), llvm::Constant::op_name(), |ir, op, slots| {
+    ///     slots[llvm::Constant::VALUE_SLOT] = op.property_at(ir, arith::Constant::VALUE_SLOT);
+    ///     Ok(())
+    /// });
+    /// ```
+    #[doc(alias = "OneToOneConvertToLLVMPattern")]
+    pub fn rename(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        from: OpName,
+        to: OpName,
+        properties: impl Fn(&Ir, Op, &mut [Option<Attr>]) -> Result + Send + Sync + 'static,
+    ) -> &mut PatternOptions {
+        let rename = Rename { to, properties: Arc::new(properties) };
+        self.push(PatternInfo::new(name, Root::Op(from)), Code::Rename(rename)).generates_named(to)
     }
 
     /// Adds a pattern that is a struct.

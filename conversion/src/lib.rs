@@ -35,6 +35,7 @@ mod operands;
 mod pattern;
 mod plan;
 mod reconcile;
+mod rename;
 mod report;
 mod rewriter;
 mod target;

@@ -247,9 +247,9 @@ impl ValueMapping {
     pub(crate) fn load(&mut self, ir: &mut Ir, span: Span, near: Block, out: &mut Vec<Value>) -> Result {
         let (first, mut are_live) = (out.len(), true);
         out.extend(self.stored(span).iter().map(|&piece| {
- are_live &= piece.is_live(ir);
- piece
-}));
+            are_live &= piece.is_live(ir);
+            piece
+        }));
         if are_live { Ok(()) } else { self.follow_all(ir, &mut out[first..], near) }
     }
 

@@ -8,6 +8,7 @@ use unbraid_ir::{Op, OpName, Result, TypedOp};
 use unbraid_patterns::{Pattern, PatternInfo};
 use unbraid_typeconv::TypeConverter;
 
+use crate::rename::Rename;
 use crate::{Adaptor, ConversionPatternRewriter, Operands};
 
 /// A conversion pattern that is a struct. One with no state is shorter as a closure: see
@@ -90,13 +91,14 @@ impl PatternOptions {
     }
 }
 
-pub(crate) type Convert = dyn Fn(&mut ConversionPatternRewriter<'_>, Op, Operands<'_>) -> Result + Send + Sync;
+type Convert = dyn Fn(&mut ConversionPatternRewriter<'_>, Op, Operands<'_>) -> Result + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) enum Code {
     Fold,
     Structural,
     Convert(Arc<Convert>),
+    Rename(Rename),
     /// An ordinary pattern, which knows nothing of pieces.
     Rewrite(Pattern),
 }

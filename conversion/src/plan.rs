@@ -8,7 +8,7 @@ use unbraid_ir::builtin::{Module, UnrealizedConversionCast};
 use unbraid_ir::{Context, OpName, TypedOp};
 
 use crate::graph::pattern_depths;
-use crate::pattern::{FOLD, PatternId, STRUCTURAL};
+use crate::pattern::{Code, FOLD, PatternId, STRUCTURAL, StoredPattern};
 use crate::{Conversion, Folding, Legality, Structure};
 
 /// Whether an op is legal.
@@ -65,6 +65,11 @@ impl Rules {
         Self { overrides, structure, tests, otherwise }
     }
 
+    /// The verdict on all ops of this kind, unless it takes a look at each.
+    fn fixed_verdict(&self) -> Option<Verdict> {
+        (self.structure.is_none() && self.tests.is_empty()).then_some(self.otherwise)
+    }
+
     /// Whether some ops of this kind may be legal.
     pub(crate) fn may_be_legal(&self) -> bool {
         self.otherwise == Verdict::Legal || !self.tests.is_empty() || !self.overrides.is_empty()
@@ -78,6 +83,8 @@ pub(crate) struct Plan {
     pub(crate) recursive: Option<Legality>,
     /// Best first.
     pub(crate) patterns: Vec<PatternId>,
+    /// The best pattern, if it is a rename under the conversion's converter, to a kind that is always legal.
+    pub(crate) rename: Option<PatternId>,
 }
 
 /// An index into [`Plans`].
@@ -119,9 +126,7 @@ impl Plans {
             return id;
         }
         let plan = self.make(conversion, cx, name);
-        let Rules { structure, ref tests, otherwise, .. } = plan.rules;
-        let verdict = (structure.is_none() && tests.is_empty()).then_some(otherwise);
-        let id = PlanId { index: self.plans.len() as u32, verdict };
+        let id = PlanId { index: self.plans.len() as u32, verdict: plan.rules.fixed_verdict() };
         self.plans.push(plan);
         if name.is_known() {
             self.known.resize(self.known.len().max(name.index() + 1), None);
@@ -138,12 +143,20 @@ impl Plans {
             conversion.added_patterns().filter(|(_, info)| info.root.matches(cx, name)).collect();
         added.sort_by_key(|&(id, info)| (self.depths[id as usize], Reverse(info.benefit), Reverse(id)));
         let fold = |when| (name.can_fold() && conversion.folding == when).then_some(FOLD);
-        let patterns = (fold(Folding::BeforePatterns).into_iter())
+        let patterns: Vec<_> = (fold(Folding::BeforePatterns).into_iter())
             .chain(added.into_iter().map(|(id, _)| id))
             .chain(rules.structure.map(|_| STRUCTURAL))
             .chain(fold(Folding::AfterPatterns))
             .collect();
-        Plan { rules, recursive: conversion.target.recursive.get(name.as_str(cx)).cloned(), patterns }
+        let rename = patterns.first().copied().filter(|&best| {
+            let StoredPattern { options, code: Code::Rename(rename) } = &conversion.patterns[best as usize]
+            else {
+                return false;
+            };
+            options.converter.is_none()
+                && Rules::new(conversion, cx, rename.to).fixed_verdict() == Some(Verdict::Legal)
+        });
+        Plan { rules, recursive: conversion.target.recursive.get(name.as_str(cx)).cloned(), patterns, rename }
     }
 }
 

@@ -34,6 +34,13 @@ impl<T: Into<Op>> Replacement for T {
     }
 }
 
+impl Replacement for Values {
+    #[inline(always)]
+    fn into_values(self, _: &Ir) -> Values {
+        self
+    }
+}
+
 macro_rules! lists {
     ($([$($generics:tt)*] $list:ty;)*) => {$(
         impl<$($generics)*> Replacement for $list {
@@ -51,7 +58,6 @@ lists! {
     [const N: usize] &[Value; N];
     [] Vec<Value>;
     [] &Vec<Value>;
-    [] Values;
     [] &Values;
 }
 
@@ -101,10 +107,15 @@ pub trait Edit {
     }
 
     /// Replaces each result of `op` with one value, and erases `op`. It fails if their numbers differ.
-    #[inline]
+    #[inline(always)]
     fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) -> Result {
-        let (op, ir) = (op.into(), self.ir_mut());
+        let (op, (ir, cursor)) = (op.into(), self.parts());
         let values = with.into_values(ir);
+        if let [value] = *values
+            && ir.replace_plain_op(op, value, cursor)
+        {
+            return Ok(());
+        }
         ir.replace_results(op, &values)?;
         self.erase_op(op);
         Ok(())
@@ -386,26 +397,8 @@ fn leaving<E: Edit + ?Sized>(editor: &mut E, op: Op) -> &mut Ir {
 }
 
 impl Ir {
-    #[inline(always)]
+    #[inline(never)]
     fn replace_results(&mut self, op: Op, values: &[Value]) -> Result {
-        match *values {
-            [value] if self.replace_only_result(op, value) => Ok(()),
-            _ => self.replace_several_results(op, values),
-        }
-    }
-
-    /// It does nothing, and says so, unless `op` has one result, other than `value`.
-    #[inline(never)]
-    fn replace_only_result(&mut self, op: Op, value: Value) -> bool {
-        let applies = op.result_count(self) == 1 && op.result(self) != value;
-        if applies {
-            self.replace_result(op.result(self), value);
-        }
-        applies
-    }
-
-    #[inline(never)]
-    fn replace_several_results(&mut self, op: Op, values: &[Value]) -> Result {
         let (count, given) = (op.result_count(self), values.len());
         if count != given {
             return Err(op.error(self, format!("has {count} results, so {given} values cannot replace it")));

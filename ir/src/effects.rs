@@ -86,7 +86,7 @@ impl Op {
         let traits = data.def.traits;
         !Effects::of(traits).may_write()
             && !traits.intersects(Traits::TERMINATOR | Traits::SYMBOL)
-            && ir.first_used(data.results).is_none()
+            && !ir.is_any_used(data.results)
             && (!traits.contains(Traits::RECURSIVE_EFFECTS) || !self.holds_a_write(ir))
     }
 

@@ -51,12 +51,15 @@ lowerings! {
 
 fn run(ir: &mut Ir, root: Op, state: &mut PassState<'_>) -> Result {
     let blocks = root.regions(ir).flat_map(|region| region.blocks(ir));
-    let holders: Vec<Op> = blocks.flat_map(|block| block.ops(ir)).filter(|op| op.regions(ir).len() != 0).collect();
+    let holders: Vec<Op> =
+        blocks.flat_map(|block| block.ops(ir)).filter(|op| op.regions(ir).len() != 0).collect();
     let (mut ops, mut lowered) = (Vec::new(), 0);
     // One function at a time, so that its ops are still in the cache when they are lowered.
     for holder in holders {
-        for op in holder.walk(ir).filter(|op| op.regions(ir).len() != 0) {
-            ops.extend(lowering(op.name(ir)).map(|lower| (op, lower)));
+        for op in holder.walk(ir) {
+            if op.regions(ir).len() != 0 {
+                ops.extend(lowering(op.name(ir)).map(|lower| (op, lower)));
+            }
         }
         for (op, lower) in ops.drain(..) {
             match check_room(ir, op) {

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use unbraid_ir::builtin::UnrealizedConversionCast;
 use unbraid_ir::{
     Build, Builder, Cursor, Definition, Edit, InsertPoint, Ir, Op, OpState, Replacement, Result, Traits,
-    TypedOp, Value,
+    TypedOp, Value, Values,
 };
 
 /// What a pattern edits through. Its methods are those of [`Build`] and [`Edit`].
@@ -38,6 +38,16 @@ impl<'a> Rewriter<'a> {
     #[must_use]
     pub fn bridging_types(self) -> Self {
         Self { bridges_types: true, ..self }
+    }
+
+    #[inline(never)]
+    fn replace_through_casts(&mut self, op: Op, mut values: Values) -> Result {
+        if values.len() == op.result_count(self) {
+            for (index, value) in values.iter_mut().enumerate() {
+                *value = self.bridge(op.result_at(self, index), *value);
+            }
+        }
+        self.builder.replace_op(op, values)
     }
 
     /// `to`, with the type that the users of `from` expect.
@@ -76,18 +86,13 @@ impl Edit for Rewriter<'_> {
         self.builder.parts()
     }
 
-    #[inline]
+    #[inline(always)]
     fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) -> Result {
-        if !self.bridges_types {
-            return self.builder.replace_op(op, with);
+        if self.bridges_types {
+            let values = with.into_values(self);
+            return self.replace_through_casts(op.into(), values);
         }
-        let (op, mut values) = (op.into(), with.into_values(self));
-        if values.len() == op.result_count(self) {
-            for (index, value) in values.iter_mut().enumerate() {
-                *value = self.bridge(op.result_at(self, index), *value);
-            }
-        }
-        self.builder.replace_op(op, values)
+        self.builder.replace_op(op, with)
     }
 
     #[inline]

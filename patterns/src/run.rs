@@ -82,6 +82,14 @@ pub(crate) enum Offer {
     Unsettled,
 }
 
+/// The op that is being looked at, with what the driver has read of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject {
+    pub(crate) op: Op,
+    pub(crate) name: OpName,
+    pub(crate) location: Location,
+}
+
 /// A pattern, by its index, or else the fold hook, with the op that it was offered.
 #[derive(Clone, Copy)]
 struct Turn {
@@ -202,8 +210,8 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// Offers `op` to its fold hook, and says whether that applied.
     #[inline]
-    pub(crate) fn fold(&mut self, op: Op, name: OpName, follower: &mut impl Follow) -> Result<bool, Stopped> {
-        let turn = self.begin(op, name);
+    pub(crate) fn fold(&mut self, subject: Subject, follower: &mut impl Follow) -> Result<bool, Stopped> {
+        let (Subject { op, name, .. }, turn) = (subject, self.begin(subject));
         let pending = Pending::open(self.ir);
         if fold(&mut Rewriter::new(pending.ir, Cursor::new(InsertPoint::Before(op), turn.location)), op, name)
             == FoldOutcome::Unchanged
@@ -222,17 +230,12 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// Offers `op` to its patterns until one applies.
     #[inline(always)]
-    pub(crate) fn offer(
-        &mut self,
-        op: Op,
-        name: OpName,
-        follower: &mut impl Follow,
-    ) -> Result<Offer, Stopped> {
-        let candidates = self.patterns.candidates(name);
+    pub(crate) fn offer(&mut self, subject: Subject, follower: &mut impl Follow) -> Result<Offer, Stopped> {
+        let candidates = self.patterns.candidates(subject.name);
         if candidates.is_empty() {
             Ok(Offer::Settled)
         } else {
-            self.try_patterns(op, name, candidates, follower)
+            self.try_patterns(subject, candidates, follower)
         }
     }
 
@@ -240,12 +243,11 @@ impl<'r, 'a> Run<'r, 'a> {
     #[inline(always)]
     fn try_patterns(
         &mut self,
-        op: Op,
-        name: OpName,
+        subject: Subject,
         candidates: &[Candidate],
         follower: &mut impl Follow,
     ) -> Result<Offer, Stopped> {
-        let (turn, mut offer) = (self.begin(op, name), Offer::Settled);
+        let (Subject { op, name, .. }, turn, mut offer) = (subject, self.begin(subject), Offer::Settled);
         let info = |candidate: &Candidate| self.patterns.patterns()[candidate.index as usize].info();
         let cursor = Cursor::new(InsertPoint::Before(op), turn.location);
         let mut pending = Pending::open(self.ir);
@@ -271,14 +273,14 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     #[inline(always)]
-    fn begin(&mut self, op: Op, name: OpName) -> Turn {
+    fn begin(&mut self, Subject { op, name, location }: Subject) -> Turn {
         if self.aids.log.is_some() {
             self.transcript.offer(self.ir, op);
         }
-        Turn { pattern: None, name, location: op.location(self.ir) }
+        Turn { pattern: None, name, location }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn conclude(
         &mut self,
         turn: Turn,
@@ -312,6 +314,7 @@ impl<'r, 'a> Run<'r, 'a> {
 /// The slow path: limits, blame and logs.
 impl Run<'_, '_> {
     #[cold]
+    #[inline(never)]
     fn inspect(&mut self, turn: Turn, checkpoint: &Checkpoint) -> Result<(), Stopped> {
         let (label, number) = (self.label(turn), self.report.rewrites + 1);
         if !self.ir.changed_since(checkpoint) {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use unbraid_ir::{Ir, Op, Result};
 
-use crate::run::{Aids, Run, Stopped, aid_setters};
+use crate::run::{Aids, Run, Stopped, Subject, aid_setters};
 use crate::{FrozenPatternSet, Report};
 
 /// Offers each op to its patterns once, in written order and after the ops inside it.
@@ -42,7 +42,7 @@ fn offer_all(run: &mut Run<'_, '_>, ops: &[Op]) -> Result<(), Stopped> {
     run.check_input()?;
     for &op in ops {
         if op.is_live(run.ir) {
-            run.offer(op, op.name(run.ir), &mut ())?;
+            run.offer(Subject { op, name: op.name(run.ir), location: op.location(run.ir) }, &mut ())?;
         }
     }
     Ok(())

@@ -238,6 +238,7 @@ impl TypeConverter {
         self.cache.legality.get(ir, value.ty(ir)).unwrap_or_else(|| self.look_up_legality(ir, value))
     }
 
+    #[cold]
     #[inline(never)]
     fn look_up_legality(&self, ir: &Ir, value: Value) -> bool {
         let ty = value.ty(ir);

@@ -7,7 +7,7 @@ use unbraid_patterns::{FoldOutcome, Pattern, Rewriter};
 
 use super::State;
 use crate::operands::Scope;
-use crate::pattern::{Code, Convert, PatternId};
+use crate::pattern::{Code, PatternId};
 use crate::plan::Verdict;
 use crate::rewriter::Active;
 use crate::{ConversionPatternRewriter, Operands, Structure};
@@ -22,7 +22,10 @@ impl ConversionPatternRewriter<'_> {
         self.active = Active::new(self.conversion, pattern);
 
         let outcome = match &self.conversion.patterns[pattern as usize].code {
-            Code::Convert(rewrite) => self.run_conversion_pattern(op, &**rewrite),
+            Code::Convert(rewrite) => self.with_operands(op, |this, operands| rewrite(this, op, operands)),
+            Code::Rename(rename) => {
+                self.with_operands(op, |this, operands| this.run_rename(op, rename, operands))
+            }
             Code::Structural => self.run_structural(op, checkpoint),
             Code::Fold => self.run_fold(op, checkpoint),
             Code::Rewrite(pattern) => self.run_rewrite_pattern(op, pattern, checkpoint),
@@ -35,11 +38,11 @@ impl ConversionPatternRewriter<'_> {
     }
 
     #[inline(always)]
-    fn run_conversion_pattern(&mut self, op: Op, rewrite: &Convert) -> Result {
+    fn with_operands(&mut self, op: Op, rewrite: impl FnOnce(&mut Self, Operands<'_>) -> Result) -> Result {
         let mut buffer = self.state.operands.take().unwrap_or_default();
         let outcome = self.gather_operands(op, &mut buffer).and_then(|()| {
             let scope = Scope { buffer: &buffer, cx: self.cx, converter: self.active.converter };
-            rewrite(self, op, Operands::new(&scope))
+            rewrite(self, Operands::new(&scope))
         });
         self.state.operands = Some(buffer);
         outcome
@@ -56,7 +59,8 @@ impl ConversionPatternRewriter<'_> {
         if self.ir.changed_since(checkpoint) {
             Ok(())
         } else if self.is_structure_converted(op, structure) {
-            Err("its types are converted, but the target's rule for it or its dialect makes it illegal".into())
+            Err("its types are converted, but the target's rule for it or its dialect makes it illegal"
+                .into())
         } else {
             Err("its operands cannot be converted to the types that its successors take".into())
         }
@@ -106,10 +110,16 @@ impl ConversionPatternRewriter<'_> {
     /// Lists the new ops, then the changed ones, then `root`, which was a `name`, but leaves out those whose
     /// kind is legal. It fails if nothing has changed.
     #[inline(always)]
-    fn collect_products(&mut self, root: Op, name: OpName, first_touched: usize, checkpoint: &Checkpoint) -> Result {
-        let (ir, State { plans, products, touched, .. }) = (&*self.ir, &mut *self.state);
+    fn collect_products(
+        &mut self,
+        root: Op,
+        name: OpName,
+        first_touched: usize,
+        checkpoint: &Checkpoint,
+    ) -> Result {
+        let (ir, State { plans, products, touched, mapping, .. }) = (&*self.ir, &mut *self.state);
         let kind = root.is_live(ir).then(|| root.name(ir));
-        if kind == Some(name) && !has_changed(ir, checkpoint) {
+        if kind == Some(name) && !has_changed(ir, checkpoint, !mapping.requests.is_empty()) {
             return Err("it reported success, but changed nothing".into());
         }
         let mut add = |op, name| {
@@ -132,7 +142,10 @@ impl ConversionPatternRewriter<'_> {
 
 /// Placeholders for the operands are in the journal too, but are no change.
 #[inline(never)]
-fn has_changed(ir: &Ir, checkpoint: &Checkpoint) -> bool {
+fn has_changed(ir: &Ir, checkpoint: &Checkpoint, has_placeholders: bool) -> bool {
+    if !has_placeholders {
+        return ir.changed_since(checkpoint);
+    }
     let mut has_changed = false;
     ir.for_each_change(checkpoint, |_| has_changed = true);
     has_changed

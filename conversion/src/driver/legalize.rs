@@ -231,7 +231,8 @@ impl ConversionPatternRewriter<'_> {
 
     /// Runs the driver from inside a pattern, on the work above `base`, as a transaction.
     pub(super) fn nested(&mut self, base: usize, drive: impl FnOnce(&mut Self) -> Result + Send) -> Result {
-        let (active, cursor, nesting, running) = (self.active, self.cursor, self.state.nesting, self.state.running);
+        let (active, cursor, nesting, running) =
+            (self.active, self.cursor, self.state.nesting, self.state.running);
         (self.active, self.state.nesting) = (Active::idle(self.conversion), nesting + 1);
         let outcome = if nesting as usize > self.conversion.hop_limit {
             Err(self.halt(self.conversion.hop_limit, "calls of `legalize` inside each other"))
@@ -240,7 +241,8 @@ impl ConversionPatternRewriter<'_> {
         } else {
             self.transaction(drive)
         };
-        (self.active, self.cursor, self.state.nesting, self.state.running) = (active, cursor, nesting, running);
+        (self.active, self.cursor, self.state.nesting, self.state.running) =
+            (active, cursor, nesting, running);
         self.state.work.truncate(base);
         outcome
     }

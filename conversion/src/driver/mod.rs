@@ -14,7 +14,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use unbraid_ir::{Block, Checkpoint, Context, Diagnostic, Ir, Location, Op, OpName, Region, Result};
+use unbraid_ir::{Attr, Block, Checkpoint, Context, Diagnostic, Ir, Location, Op, OpName, Region, Result};
 
 use self::legalize::{Frame, Tried};
 use crate::mapping::{Settled, ValueMapping};
@@ -49,6 +49,8 @@ pub(crate) struct State {
     pub(crate) convertible_blocks: FxHashMap<Block, bool>,
     /// A block of the IR that is being converted, for values that belong nowhere else.
     pub(crate) home: Option<Block>,
+    /// The properties of the op that is being renamed.
+    pub(crate) slots: Vec<Option<Attr>>,
     work: Vec<Work>,
     frames: Vec<Frame>,
     /// The ops that the patterns of all frames made or changed, and that may not be legal.
@@ -66,7 +68,7 @@ pub(crate) struct State {
     halt: Option<Diagnostic>,
     is_traced: bool,
     /// The pattern that is running and its op, to blame for a panic.
-    running: Option<(PatternId, OpName, Location)>,
+    pub(crate) running: Option<(PatternId, OpName, Location)>,
     /// Open around each op of the walk when the run has no checkpoint of its own.
     step: Option<Checkpoint>,
 }
@@ -81,6 +83,7 @@ impl State {
             expansion: Expansion::default(),
             convertible_blocks: FxHashMap::default(),
             home: None,
+            slots: Vec::new(),
             work: Vec::new(),
             frames: Vec::new(),
             products: Vec::new(),
@@ -220,10 +223,9 @@ impl ConversionPatternRewriter<'_> {
             if verdict == Verdict::Legal {
                 continue;
             }
-            self.state.dead_ends = 0;
-            self.state.step = (!has_checkpoint).then(|| self.ir.checkpoint());
-            let is_legal = self.make_legal(op, plan);
-            self.end_step();
+            let rename = self.state.plans[plan].rename.filter(|_| !self.state.is_traced);
+            let is_legal = rename.is_some_and(|rename| self.rename_directly(op, rename))
+                || self.step(op, plan, has_checkpoint);
             match mode {
                 Mode::Analysis if is_legal => run.convertible.push(op),
                 _ if is_legal => run.outcome.converted += 1,
@@ -239,6 +241,16 @@ impl ConversionPatternRewriter<'_> {
         }
     }
 
+    /// Makes an op of the walk legal, if it can be.
+    #[inline(always)]
+    fn step(&mut self, op: Op, plan: PlanId, has_checkpoint: bool) -> bool {
+        self.state.dead_ends = 0;
+        self.state.step = (!has_checkpoint).then(|| self.ir.checkpoint());
+        let is_legal = self.make_legal(op, plan);
+        self.end_step();
+        is_legal
+    }
+
     #[inline]
     fn end_step(&mut self) {
         if let Some(step) = self.state.step.take() {
@@ -249,7 +261,8 @@ impl ConversionPatternRewriter<'_> {
     /// `root` and all that it holds, in the order of the walk.
     fn list_work(&mut self, root: Op) -> Vec<Work> {
         // On the stack, an op stands for the rest of its block too.
-        let first = |ir: &Ir, block: Block, stack: &mut Vec<Work>| stack.extend(block.first_op(ir).map(Work::Op));
+        let first =
+            |ir: &Ir, block: Block, stack: &mut Vec<Work>| stack.extend(block.first_op(ir).map(Work::Op));
         let mut all = vec![Work::Op(root)];
         self.enter(root, first);
         while let Some(work) = self.state.work.pop() {
@@ -257,16 +270,14 @@ impl ConversionPatternRewriter<'_> {
                 all.push(work);
                 continue;
             };
-            let mut next = Some(start);
-            while let Some(op) = next {
+            let holder = start.onward(self.ir).find(|&op| {
                 let holds_regions = op.regions(self.ir).len() != 0;
-                next = op.next(self.ir);
                 all.push(Work::Op(op));
-                if holds_regions {
-                    self.state.work.extend(next.map(Work::Op));
-                    self.enter(op, first);
-                    break;
-                }
+                holds_regions
+            });
+            if let Some(holder) = holder {
+                self.state.work.extend(holder.next(self.ir).map(Work::Op));
+                self.enter(holder, first);
             }
         }
         all

@@ -147,8 +147,9 @@ impl<'a> ConversionPatternRewriter<'a> {
     /// Whether `value` needs no conversion.
     #[inline(always)]
     pub(crate) fn keeps_type(&self, value: Value) -> bool {
+        let is_detached = value.is_detached(self.ir);
         if self.active.converter.is_legal_value(self.ir, value) {
-            !value.is_detached(self.ir) || !self.has_exact_pieces(value)
+            !is_detached || !self.has_exact_pieces(value)
         } else {
             self.state.mapping.is_settled(Settled::Value(value)) && !self.has_exact_pieces(value)
         }
@@ -160,7 +161,7 @@ impl<'a> ConversionPatternRewriter<'a> {
     }
 
     #[inline(always)]
-    fn all_keep_types(&self, values: impl Iterator<Item = Value>) -> bool {
+    pub(crate) fn all_keep_types(&self, values: impl Iterator<Item = Value>) -> bool {
         for value in values {
             if !self.keeps_type(value) {
                 return false;
@@ -237,7 +238,9 @@ impl<'a> ConversionPatternRewriter<'a> {
 
     #[inline(never)]
     fn gather_operands_from(&mut self, first: usize, op: Op, buffer: &mut OperandBuffer) -> Result {
-        let Some(near) = op.block(self.ir) else { return Err("a top-level op cannot have operands to convert".into()) };
+        let Some(near) = op.block(self.ir) else {
+            return Err("a top-level op cannot have operands to convert".into());
+        };
         for index in first..op.operand_count(self.ir) {
             let value = op.operand(self.ir, index);
             let ty = value.ty(self.ir);

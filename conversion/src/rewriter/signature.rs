@@ -7,7 +7,6 @@ use unbraid_ir::{Block, Diagnostic, Edit, Op, Region, Result, Value, Values};
 use unbraid_typeconv::{InputMapping, SignatureConversion};
 
 use super::ConversionPatternRewriter;
-use crate::mapping::Settled;
 
 /// A list of values may have this many times as many pieces as one type, as a list of types may.
 const LIST_FACTOR: usize = 16;
@@ -58,17 +57,24 @@ impl ConversionPatternRewriter<'_> {
 
     #[inline(never)]
     fn convert_all_results(&mut self, op: Op) -> Result {
-        // One type for another takes no lists, and leaves all segments as they are.
-        if op.result_count(self) == 1
-            && let (result, Some(near), location) = (op.result(self), op.block(self), op.location(self))
-            && let [ty] = *self.active.converter.convert_value(self.ir, result)?
-        {
-            let piece = [self.ir.detached_value(near, ty, location)];
-            self.record_pieces(result, &piece, true);
-            self.set_results(op, &piece);
+        if self.convert_only_result(op) {
+            self.touch(op);
             return Ok(());
         }
         self.convert_results_then(op, &mut |_, _| Ok(()))
+    }
+
+    /// Converts a result that does not keep its type, if `op` has no other and it is one piece. That takes no
+    /// lists, and leaves all segments as they are. Otherwise it changes nothing, and returns false.
+    #[inline(never)]
+    pub(crate) fn convert_only_result(&mut self, op: Op) -> bool {
+        let (1, Some(near)) = (op.result_count(self), op.block(self)) else { return false };
+        let (result, location) = (op.result(self), op.location(self));
+        let Ok(&[ty]) = self.active.converter.convert_value(self.ir, result).as_deref() else { return false };
+        let piece = [self.ir.detached_value(near, ty, location)];
+        self.record_pieces(result, &piece, true);
+        self.ir.set_results(op, &piece);
+        true
     }
 
     /// Turns the arguments of `block` into their pieces. The branches to it are left to their own patterns.
@@ -208,12 +214,12 @@ impl ConversionPatternRewriter<'_> {
     /// whether the pieces are new.
     #[inline]
     fn split_definition(&mut self, value: Value, near: Block, expansion: &mut Expansion) -> Result<bool> {
-        let (types, first) = (self.active.converter.convert_value(self.ir, value)?, expansion.values.len());
-        let stays = *types == [value.ty(self)] || self.state.mapping.is_settled(Settled::Value(value));
+        let (stays, first) = (self.keeps_type(value), expansion.values.len());
         if stays {
             expansion.values.push(value);
         } else {
-            let location = value.location(self);
+            let (location, types) =
+                (value.location(self), self.active.converter.convert_value(self.ir, value)?);
             expansion.values.extend(types.iter().map(|&ty| self.ir.detached_value(near, ty, location)));
             self.record_pieces(value, &expansion.values[first..], true);
         }

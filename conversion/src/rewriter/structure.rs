@@ -272,7 +272,8 @@ impl ConversionPatternRewriter<'_> {
                     return false;
                 }
                 let arguments = call.arguments(ir, op);
-                self.callee_index(op, call, &arguments).is_none_or(|index| self.keeps_type(op.operand(ir, index)))
+                self.callee_index(op, call, &arguments)
+                    .is_none_or(|index| self.keeps_type(op.operand(ir, index)))
                     && self.operands_keep_types(op, arguments)
                     && self.as_branch(op).is_none_or(|branch| self.is_branch_converted(op, branch))
             }
@@ -307,7 +308,11 @@ impl ConversionPatternRewriter<'_> {
 
     #[inline]
     fn operands_keep_types(&self, op: Op, indices: Range<usize>) -> bool {
-        self.all_keep_types(op.operands(self).skip(indices.start).take(indices.len()))
+        if indices.len() == op.operand_count(self) {
+            self.all_keep_types(op.operands(self))
+        } else {
+            self.all_keep_types(indices.map(|index| op.operand(self, index)))
+        }
     }
 
     fn entries_keep_types(&self, op: Op, passed: Option<usize>) -> bool {

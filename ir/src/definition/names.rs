@@ -109,12 +109,15 @@ impl OpName {
 
     /// The registered op called `name`, or else an unknown op of that name.
     pub fn get(cx: &Context, name: &str) -> Self {
-        cx.registry().op(name).unwrap_or_else(|| Self::unknown(Attr::string(cx, name)))
+        cx.registry()
+            .op(name)
+            .unwrap_or_else(|| Self::with_spelling(&UNKNOWN_OP, Some(Attr::string(cx, name))))
     }
 
-    #[inline]
-    pub(crate) fn unknown(spelling: Attr) -> Self {
-        Self { def: ByAddress(&UNKNOWN_OP), unknown_spelling: Some(spelling) }
+    /// Only an unknown op has a `spelling`.
+    #[inline(always)]
+    pub(crate) fn with_spelling(def: &'static OpDef, spelling: Option<Attr>) -> Self {
+        Self { def: ByAddress(def), unknown_spelling: spelling }
     }
 
     #[inline]

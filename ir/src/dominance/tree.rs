@@ -29,7 +29,9 @@ struct Node {
 impl DominatorTree {
     /// The tree of `region`.
     pub fn new(ir: &Ir, region: Region) -> Self {
-        let mut tree = Self::default();
+        let count = region.blocks(ir).count();
+        let numbers = FxHashMap::with_capacity_and_hasher(count, Default::default());
+        let mut tree = Self { nodes: Vec::with_capacity(count), numbers };
         let edges = tree.number_blocks(ir, region);
         tree.find_dominators(edges);
         tree.lay_out();

@@ -66,8 +66,8 @@ macro_rules! handles {
 
             /// The handle that the record at `index` has, or had before it was killed.
             #[inline(always)]
-            pub(crate) fn last_at(ir: &Ir, index: u32) -> Self {
-                Self::new(index, ir.$pool[index].generation - 1)
+            pub(crate) fn last_at(ir: &Ir, index: u32) -> Option<Self> {
+                Some(Self::new(index, ir.$pool.get(index)?.generation - 1))
             }
 
             #[inline(always)]

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::checked;
-use super::items::{Items, indexed};
+use super::items::{Items, indexed, linked};
 use crate::definition::{OpDef, UNKNOWN_NAME_SLOT};
 use crate::storage::records::OpData;
 use crate::{Attr, Block, Diagnostic, Ir, Location, Op, OpName, Region, Traits, Type, TypedOp, Value};
@@ -40,8 +40,8 @@ impl From<Attr> for Folded {
 impl Ir {
     #[inline(always)]
     pub(crate) fn name_of(&self, op: &OpData) -> OpName {
-        let spelling = op.def.traits.contains(Traits::UNKNOWN).then(|| self.slot_of(op, UNKNOWN_NAME_SLOT));
-        spelling.flatten().map_or(OpName::new(op.def), OpName::unknown)
+        let is_unknown = op.def.traits.contains(Traits::UNKNOWN);
+        OpName::with_spelling(op.def, if is_unknown { self.slot_of(op, UNKNOWN_NAME_SLOT) } else { None })
     }
 }
 
@@ -168,7 +168,7 @@ impl Op {
     /// Whether any of its results is used.
     #[inline(always)]
     pub fn is_used(self, ir: &Ir) -> bool {
-        ir.first_used(self.data(ir).results).is_some()
+        ir.is_any_used(self.data(ir).results)
     }
 
     /// The successor at `index`.
@@ -278,6 +278,12 @@ impl Op {
     #[inline(always)]
     pub fn next(self, ir: &Ir) -> Option<Op> {
         Op::link(ir, self.data(ir).next)
+    }
+
+    /// This op, then those after it in its block.
+    #[inline(always)]
+    pub fn onward(self, ir: &Ir) -> impl Iterator<Item = Op> + Copy + use<'_> {
+        linked(self.checked_index(ir), |op| (Op::at(ir, op), ir.ops[op].next))
     }
 
     /// The op before it in its block.

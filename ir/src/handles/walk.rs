@@ -53,7 +53,7 @@ impl Op {
 impl Walk<'_> {
     /// Leaves out the ops inside the one returned last.
     pub fn skip_regions(&mut self) {
-        if let Step::Enter = self.step {
+        if let (Step::Enter, NONE) = (self.step, self.neighbour) {
             self.step = Step::Skip;
         }
     }

@@ -27,7 +27,7 @@ impl Ir {
             Entry::OpMoved { op: index, .. } => tell!(op(index), Change::OpMoved),
             Entry::OpErased(index) => {
                 let data = &self.ops[index];
-                visit(Change::OpErased(Op::last_at(self, index), self.name_of(data)));
+                tell!(Op::last_at(self, index), |op| Change::OpErased(op, self.name_of(data)));
                 self.describe_dropped_run(Edge::Operand, data.operands, visit);
                 self.describe_dropped_run(Edge::Successor, self.successor_run(data), visit);
             }
@@ -40,6 +40,9 @@ impl Ir {
                 tell!(self.uses.get(index).and_then(|place| op(place.user)), Change::OpModified);
                 self.describe_dropped(edge, target, visit);
             }
+            Entry::UseMoved { index, .. } => {
+                tell!(self.uses.get(index).and_then(|place| op(place.user)), Change::OpModified);
+            }
             Entry::UsesSet { edge, op: index, run } => {
                 tell!(op(index), Change::OpModified);
                 self.describe_dropped_run(edge, run, visit);
@@ -48,14 +51,15 @@ impl Ir {
                 tell!(block(index), Change::BlockModified);
             }
             Entry::ValueReplaced { from, to } => {
-                if let Some(to) = value(to) {
-                    visit(Change::ValueReplaced { from: Value::last_at(self, from), to });
+                tell!(value(from), Change::UseDropped);
+                if let Some((from, to)) = Value::last_at(self, from).zip(value(to)) {
+                    visit(Change::ValueReplaced { from, to });
                 }
             }
             Entry::TypeSet { value: index, .. } => tell!(value(index), Change::TypeChanged),
             Entry::BlockCreated(index) => tell!(block(index), Change::BlockInserted),
             Entry::BlockMoved { block: index, .. } => tell!(block(index), Change::BlockMoved),
-            Entry::BlockErased(index) => visit(Change::BlockErased(Block::last_at(self, index))),
+            Entry::BlockErased(index) => tell!(Block::last_at(self, index), Change::BlockErased),
             Entry::RegionsSwapped(a, b) => {
                 for region in [a, b] {
                     tell!(op(self.regions[region].op), Change::OpModified);

@@ -2,8 +2,10 @@
 
 use super::journal::Entry;
 use super::pool::NONE;
-use super::records::{ARGUMENT, BlockData, Defined, List, OpData, Properties, RegionData, Run, ValueData, extra};
-use super::{Edge, Ir};
+use super::records::{
+    ARGUMENT, BlockData, Defined, List, OpData, Properties, RegionData, Run, ValueData, extra,
+};
+use super::{Edge, Ir, MAX_SLOTS};
 use crate::definition::{OpDef, UNKNOWN_NAME_SLOT};
 use crate::{Attr, Block, Location, Op, OpName, OpState, Region, Traits, Type, Value};
 
@@ -82,7 +84,8 @@ impl Ir {
         let operands = self.link_new_run(Edge::Operand, arena, op, operands.iter().map(|v| v.index()));
         let (properties, extra) = rest(self, op);
         let next = if block == NONE { NONE } else { self.splice_op_in(op, block, prev) };
-        let data = OpData { def, generation, block, prev, next, operands, results, properties, extra, location };
+        let data =
+            OpData { def, generation, block, prev, next, operands, results, properties, extra, location };
         self.ops[op] = data;
         if data.may_define_symbol() {
             self.index_symbol(op);
@@ -127,13 +130,25 @@ impl Ir {
 
     /// The slots of an op called `name`. Those past the end of `given` are empty.
     #[inline(always)]
-    pub(super) fn store_properties(&mut self, arena: u32, name: OpName, given: &[Option<Attr>]) -> Properties {
+    pub(super) fn store_properties(
+        &mut self,
+        arena: u32,
+        name: OpName,
+        given: &[Option<Attr>],
+    ) -> Properties {
         Properties::inline(name, given).unwrap_or_else(|| self.store_property_list(arena, name, given))
     }
 
     #[inline(never)]
-    pub(super) fn store_property_list(&mut self, arena: u32, name: OpName, given: &[Option<Attr>]) -> Properties {
-        let slots = (0..name.def().slot_count()).map(|slot| Attr::to_bits(given.get(slot).copied().flatten()));
+    pub(super) fn store_property_list(
+        &mut self,
+        arena: u32,
+        name: OpName,
+        given: &[Option<Attr>],
+    ) -> Properties {
+        assert!(name.def().slot_count() <= MAX_SLOTS, "{name:?} is past the limit of {MAX_SLOTS} properties");
+        let slots =
+            (0..name.def().slot_count()).map(|slot| Attr::to_bits(given.get(slot).copied().flatten()));
         let list = self.store_list(arena, slots);
         if let Some(spelling) = name.unknown_spelling() {
             self.words[list.at(UNKNOWN_NAME_SLOT as u32)] = Attr::to_bits(Some(spelling));
@@ -164,7 +179,13 @@ impl Ir {
     }
 
     #[inline(always)]
-    fn new_value(&mut self, arena: u32, owner: u32, position: u32, (ty, location): (Type, Location)) -> Value {
+    fn new_value(
+        &mut self,
+        arena: u32,
+        owner: u32,
+        position: u32,
+        (ty, location): (Type, Location),
+    ) -> Value {
         let (value, data) = self.allocate_value(arena);
         *data = ValueData { generation: data.generation, ty, first_use: NONE, owner, position, location };
         Value::new(value, data.generation)

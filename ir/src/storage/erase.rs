@@ -7,7 +7,7 @@ use super::journal::Entry;
 use super::pool::NONE;
 use super::records::{Defined, List, OpData};
 use super::{Edge, Ir};
-use crate::{Block, Op, Region, Value};
+use crate::{Block, Cursor, Op, Region, Value};
 
 /// Added to a generation to kill its record.
 const KILL: i32 = 1;
@@ -18,17 +18,34 @@ impl Ir {
     #[inline(never)]
     pub(crate) fn remove_op(&mut self, op: Op) {
         let data = op.data(self);
-        if data.is_plain() && self.first_used(data.results).is_none() {
+        if data.is_plain() && !self.is_any_used(data.results) {
             self.remove_empty_op(op.index());
         } else {
             self.remove_any_op(op);
         }
     }
 
+    /// Replaces the one result of a [plain](OpData::is_plain) op with another `value`, and erases the op.
+    /// For anything else it does nothing, and returns false.
+    #[inline(never)]
+    pub(crate) fn replace_plain_op(&mut self, op: Op, value: Value, cursor: Option<&mut Cursor>) -> bool {
+        let (data, to) = (op.data(self), value.checked_index(self));
+        let from = data.results.0;
+        if !data.is_plain() || from == NONE || from == to {
+            return false;
+        }
+        if let Some(cursor) = cursor {
+            cursor.let_go_of(self, op);
+        }
+        self.move_uses(from, to);
+        self.remove_empty_op(op.index());
+        true
+    }
+
     #[inline(never)]
     fn remove_any_op(&mut self, op: Op) {
         let data = op.data(self);
-        if self.region_count(data) != 0 || self.first_used(data.results).is_some() {
+        if self.region_count(data) != 0 || self.is_any_used(data.results) {
             self.empty_op(op);
         }
         self.remove_empty_op(op.index());
@@ -45,7 +62,7 @@ impl Ir {
     fn empty_op(&mut self, op: Op) {
         let blocks: SmallVec<[Block; 4]> = op.regions(self).flat_map(|region| region.blocks(self)).collect();
         self.remove_blocks(&blocks);
-        if self.first_used(op.data(self).results).is_some() {
+        if self.is_any_used(op.data(self).results) {
             if let Some(user) = op.results(self).flat_map(|value| value.users(self)).find(|&user| user != op)
             {
                 let (name, user) = (op.name(self).as_str(self), user.name(self).as_str(self));
@@ -76,10 +93,7 @@ impl Ir {
             }
             let data = &self.blocks[block];
             assert!(data.first_use == NONE, "cannot erase a block that is still branched to");
-            assert!(
-                self.first_used(data.arguments).is_none(),
-                "cannot erase a block whose arguments are still used"
-            );
+            assert!(!self.is_any_used(data.arguments), "cannot erase a block whose arguments are still used");
             self.kill_block(block);
             self.record(Entry::BlockErased(block));
         }
@@ -121,18 +135,12 @@ impl Ir {
     }
 
     #[inline(always)]
-    pub(crate) fn first_used(&self, defined: Defined) -> Option<Value> {
-        let used = |value: &u32| self.values.get(*value).is_some_and(|data| data.first_use != NONE);
-        let first = match defined.list() {
-            None => Some(defined.0).filter(used),
-            Some(list) => self.find_in_list(list, used),
-        };
-        first.map(|value| Value::at(self, value))
-    }
-
-    #[inline(never)]
-    fn find_in_list(&self, list: List, test: impl Fn(&u32) -> bool) -> Option<u32> {
-        (0..self.list_len(list)).map(|position| self.words[list.at(position)]).find(test)
+    pub(crate) fn is_any_used(&self, defined: Defined) -> bool {
+        let is_used = |value| self.values.get(value).is_some_and(|data| data.first_use != NONE);
+        match defined.list() {
+            None => is_used(defined.0),
+            Some(list) => (0..self.list_len(list)).any(|position| is_used(self.words[list.at(position)])),
+        }
     }
 
     #[inline(always)]
@@ -207,7 +215,11 @@ impl Ir {
 
     #[inline(always)]
     fn release_values(&mut self, defined: Defined) {
-        self.for_each_defined(defined, |ir, _, value| ir.free_value(value));
+        self.for_each_defined(
+            defined,
+            #[inline(always)]
+            |ir, _, value| ir.free_value(value),
+        );
         self.free_defined(defined);
     }
 

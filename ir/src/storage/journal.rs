@@ -9,76 +9,38 @@ use super::{Edge, Ir};
 use crate::definition::OpDef;
 use crate::{Attr, Change, Location, Op, Type};
 
-/// One edit, with what it takes to undo it.
+/// One edit, with what it takes to undo it. Those that leave something to free come first, so that a commit
+/// passes over the others with one comparison.
 #[derive(Clone, Copy)]
+#[rustfmt::skip]
 pub(super) enum Entry {
-    OpCreated(u32),
     OpErased(u32),
-    OpMoved {
-        op: u32,
-        block: u32,
-        prev: u32,
-    },
     /// `def` indexes [`Journal::defs`].
-    OpRenamed {
-        op: u32,
-        def: u32,
-        properties: Properties,
-    },
-    OpLocationSet {
-        op: u32,
-        location: Location,
-    },
-    PropertySet {
-        op: u32,
-        slot: u32,
-        attr: Option<Attr>,
-    },
-    AttributesSet {
-        op: u32,
-        attr: Option<Attr>,
-    },
+    OpRenamed { op: u32, def: u32, properties: Properties },
+    UsesSet { edge: Edge, op: u32, run: Run },
+    ResultsSet { op: u32, results: Defined },
+    ArgumentsSet { block: u32, arguments: Defined },
+    ValueErased(u32),
+    BlockErased(u32),
+    RegionErased(u32),
+
+    OpCreated(u32),
+    OpMoved { op: u32, block: u32, prev: u32 },
+    OpLocationSet { op: u32, location: Location },
+    PropertySet { op: u32, slot: u32, attr: Option<Attr> },
+    AttributesSet { op: u32, attr: Option<Attr> },
     ExtraAdded(u32),
-    UseSet {
-        edge: Edge,
-        index: u32,
-        target: u32,
-        prev: u32,
-    },
-    UsesSet {
-        edge: Edge,
-        op: u32,
-        run: Run,
-    },
-    ResultsSet {
-        op: u32,
-        results: Defined,
-    },
-    ArgumentsSet {
-        block: u32,
-        arguments: Defined,
-    },
+    UseSet { edge: Edge, index: u32, target: u32, prev: u32 },
+    /// A use of `from` became one of another value, as all of them did. It was the first of its list.
+    UseMoved { index: u32, from: u32 },
+    /// Changes nothing by itself: it tells listeners why the uses before it moved.
+    ValueReplaced { from: u32, to: u32 },
     ArgumentPushed(u32),
     ValueCreated(u32),
-    ValueErased(u32),
-    /// Changes nothing by itself: it tells listeners why the uses before it moved.
-    ValueReplaced {
-        from: u32,
-        to: u32,
-    },
-    TypeSet {
-        value: u32,
-        ty: Type,
-    },
+    TypeSet { value: u32, ty: Type },
     BlockCreated(u32),
-    BlockErased(u32),
-    BlockMoved {
-        block: u32,
-        region: u32,
-        prev: u32,
-    },
+    BlockMoved { block: u32, region: u32, prev: u32 },
     RegionCreated(u32),
-    RegionErased(u32),
     RegionsSwapped(u32, u32),
 }
 
@@ -246,6 +208,10 @@ impl Ir {
             Entry::UseSet { edge, index, target, prev } => {
                 let user = self.unlink_use(edge, index).user;
                 self.link_use(edge, index, user, target, prev);
+            }
+            Entry::UseMoved { index, from } => {
+                let user = self.unlink_use(Edge::Operand, index).user;
+                self.link_use(Edge::Operand, index, user, from, NONE);
             }
             Entry::UsesSet { edge, op, run } => {
                 let newer = self.swap_run(edge, op, run);

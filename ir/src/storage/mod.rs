@@ -28,6 +28,9 @@ pub(crate) use self::links::Edge;
 /// The low bits of a generation count reuses of its slot. The high bits tell one `Ir` from another.
 const REUSE_BITS: u32 = 20;
 
+/// The most property slots that a kind of op can have, so that their list fits a page.
+pub(crate) const MAX_SLOTS: usize = 255;
+
 /// Owns ops, values, blocks and regions.
 ///
 /// [`Op`](crate::Op), [`Value`](crate::Value), [`Block`](crate::Block) and [`Region`](crate::Region)
@@ -41,7 +44,7 @@ pub struct Ir {
     pub(crate) uses: Pool<UseData, 256>,
     pub(crate) blocks: Pool<BlockData, 32>,
     pub(crate) regions: Pool<RegionData, 32>,
-    pub(crate) words: Pool<u32, 256>,
+    pub(crate) words: Pool<u32, { MAX_SLOTS + 1 }>,
     arenas: Arenas,
     journal: Journal,
 }
@@ -123,6 +126,15 @@ impl Ir {
             None
         } else {
             Attr::from_bits(self.words[op.extra.at(extra::ATTRIBUTES)])
+        }
+    }
+
+    /// The first property slots of `op`, as [`Attr::to_bits`] gives them. All others are empty.
+    #[inline(always)]
+    pub(crate) fn slots_of<'a>(&'a self, op: &'a OpData) -> &'a [u32] {
+        match op.properties.list().map(|list| self.words.rest_of_page(list.0)) {
+            Some([len, slots @ ..]) => &slots[..*len as usize],
+            _ => op.properties.as_slots(),
         }
     }
 

@@ -35,7 +35,7 @@ impl Ir {
 
     /// Makes each use of the value `from` one of `to`, which is another. Each goes to the front in its turn.
     #[inline(always)]
-    fn move_uses(&mut self, from: u32, to: u32) {
+    pub(super) fn move_uses(&mut self, from: u32, to: u32) {
         let mut front = self.values[to].first_use;
         let mut index = std::mem::replace(&mut self.values[from].first_use, NONE);
         if front != NONE {
@@ -45,8 +45,7 @@ impl Ir {
             let place = &mut self.uses[index];
             (place.target, place.prev, place.next) = (to, place.next, front);
             (front, index) = (index, place.prev);
-            // It was the first of its list by now, so that is where undoing puts it.
-            self.record(Entry::UseSet { edge: Edge::Operand, index: front, target: from, prev: NONE });
+            self.record(Entry::UseMoved { index: front, from });
         }
         self.values[to].first_use = front;
         self.record(Entry::ValueReplaced { from, to });
@@ -147,7 +146,8 @@ impl Ir {
 
     pub(super) fn swap_attributes(&mut self, op: u32, attr: Option<Attr>) -> Option<Attr> {
         self.unindex_symbol(op);
-        let old = std::mem::replace(&mut self.words[self.ops[op].extra.at(extra::ATTRIBUTES)], Attr::to_bits(attr));
+        let old =
+            std::mem::replace(&mut self.words[self.ops[op].extra.at(extra::ATTRIBUTES)], Attr::to_bits(attr));
         self.index_symbol(op);
         Attr::from_bits(old)
     }
@@ -170,7 +170,12 @@ impl Ir {
     }
 
     #[inline(always)]
-    pub(super) fn swap_kind(&mut self, op: u32, def: &'static OpDef, properties: Properties) -> (&'static OpDef, Properties) {
+    pub(super) fn swap_kind(
+        &mut self,
+        op: u32,
+        def: &'static OpDef,
+        properties: Properties,
+    ) -> (&'static OpDef, Properties) {
         self.unindex_symbol(op);
         let data = &mut self.ops[op];
         let old = (data.def, data.properties);
@@ -270,7 +275,11 @@ impl Ir {
     /// Erases those values of `old` that lost their owner and have no uses, and records `entry`.
     #[inline(always)]
     fn retire_defined(&mut self, old: Defined, entry: Entry) {
-        self.for_each_defined(old, |ir, _, value| ir.collect_value(value));
+        self.for_each_defined(
+            old,
+            #[inline(always)]
+            |ir, _, value| ir.collect_value(value),
+        );
         self.record(entry);
     }
 

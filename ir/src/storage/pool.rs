@@ -82,9 +82,17 @@ impl<T: Record, const N: usize> Pool<T, N> {
         Some(&self.pages.get(index as usize / N)?.as_ref()?[index as usize % N])
     }
 
-    /// The slots from `index` to the end of its page.
+    /// The slots from `index` to the end of its page. A run that is no longer than a page lies within one.
     #[inline(always)]
-    fn rest_of_page(&mut self, index: u32) -> &mut [T] {
+    pub(super) fn rest_of_page(&self, index: u32) -> &[T] {
+        match self.pages.get(index as usize / N) {
+            Some(Some(page)) => &page[index as usize % N..],
+            _ => out_of_reach(),
+        }
+    }
+
+    #[inline(always)]
+    fn rest_of_page_mut(&mut self, index: u32) -> &mut [T] {
         match self.pages.get_mut(index as usize / N) {
             Some(Some(page)) => &mut page[index as usize % N..],
             _ => out_of_reach(),
@@ -95,7 +103,7 @@ impl<T: Record, const N: usize> Pool<T, N> {
     #[inline(always)]
     pub(super) fn fill(&mut self, mut start: u32, mut items: impl ExactSizeIterator<Item = T>) {
         while items.len() != 0 {
-            let slots = self.rest_of_page(start);
+            let slots = self.rest_of_page_mut(start);
             start += slots.len() as u32;
             slots.iter_mut().zip(&mut items).for_each(|(slot, item)| *slot = item);
         }
@@ -194,7 +202,7 @@ impl<T: Record, const N: usize> Index<u32> for Pool<T, N> {
 impl<T: Record, const N: usize> IndexMut<u32> for Pool<T, N> {
     #[inline(always)]
     fn index_mut(&mut self, index: u32) -> &mut T {
-        &mut self.rest_of_page(index)[0]
+        &mut self.rest_of_page_mut(index)[0]
     }
 }
 

@@ -86,6 +86,12 @@ impl Properties {
         (self.0 as i32 >= Self::LIST_TAG as i32).then_some(List(self.0 ^ Self::LIST_TAG))
     }
 
+    /// The first slot, if there is no list.
+    #[inline(always)]
+    pub(crate) fn as_slots(&self) -> &[u32] {
+        std::slice::from_ref(&self.0)
+    }
+
     /// What is in `slot`, if there is no list.
     #[inline(always)]
     pub(crate) fn inline_slot(self, slot: usize) -> Option<Attr> {

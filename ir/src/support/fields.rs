@@ -96,10 +96,10 @@ pub fn value_types(ir: &Ir, values: &[Value]) -> Types {
     values.iter().map(|value| value.ty(ir)).collect()
 }
 
-#[inline]
+#[inline(always)]
 pub fn concat<T: Copy>(lists: &[&[T]]) -> SmallVec<[T; 8]> {
     let mut all = SmallVec::with_capacity(lists.iter().map(|list| list.len()).sum());
-    lists.iter().for_each(|list| all.extend_from_slice(list));
+    lists.iter().copied().flatten().for_each(|&item| all.push(item));
     all
 }
 

@@ -5,11 +5,12 @@
 
 mod shape;
 
+use crate::definition::OpDef;
 use crate::interfaces::SymbolUser;
 use crate::storage::pool::NONE;
-use crate::storage::records::{ARGUMENT, List};
+use crate::storage::records::{ARGUMENT, List, OpData};
 use crate::{
-    Block, Diagnostic, DominatorTree, Ir, Op, Region, Result, SideTable, SymbolTable, Traits, Value,
+    Block, Diagnostic, DominatorTree, Ir, Op, OpName, Region, Result, SideTable, SymbolTable, Traits, Value,
 };
 
 /// Checks `op` and all that it holds, and returns the first fault.
@@ -32,6 +33,7 @@ pub fn verify(ir: &Ir, op: impl Into<Op>) -> Result {
 struct Frame {
     owner: Op,
     region: Region,
+    entry: Block,
     block: Block,
     reachable: bool,
     /// Absent for a region of one block.
@@ -66,10 +68,7 @@ impl Verifier<'_> {
         let mut step = Step::Enter(self.root);
         loop {
             let (op, position) = match step {
-                Step::Enter(op) => {
-                    self.enter(op).map_err(|fault| op.error(self.ir, fault))?;
-                    (op, 0)
-                }
+                Step::Enter(op) => (self.enter_from(op)?, 0),
                 Step::Regions(op, position) => (op, position),
                 Step::NextBlock => {
                     step = self.next_block()?;
@@ -80,7 +79,7 @@ impl Verifier<'_> {
             step = match regions.find_map(|region| Some((region, region.entry(self.ir)?))) {
                 Some((region, entry)) => self.open_region(op, region, entry)?,
                 None => {
-                    self.finish(op)?;
+                    self.finish(op, op.def(self.ir))?;
                     if op == self.root {
                         return Ok(());
                     }
@@ -90,10 +89,24 @@ impl Verifier<'_> {
         }
     }
 
-    #[inline]
-    fn enter(&mut self, op: Op) -> Result {
-        let (ir, data) = (self.ir, op.data(self.ir));
-        shape::check(ir, op)?;
+    /// Checks the ops from `op` on, up to one that is last or may hold regions, which it enters and returns.
+    fn enter_from(&mut self, mut op: Op) -> Result<Op> {
+        let mut data = op.data(self.ir);
+        loop {
+            self.enter(op, data).map_err(|fault| op.error(self.ir, fault))?;
+            if data.extra != List::EMPTY || data.next == NONE || op == self.root {
+                return Ok(op);
+            }
+            self.finish(op, data.def)?;
+            op = Op::at(self.ir, data.next);
+            data = op.data(self.ir);
+        }
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, op: Op, data: &OpData) -> Result {
+        let ir = self.ir;
+        shape::check(ir, op, data)?;
         let branches = data.extra != List::EMPTY && op.successors(ir).len() != 0;
         if data.next != NONE && (branches || data.def.traits.contains(Traits::TERMINATOR)) {
             return Err("must be the last op of its block".into());
@@ -102,8 +115,9 @@ impl Verifier<'_> {
             shape::check_successors(ir, op)?;
         }
         let Some(frame) = self.frames.last() else { return Ok(()) };
-        for (index, value) in op.operands(ir).enumerate() {
-            if !self.is_earlier_in(frame.block, value) {
+        for (index, place) in data.operands.indices().enumerate() {
+            let value = Value::at(ir, ir.uses[place].target);
+            if !self.is_plainly_visible(frame, value) {
                 self.check_use(frame, index, value)?;
             }
         }
@@ -111,7 +125,7 @@ impl Verifier<'_> {
             if data.def.traits.intersects(Traits::MAY_DEFINE_SYMBOL) && table.body() == frame.block {
                 check_unique(ir, op, table)?;
             }
-            if op.interface::<SymbolUser>(ir).is_some() {
+            if OpName::new(data.def).interface::<SymbolUser>(ir).is_some() {
                 self.symbol_users.push((op, table));
             }
         }
@@ -119,12 +133,9 @@ impl Verifier<'_> {
     }
 
     #[inline]
-    fn finish(&mut self, op: Op) -> Result {
+    fn finish(&mut self, op: Op, def: &OpDef) -> Result {
         self.finished.insert(op, ());
-        op.def(self.ir)
-            .verify
-            .map_or(Ok(()), |hook| hook(self.ir, op))
-            .map_err(|fault| located(self.ir, op, fault))
+        def.verify.map_or(Ok(()), |hook| hook(self.ir, op)).map_err(|fault| located(self.ir, op, fault))
     }
 
     fn open_region(&mut self, owner: Op, region: Region, entry: Block) -> Result<Step> {
@@ -139,6 +150,7 @@ impl Verifier<'_> {
         let frame = Frame {
             owner,
             region,
+            entry,
             block: entry,
             reachable: true,
             tree: several.then(|| Box::new(DominatorTree::new(ir, region))),
@@ -170,17 +182,19 @@ impl Verifier<'_> {
         Ok(step)
     }
 
-    /// The common case, that `value` was defined further up in `block`.
-    #[inline]
-    fn is_earlier_in(&self, block: Block, value: Value) -> bool {
+    /// The common case, that `value` was defined further up in the current block or in its region's first.
+    #[inline(always)]
+    fn is_plainly_visible(&self, frame: &Frame, value: Value) -> bool {
         let data = value.data(self.ir);
+        let is_visible = |block| block == frame.block.index() || block == frame.entry.index();
         if data.position & ARGUMENT != 0 {
-            return data.owner == block.index();
+            return is_visible(data.owner);
         }
         Op::link(self.ir, data.owner)
-            .is_some_and(|op| op.data(self.ir).block == block.index() && self.finished.contains(op))
+            .is_some_and(|op| is_visible(op.data(self.ir).block) && self.finished.contains(op))
     }
 
+    #[inline(never)]
     fn check_use(&self, current: &Frame, index: usize, value: Value) -> Result {
         let ir = self.ir;
         let fault = |message: &str| {
@@ -204,7 +218,7 @@ impl Verifier<'_> {
         };
         let dominates = match &frame.tree {
             Some(tree) if block != frame.block => tree.dominates(block, frame.block),
-            _ => frame.is_graph || self.is_earlier_in(block, value),
+            _ => frame.is_graph || self.is_plainly_visible(frame, value),
         };
         if dominates { Ok(()) } else { fault("does not dominate this use") }
     }

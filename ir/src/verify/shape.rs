@@ -3,17 +3,17 @@
 
 use crate::definition::{Arity, Group};
 use crate::interfaces::BranchLike;
-use crate::{AttrKind, Ir, Op, Result, Traits, Type};
+use crate::storage::records::OpData;
+use crate::{Attr, AttrKind, Ir, Op, Result, Traits, Type};
 
 #[inline]
-pub(super) fn check(ir: &Ir, op: Op) -> Result {
-    let data = op.data(ir);
-    let def = data.def;
+pub(super) fn check(ir: &Ir, op: Op, data: &OpData) -> Result {
+    let (def, slots) = (data.def, ir.slots_of(data));
     if def.traits.contains(Traits::UNKNOWN) {
         return Ok(());
     }
     for (slot, property) in def.properties.iter().enumerate() {
-        match ir.slot_of(data, slot) {
+        match slots.get(slot).copied().and_then(Attr::from_bits) {
             None if property.required => {
                 return Err(format!("requires the property `{}`", property.name).into());
             }

@@ -62,7 +62,12 @@ pub fn populate_arith_patterns(conversion: &mut Conversion) {
             move |rw: &mut Rewriter<'_>, op, operands: Operands<'_>| index_cast(rw, op, operands, extend);
         conversion.pattern_for(Root::Op(name), pattern_name(name), lower).generates_named(extend);
     }
-    conversion.pattern("arith-constant-to-llvm", constant).generates::<llvm::Constant>();
+    conversion.rename(
+        "arith-constant-to-llvm",
+        arith::Constant::op_name(),
+        llvm::Constant::op_name(),
+        constant,
+    );
     conversion
         .pattern_for(Root::op::<arith::Select>(), "arith-select-to-llvm", select)
         .generates::<llvm::Select>();
@@ -92,11 +97,21 @@ fn add_twin(
     to: OpName,
     properties: fn(&Ir, Op) -> Result<Properties>,
 ) {
-    let lower = move |rw: &mut Rewriter<'_>, op, operands: Operands<'_>| {
+    let by_rows = move |rw: &mut Rewriter<'_>, op, operands: Operands<'_>| {
+        if rows(rw, op).is_empty() {
+            return Err("it yields no vector of several dimensions".into());
+        }
         let properties = properties(rw, op)?;
         turn_into(rw, op, operands, to, &properties[..to.property_count().min(2)])
     };
-    conversion.pattern_for(Root::Op(from), pattern_name(from), lower).generates_named(to);
+    conversion.pattern_for(Root::Op(from), pattern_name(from) + "-by-rows", by_rows).generates_named(to);
+    conversion.rename(pattern_name(from), from, to, move |ir, op, slots| {
+        if !rows(ir, op).is_empty() {
+            return Err("it yields a vector of several dimensions".into());
+        }
+        slots.iter_mut().zip(properties(ir, op)?).for_each(|(slot, property)| *slot = property);
+        Ok(())
+    });
 }
 
 // What the properties of each family become.
@@ -167,7 +182,7 @@ fn turn_into(
 }
 
 /// All but the last dimension of the vector that `op` yields.
-#[inline]
+#[inline(always)]
 fn rows(ir: &Ir, op: Op) -> &[i64] {
     match op.result_types(ir).next().map(|ty| ty.kind(ir)) {
         Some(TypeKind::Vector { shape: [rows @ .., _], .. }) => rows,
@@ -208,10 +223,8 @@ fn for_each_row(rw: &mut Rewriter<'_>, op: Op, operands: Operands<'_>, build: &B
     rw.replace_op(op, wholes)
 }
 
-fn constant(rw: &mut Rewriter<'_>, op: arith::Constant, _: Adaptor<'_, arith::Constant>) -> Result {
-    let value = op.value(rw);
-    rw.convert_results(op)?;
-    rw.rename_op(op, llvm::Constant::op_name(), &[Some(value)]);
+fn constant(ir: &Ir, op: Op, slots: &mut [Option<Attr>]) -> Result {
+    slots[llvm::Constant::VALUE_SLOT] = op.property_at(ir, arith::Constant::VALUE_SLOT);
     Ok(())
 }
 

@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 use unbraid_conversion::{Adaptor, Conversion, Operands, Structure};
 use unbraid_dialects::{cf, llvm};
 use unbraid_ir::interfaces::BranchLike;
-use unbraid_ir::{Attr, Block, BlockPoint, Build, Edit, InsertPoint, Ir, Op, OpName, Result, Type, TypedOp, Use};
+use unbraid_ir::{
+    Attr, Block, BlockPoint, Build, Edit, InsertPoint, Ir, Op, OpName, Result, Type, TypedOp, Use,
+};
 use unbraid_patterns::Root;
 
 use super::Rewriter;

@@ -10,14 +10,15 @@ pub(super) struct DeadOps {
 
 impl DeadOps {
     /// Whether `op`, which is unused, can be erased. If its witness has been moved out, this errs toward no.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_dead(&mut self, ir: &Ir, op: Op) -> bool {
-        if op.has(ir, Traits::RECURSIVE_EFFECTS) && self.holds_a_write(ir, op) {
+        if op.has(ir, Traits::TERMINATOR) || op.has(ir, Traits::SYMBOL) || op.own_effects(ir).may_write() {
             return false;
         }
-        op.is_trivially_dead(ir)
+        !op.has(ir, Traits::RECURSIVE_EFFECTS) || !self.holds_a_write(ir, op)
     }
 
+    #[inline(never)]
     fn holds_a_write(&mut self, ir: &Ir, op: Op) -> bool {
         let known = |op| self.witnesses.get(op).copied().filter(|witness| witness.is_live(ir));
         let mut walk = op.walk(ir);

@@ -12,7 +12,7 @@ use super::dead::DeadOps;
 use super::worklist::Worklist;
 use super::{Order, RegionSimplification};
 use crate::fold::may_fold;
-use crate::run::{Offer, Run, Stopped};
+use crate::run::{Offer, Run, Stopped, Subject};
 use crate::{Report, StopReason, regions};
 
 /// After this many rewrites in a row the sweep moves on, so that a cycle cannot hold up the rest. The
@@ -98,12 +98,15 @@ impl<'r, 'a> Sweep<'r, 'a> {
 
     #[inline(always)]
     fn visit(&mut self, op: Op) -> Result<(), Stopped> {
-        if !op.is_live(self.run.ir) {
+        let ir = &*self.run.ir;
+        if !op.is_live(ir) {
             return Ok(());
         }
-        let (name, is_used) = (op.name(self.run.ir), op.is_used(self.run.ir));
-        self.work.focus_on(self.run.ir, op);
-        if !is_used && self.erase_if_dead(op) {
+        // Read together, these find the op's record once.
+        let (name, location, block, is_used) = (op.name(ir), op.location(ir), op.block(ir), op.is_used(ir));
+        self.work.focus_on(block);
+        if !is_used && self.dead.is_dead(ir, op) {
+            self.run.erase(op, &mut self.work);
             return Ok(());
         }
         if self.work.settings.cse_constants && is_used && name.has(Traits::CONSTANT) && !self.pool(op) {
@@ -113,8 +116,9 @@ impl<'r, 'a> Sweep<'r, 'a> {
         if !is_used && name.has(Traits::RECURSIVE_EFFECTS) {
             self.work.unsettle(op);
         }
-        let folded = self.work.settings.fold && may_fold(name) && self.run.fold(op, name, &mut self.work)?;
-        match if folded { Offer::Rewritten } else { self.run.offer(op, name, &mut self.work)? } {
+        let subject = Subject { op, name, location };
+        let folded = self.work.settings.fold && may_fold(name) && self.run.fold(subject, &mut self.work)?;
+        match if folded { Offer::Rewritten } else { self.run.offer(subject, &mut self.work)? } {
             Offer::Rewritten => self.after_rewrite(op),
             Offer::Unsettled => self.work.unsettle(op),
             Offer::Settled => {}
@@ -130,15 +134,6 @@ impl<'r, 'a> Sweep<'r, 'a> {
         while let Some(block) = self.work.pop_orphan() {
             self.run.tidy(&mut self.work, |ir| regions::erase_if_orphaned(ir, block));
         }
-    }
-
-    #[inline(never)]
-    fn erase_if_dead(&mut self, op: Op) -> bool {
-        let dead = self.dead.is_dead(self.run.ir, op);
-        if dead {
-            self.run.erase(op, &mut self.work);
-        }
-        dead
     }
 
     /// Hoists the constant `op` or replaces it with its twin, and says whether it is still there.
@@ -174,7 +169,7 @@ impl<'r, 'a> Sweep<'r, 'a> {
         let merge = self.work.settings.regions == RegionSimplification::Aggressive;
         for region in self.work.take_dirty_regions() {
             if region.is_live(self.run.ir) {
-                self.work.lose_focus();
+                self.work.focus_on(None);
                 self.run.tidy(&mut self.work, |ir| regions::simplify(ir, region, merge));
             }
         }

@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use unbraid_ir::{Block, Change, Checkpoint, Definition, Ir, Op, Region, SideTable, Traits, Value};
+use unbraid_ir::{Block, Change, Checkpoint, Ir, Op, Region, SideTable, Traits, Value};
 
 use super::constants::Constants;
 use super::{Order, RegionSimplification, Scope, Settings, Strictness};
@@ -124,19 +124,15 @@ impl Worklist {
         }
         if old.changed {
             for result in op.results(ir) {
-                result.users(ir).for_each(|user| self.touch(ir, user));
+                self.touch_users(ir, result);
             }
         }
     }
 
-    /// Notes that the next edits are about `op`.
+    /// Notes that the next edits are about an op in `block`.
     #[inline(always)]
-    pub(super) fn focus_on(&mut self, ir: &Ir, op: Op) {
-        self.focus = op.block(ir);
-    }
-
-    pub(super) fn lose_focus(&mut self) {
-        self.focus = None;
+    pub(super) fn focus_on(&mut self, block: Option<Block>) {
+        self.focus = block;
     }
 
     #[inline(always)]
@@ -203,6 +199,13 @@ impl Worklist {
         }
     }
 
+    #[inline(always)]
+    fn touch_users(&mut self, ir: &Ir, value: Value) {
+        for user in value.users(ir) {
+            self.touch(ir, user);
+        }
+    }
+
     #[inline]
     fn push(&mut self, ir: &Ir, op: Op) {
         if op.operand_count(ir) > WIDE || op.result_count(ir) > WIDE || op.regions(ir).len() != 0 {
@@ -246,6 +249,7 @@ impl Worklist {
         }
     }
 
+    #[inline(never)]
     fn soil_around(&mut self, ir: &Ir, block: Block) {
         if let Some(region) = block.region(ir)
             && region.only_block(ir).is_none()
@@ -256,6 +260,7 @@ impl Worklist {
         }
     }
 
+    #[inline(never)]
     fn touch_parent(&mut self, ir: &Ir, block: Block) {
         if let Some(parent) = block.parent_op(ir) {
             self.touch(ir, parent);
@@ -265,21 +270,29 @@ impl Worklist {
 
 /// What each kind of change leads to.
 impl Worklist {
-    #[inline]
+    #[inline(always)]
     fn inserted(&mut self, ir: &Ir, op: Op) {
-        self.constants.note_placed(ir, op);
+        if self.settings.cse_constants {
+            self.constants.note_placed(ir, op);
+        }
         if self.settings.strictness != Strictness::ExistingOps {
             self.admit(ir, op);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn modified(&mut self, ir: &Ir, op: Op) {
+        let is_structural = op.has(ir, Traits::TERMINATOR) || op.regions(ir).len() != 0;
         let mark = self.marks.get_or_insert_with(op, Mark::default);
         mark.changed = true;
-        if mark.seen || self.spreads {
-            self.touch(ir, op);
+        if mark.seen || self.spreads || is_structural {
+            self.revisit(ir, op);
         }
+    }
+
+    #[inline(never)]
+    fn revisit(&mut self, ir: &Ir, op: Op) {
+        self.touch(ir, op);
         if op.regions(ir).len() != 0 {
             self.constants.note_regions_moved(ir, op);
         }
@@ -290,25 +303,22 @@ impl Worklist {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn use_dropped(&mut self, ir: &Ir, value: Value) {
-        let unused = !value.is_used(ir);
-        let block = match value.definition(ir) {
+        let is_pooled = |op: Op| op.has(ir, Traits::CONSTANT) && self.constants.holds(op);
+        let is_used = value.is_used(ir);
+        match (!is_used || self.settings.cse_constants).then(|| value.defining_op(ir)).flatten() {
             // Unused constants in the pool are erased at the end, since most are wanted again.
-            Definition::Result(op, _) if op.has(ir, Traits::CONSTANT) && self.constants.holds(op) => return,
-            Definition::Result(op, _) if unused => return self.touch(ir, op),
-            Definition::Result(op, _) => op.block(ir),
-            Definition::Argument(block, _) => Some(block),
-            Definition::Detached => None,
-        };
-        let Some(block) = block else { return };
-        if unused {
-            self.touch_parent(ir, block);
-        } else if value.has_one_use(ir) {
-            value.users(ir).for_each(|user| self.touch(ir, user));
+            Some(op) if is_pooled(op) => return,
+            Some(op) if !is_used => return self.touch(ir, op),
+            _ if !is_used => value.block(ir).into_iter().for_each(|block| self.touch_parent(ir, block)),
+            _ if value.has_one_use(ir) => self.touch_users(ir, value),
+            _ => {}
         }
         // What is left of its uses may only go round a loop.
-        if self.has_cfg {
+        if self.has_cfg
+            && let Some(block) = value.block(ir)
+        {
             self.soil_around(ir, block);
         }
     }

@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::errors::{shortened, suggestion};
+use super::ops::Pending;
 use super::types::{starts_builtin_type, type_keywords};
 use super::{Mark, Parser};
-use crate::{Attr, AttrKind, NamedAttr, Part, Result, Type};
+use crate::{Attr, AttrKind, Diagnostic, NamedAttr, Part, Result, Type};
 
 /// Reads what follows an attribute's keyword, given its type if that is not written.
 type AfterKeyword = fn(&mut Parser<'_>, Option<Type>) -> Result<Attr>;
@@ -107,31 +108,45 @@ impl Parser<'_> {
         if !self.peek("{") {
             return Err(self.expected("`{`"));
         }
-        self.remembering(Self::dictionary_end, |p| p.new_dictionary().map(Part::Attr)).map(as_attr)
+        self.remembering(Self::dictionary_end, |p| p.new_dictionary(None).map(Part::Attr)).map(as_attr)
     }
 
-    fn new_dictionary(&mut self) -> Result<Attr> {
+    /// The entries that `op` declares go straight to its slots, and are left out of the dictionary.
+    pub(super) fn new_dictionary(&mut self, mut op: Option<&mut Pending>) -> Result<Attr> {
         let (mut entries, mut marks) = (SmallVec::<[NamedAttr; 8]>::new(), SmallVec::<[Mark; 8]>::new());
         self.delimited("{", "}", |p| {
-            let (mark, name) = (p.mark(), p.keyword_or_string("the name of an attribute")?);
-            if name.as_bytes(p.cx) == Some(b"") {
+            let (mark, name) = (p.mark(), p.name_bytes("the name of an attribute")?);
+            if name.is_empty() {
                 return Err(p.error_at(mark, "the name of an attribute cannot be empty"));
             }
-            entries.push(NamedAttr { name, value: if p.eat("=") { p.attribute()? } else { Attr::UNIT } });
+            let value = if p.eat("=") { p.attribute()? } else { Attr::UNIT };
+            if let Some(slot) = op.as_mut().and_then(|op| op.named_slot(&name)) {
+                return slot
+                    .replace(value)
+                    .map_or(Ok(()), |_| Err(p.duplicate_key(mark, Attr::string(p.cx, name))));
+            }
+            entries.push(NamedAttr { name: Attr::string(p.cx, name), value });
             marks.push(mark);
             Ok(())
         })?;
+        if entries.is_empty() {
+            return Ok(Attr::EMPTY_DICTIONARY);
+        }
         let dictionary = Attr::new(self.cx, AttrKind::Dictionary(&entries));
         if dictionary.as_dictionary(self.cx).map(<[_]>::len) != Some(entries.len()) {
             let mut seen = FxHashSet::default();
             if let Some((entry, &mark)) =
                 entries.iter().zip(&marks).find(|(entry, _)| !seen.insert(entry.name))
             {
-                let name = entry.name.display(self.cx);
-                return Err(self.error_at(mark, format!("duplicate key {name} in this dictionary")));
+                return Err(self.duplicate_key(mark, entry.name));
             }
         }
         Ok(dictionary)
+    }
+
+    #[cold]
+    fn duplicate_key(&self, mark: Mark, name: Attr) -> Diagnostic {
+        self.error_at(mark, format!("duplicate key {} in this dictionary", name.display(self.cx)))
     }
 
     fn symbol_ref(&mut self) -> Result<Attr> {

@@ -16,6 +16,8 @@ use crate::definition::ParametricDef;
 use crate::text::characters::{follows_a_dot, is_bare_identifier, is_letter, is_space, is_word};
 use crate::{Attr, AttrKind, Diagnostic, Opaque, ParametricName, Part, Result, Type, TypeKind};
 
+type Mentions = SmallVec<[Mention; 4]>;
+
 /// The start of a dialect's type or attribute, up to its first bracket.
 #[derive(Clone, Copy)]
 struct Head<'a> {
@@ -173,7 +175,7 @@ impl<'a> Parser<'a> {
         if !is_bare_identifier(head.dialect.as_bytes()) || head.mnemonic == Some("") {
             return Err(self.unknown(head.mark, "expected a name such as `dialect.name`".to_owned()));
         }
-        let mut mentions = Vec::new();
+        let mut mentions = Mentions::new();
         let end = if self.byte_at(head.end) == b'<' {
             self.opaque_body(head.end, &mut mentions)?
         } else {
@@ -187,7 +189,7 @@ impl<'a> Parser<'a> {
             let moved = |offset: usize| offset - body.start + head.dialect.len() + 1;
             (mention.start, mention.end) = (moved(mention.start), moved(mention.end));
         }
-        let body = &Opaque { text: text.into(), mentions: mentions.into() };
+        let body = &Opaque { text: text.into(), mentions: mentions[..].into() };
         self.advance_to(end);
         Ok(if head.is_type {
             Part::Type(Type::new(self.cx, TypeKind::Opaque(body)))
@@ -197,7 +199,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Finds the end of the brackets that open at `open`, and what they mention.
-    fn opaque_body(&mut self, open: usize, mentions: &mut Vec<Mention>) -> Result<usize> {
+    fn opaque_body(&mut self, open: usize, mentions: &mut Mentions) -> Result<usize> {
         let (mut closers, mut offset) = (SmallVec::<[u8; 16]>::from_slice(b">"), open + 1);
         while let Some(&closer) = closers.last() {
             let Some(&byte) = self.text.get(offset) else {
@@ -206,6 +208,7 @@ impl<'a> Parser<'a> {
             let start = offset;
             offset += 1;
             match byte {
+                b' ' | b',' | b'=' => {}
                 b'<' | b'[' | b'{' => closers.push(byte + 2),
                 b'(' => closers.push(b')'),
                 _ if byte == closer => _ = closers.pop(),

@@ -146,7 +146,8 @@ pub struct Parser<'a> {
 
 /// Spellings are remembered only this far down, so that no byte is scanned more than a few times.
 const REMEMBERED_DEPTH: u32 = 3;
-const REMEMBERED_COUNT: usize = 1 << 16;
+/// Few enough to stay in the cache. Past that all are forgotten, and those that matter soon come back.
+const REMEMBERED_COUNT: usize = 3500;
 
 impl<'a> Parser<'a> {
     fn new(cx: &'a Context, source: &'a Source, options: &'a ParseOptions) -> Self {

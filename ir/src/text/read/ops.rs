@@ -19,7 +19,7 @@ use crate::{
 const GENERIC_HINT: &str = "print the file with `mlir-opt --mlir-print-op-generic`";
 
 /// Few enough to stay in the cache.
-const REMEMBERED_SLOTS: usize = 1024;
+const REMEMBERED_SLOTS: usize = 880;
 
 type Slots = SmallVec<[Option<Attr>; 16]>;
 
@@ -36,8 +36,8 @@ pub(super) struct Reader<'a> {
     pub(super) deferred: Vec<(Located, Mark)>,
     /// Quoted names, and bare ones that need no default dialect.
     op_names: FxHashMap<&'a [u8], OpName>,
-    /// The slots that a dictionary of properties filled for an op of some kind.
-    slots: FxHashMap<(OpName, Attr), Slots>,
+    /// The slots that the text of some properties filled for an op of some kind.
+    slots: FxHashMap<(OpName, &'a [u8]), Slots>,
 }
 
 /// An op that is being read.
@@ -60,6 +60,13 @@ impl Pending {
             self.properties.resize(slot + 1, None);
         }
         &mut self.properties[slot]
+    }
+
+    /// The slot of the property `name`, if the op declares it.
+    #[inline]
+    pub(super) fn named_slot(&mut self, name: &[u8]) -> Option<&mut Option<Attr>> {
+        let mut declared = self.name.def().properties.iter();
+        declared.position(|property| property.name.as_bytes() == name).map(|slot| self.slot(slot))
     }
 }
 
@@ -240,7 +247,7 @@ impl<'a> Reader<'a> {
         }
         self.parser.expect(":")?;
         let (mark, (inputs, results)) = (self.parser.mark(), self.parser.function_type()?);
-        op.results.extend_from_slice(results);
+        results.iter().for_each(|&ty| op.results.push(ty));
         let def = op.name.def();
         if let Some(slot) = def.operand_segments.filter(|_| operands.is_empty()) {
             let zeros = || Attr::dense_array(self.parser.cx, Type::I32, &vec![0; def.operands.len()]);
@@ -270,16 +277,24 @@ impl<'a> Reader<'a> {
 
     #[inline(never)]
     fn properties(&mut self, op: &mut Pending) -> Result {
-        let (mark, written) = (self.parser.mark(), self.parser.attribute()?);
-        if let Some(slots) = self.slots.get(&(op.name, written)) {
-            op.properties.extend_from_slice(slots);
+        let (mark, p) = (self.parser.mark(), &mut self.parser);
+        let is_dictionary = p.peek("{");
+        let guess = is_dictionary.then(|| p.dictionary_end()).flatten().map(|end| &p.text[mark.0..end]);
+        if let Some(text) = guess
+            && let Some(slots) = self.slots.get(&(op.name, text))
+        {
+            op.properties.extend(slots.iter().copied());
+            p.advance_to(mark.0 + text.len());
             return Ok(());
         }
-        self.place_properties(op, mark, written)?;
-        if self.slots.len() >= REMEMBERED_SLOTS {
-            self.slots.clear();
+        let rest = if is_dictionary { p.nested(|p| p.new_dictionary(Some(op))) } else { p.attribute() }?;
+        self.place_properties(op, mark, rest)?;
+        if let Some(text) = guess.filter(|text| mark.0 + text.len() == self.parser.last_end) {
+            if self.slots.len() >= REMEMBERED_SLOTS {
+                self.slots.clear();
+            }
+            self.slots.insert((op.name, text), Slots::from_slice(&op.properties));
         }
-        self.slots.insert((op.name, written), Slots::from_slice(&op.properties));
         Ok(())
     }
 

@@ -48,10 +48,10 @@ impl<'a> Parser<'a> {
         &self.source.text[start..end]
     }
 
-    /// The end of the run of bytes from `offset` on that pass `test`, which zero must fail.
+    /// The end of the run of bytes from `offset` on that pass `test`.
     #[inline(always)]
     pub(super) fn run_end(&self, mut offset: usize, test: impl Fn(u8) -> bool) -> usize {
-        while test(self.byte_at(offset)) {
+        while self.text.get(offset).is_some_and(|&byte| test(byte)) {
             offset += 1;
         }
         offset
@@ -200,8 +200,11 @@ impl<'a> Parser<'a> {
         }
         let (start, end) = (self.at + 1, self.string_end(self.at)?);
         let written = &self.text[start..end - 1];
-        let bytes =
-            if written.contains(&b'\\') { self.unescape(start, end - 1)?.into() } else { written.into() };
+        let bytes = if memchr::memchr(b'\\', written).is_some() {
+            self.unescape(start, end - 1)?.into()
+        } else {
+            written.into()
+        };
         self.advance_to(end);
         Ok(bytes)
     }
@@ -234,9 +237,15 @@ impl<'a> Parser<'a> {
 
     /// A bare identifier or a string literal, as a string attribute.
     pub(super) fn keyword_or_string(&mut self, what: &str) -> Result<Attr> {
+        Ok(Attr::string(self.cx, self.name_bytes(what)?))
+    }
+
+    /// The bytes of a bare identifier or a string literal.
+    #[inline]
+    pub(super) fn name_bytes(&mut self, what: &str) -> Result<Cow<'a, [u8]>> {
         match self.byte() {
-            b'"' => self.string(),
-            byte if is_letter(byte) => Ok(Attr::string(self.cx, self.keyword()?)),
+            b'"' => self.string_bytes(),
+            byte if is_letter(byte) => Ok(self.keyword()?.as_bytes().into()),
             _ => Err(self.expected(what)),
         }
     }

@@ -8,6 +8,8 @@
 //! only the first time and only if it may hold an alias.
 
 use std::collections::hash_map::Entry;
+use std::fmt::Write as _;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -47,7 +49,8 @@ struct Seen<'a> {
     saved: u32,
     /// Set if it gets an alias.
     stem: Option<&'a str>,
-    name: Option<String>,
+    /// Where the name of its alias is in [`Aliases::names`].
+    name: Option<Range<usize>>,
 }
 
 #[derive(Default)]
@@ -66,6 +69,7 @@ pub(super) struct Aliases<'a> {
     mentioned: FxHashMap<&'a str, usize>,
     /// The parts that have an alias, in the order of their definitions.
     defined: Vec<usize>,
+    names: String,
 }
 
 /// Whether MLIR would give `part` an alias. Its dialects do so for nearly every attribute that mentions another.
@@ -78,7 +82,8 @@ fn is_customary(cx: &Context, part: Part) -> bool {
 
 fn mnemonic(body: &Opaque) -> &str {
     let end = body.text().bytes().take_while(|&byte| is_word(byte)).count();
-    body.text()[..end].rsplit('.').next().unwrap_or_default()
+    let word = &body.text()[..end];
+    &word[word.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..]
 }
 
 /// What the alias of `part` is called before namesakes are numbered.
@@ -102,7 +107,11 @@ fn stem(cx: &Context, part: Part) -> &str {
     };
     // A trailing digit would run into the number that tells namesakes apart.
     match name.trim_end_matches(|last: char| last.is_ascii_digit()) {
-        name if name.starts_with(|first: char| first.is_ascii_alphabetic()) && !name.contains('.') => name,
+        name if name.starts_with(|first: char| first.is_ascii_alphabetic())
+            && !name.bytes().any(|byte| byte == b'.') =>
+        {
+            name
+        }
         _ if part.as_type().is_some() => "type",
         _ => "attr",
     }
@@ -132,7 +141,11 @@ impl<'a> Aliases<'a> {
     #[inline]
     pub(super) fn name_of(&self, part: Part) -> Option<&str> {
         let seen = &self.seen[*self.positions.get(&part)?];
-        seen.name.as_deref().filter(|_| !seen.is_light)
+        self.name(seen).filter(|_| !seen.is_light)
+    }
+
+    fn name(&self, seen: &Seen<'_>) -> Option<&str> {
+        self.names.get(seen.name.clone()?)
     }
 
     /// Notes that the current parent holds `part`. Returns its position, and whether it is new.
@@ -216,13 +229,21 @@ impl<'a> Aliases<'a> {
             seen.mentioned_as.retain(|name| self.mentioned.get(name) == Some(&position));
             let (sigil, stem) =
                 (if seen.part.as_type().is_some() { '!' } else { '#' }, seen.stem.unwrap_or_default());
-            let count = counts.entry((sigil, stem)).or_default();
-            let mut numbered = std::iter::repeat_with(|| {
+            let start = self.names.len();
+            self.names.extend(seen.mentioned_as.first().copied());
+            while self.names.len() == start {
+                let count = counts.entry((sigil, stem)).or_default();
+                self.names.push(sigil);
+                self.names.push_str(stem);
+                if *count != 0 {
+                    _ = write!(self.names, "{count}");
+                }
                 *count += 1;
-                if *count == 1 { format!("{sigil}{stem}") } else { format!("{sigil}{stem}{}", *count - 1) }
-            });
-            let free = || numbered.find(|name| !self.mentioned.contains_key(name.as_str()));
-            seen.name = seen.mentioned_as.first().map(|&name| name.to_owned()).or_else(free);
+                if self.mentioned.contains_key(&self.names[start..]) {
+                    self.names.truncate(start);
+                }
+            }
+            seen.name = Some(start..self.names.len());
         }
     }
 }
@@ -254,16 +275,20 @@ impl<'a> Printer<'a> {
         if self.aliases.surveying {
             let position = self.enter(part);
             let (seen, mentioned) = (&mut self.aliases.seen[position], &mut self.aliases.mentioned);
-            if !mentioned.contains_key(name) || seen.mentioned_as.is_empty() {
+            let entry = mentioned.entry(name);
+            if matches!(entry, Entry::Vacant(_)) || seen.mentioned_as.is_empty() {
                 seen.mentioned_as.push(name);
             }
-            mentioned.entry(name).or_insert(position);
+            entry.or_insert(position);
             return;
         }
         let aliases = &self.aliases;
-        let renamed =
-            aliases.positions.get(&part).filter(|&position| aliases.mentioned.get(name) != Some(position));
-        let name = renamed.and_then(|&position| aliases.seen[position].name.as_deref()).unwrap_or(name);
+        let seen = aliases.positions.get(&part).map(|&position| &aliases.seen[position]);
+        let is_renamed = |seen: &&Seen<'_>| {
+            seen.mentioned_as.first() != Some(&name)
+                && aliases.mentioned.get(name).is_none_or(|&first| aliases.seen[first].part != part)
+        };
+        let name = seen.filter(is_renamed).and_then(|seen| aliases.name(seen)).unwrap_or(name);
         self.out.extend_from_slice(name.as_bytes());
     }
 
@@ -273,11 +298,16 @@ impl<'a> Printer<'a> {
         let seen = &self.aliases.seen[position];
         if seen.needed_early == needed_early {
             let (part, name, synonyms) =
-                (seen.part, seen.name.clone().unwrap_or_default(), seen.mentioned_as.clone());
-            write!(self, "{name} = ");
+                (seen.part, seen.name.clone().unwrap_or_default(), seen.mentioned_as.len());
+            self.out.extend_from_slice(self.aliases.names[name.clone()].as_bytes());
+            self.write(" = ");
             self.spell(part);
             self.write("\n");
-            synonyms.iter().skip(1).for_each(|synonym| writeln!(self, "{synonym} = {name}"));
+            for index in 1..synonyms {
+                let (synonym, name) =
+                    (self.aliases.seen[position].mentioned_as[index], &self.aliases.names[name.clone()]);
+                self.out.extend([synonym, " = ", name, "\n"].into_iter().flat_map(str::bytes));
+            }
         }
         true
     }

@@ -158,7 +158,9 @@ impl Printer<'_> {
         let next = self.distinct.len();
         let number =
             if self.aliases.is_surveying() { next } else { *self.distinct.entry(id).or_insert(next) };
-        write!(self, "distinct[{number}]<");
+        self.write("distinct[");
+        self.integer(number as u64);
+        self.write("]<");
         if referenced != Attr::UNIT {
             self.attribute(referenced);
         }

@@ -93,6 +93,7 @@ impl<'a> OpDisplay<'a> {
             sink: sink.map(|sink| sink as _),
             outcome: Ok(()),
             property_spellings: Default::default(),
+            property_key: Vec::new(),
             indent: 0,
             depth: 0,
             default_dialect: "builtin",

@@ -111,9 +111,10 @@ impl<'a> Printer<'a> {
     fn quoted(&mut self, mut rest: &[u8]) {
         rest = &rest[..rest.len().min(self.room)];
         self.write("\"");
-        while let Some(plain) =
-            rest.iter().position(|&byte| !matches!(byte, b' '..=b'~') || matches!(byte, b'"' | b'\\'))
-        {
+        let is_escaped = |&byte: &u8| !matches!(byte, b' '..=b'~') | matches!(byte, b'"' | b'\\');
+        // With no early exit, this looks at many bytes at once.
+        let has_escapes = rest.iter().fold(false, |any, byte| any | is_escaped(byte));
+        while has_escapes && let Some(plain) = rest.iter().position(is_escaped) {
             self.out.extend_from_slice(&rest[..plain]);
             self.write("\\");
             if rest[plain] == b'\\' {
@@ -202,13 +203,41 @@ impl<'a> Printer<'a> {
 }
 
 #[inline]
-fn push_decimal(out: &mut Vec<u8>, mut value: u64) {
-    let (start, length) = (out.len(), value.checked_ilog10().unwrap_or(0) as usize + 1);
-    // A copy of fixed size is a few stores, where one of `length` bytes is a call.
-    out.extend_from_slice(&[0; 20]);
-    out.truncate(start + length);
-    for digit in out[start..].iter_mut().rev() {
-        *digit = b'0' + (value % 10) as u8;
-        value /= 10;
+fn push_decimal(out: &mut Vec<u8>, value: u64) {
+    if value >= 100_000_000 {
+        return out.extend_from_slice(value.to_string().as_bytes());
+    }
+    // All eight digits at once, a byte each, by halving: 4 + 4, then 2 + 2 of each, then 1 + 1.
+    let fours = value / 10_000 | (value % 10_000) << 32;
+    let hundreds = (fours * 10_486) >> 20 & 0x0000_007F_0000_007F;
+    let pairs = hundreds | (fours - hundreds * 100) << 16;
+    let tens = (pairs * 103) >> 10 & 0x000F_000F_000F_000F;
+    let digits = tens | (pairs - tens * 10) << 8;
+    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    push_first(
+        out,
+        ((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes(),
+        8 - zeros as usize,
+    );
+}
+
+/// Appends the first `length` of `bytes`. A copy of fixed size is a few stores, where any other is a call.
+#[inline(always)]
+fn push_first<const N: usize>(out: &mut Vec<u8>, bytes: [u8; N], length: usize) {
+    let end = out.len() + length;
+    out.extend_from_slice(&bytes);
+    out.truncate(end);
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn decimals_are_those_of_the_standard_library() {
+        let around_powers = (0..19).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power)]);
+        for value in (0..200_000_000).step_by(9_973).chain(0..10_000).chain(around_powers) {
+            let mut out = b"%".to_vec();
+            super::push_decimal(&mut out, value);
+            assert_eq!(out, format!("%{value}").as_bytes());
+        }
     }
 }

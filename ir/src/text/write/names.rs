@@ -50,10 +50,11 @@ pub(super) struct Names {
 /// Whether `op` itself holds a type or an attribute that a survey has to look at, apart from its operands.
 #[inline]
 pub(super) fn may_need_alias(ir: &Ir, op: Op) -> bool {
+    let (data, mut results) = (op.data(ir), op.result_types(ir));
     let may_hold = |attr: Option<Attr>| attr.is_some_and(|attr| may_hold_alias(ir, Part::Attr(attr)));
-    op.result_types(ir).any(|ty| may_hold_alias(ir, Part::Type(ty)))
-        || op.properties(ir).any(may_hold)
-        || may_hold(op.attributes(ir))
+    results.any(|ty| may_hold_alias(ir, Part::Type(ty)))
+        || ir.slots_of(data).iter().any(|&slot| may_hold(Attr::from_bits(slot)))
+        || may_hold(ir.attributes_of(data))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -180,8 +181,9 @@ impl Namer<'_> {
                 self.names.may_need_aliases |= may_hold_alias(ir, Part::Type(argument.ty(ir)));
             }
             for op in block.ops(ir) {
+                let regions = op.regions(ir);
                 self.op(op);
-                inner.extend(op.regions(ir));
+                inner.extend(regions);
             }
         }
     }

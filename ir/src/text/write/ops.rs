@@ -8,7 +8,7 @@ use super::aliases::may_hold_alias;
 use super::display::Style;
 use super::names::{Names, may_need_alias};
 use super::spellings::Spellings;
-use super::{OpPrinter, Printer, RegionStyle};
+use super::{OpPrinter, Printer, RegionStyle, push_first};
 use crate::stack::with_stack;
 use crate::{Attr, Block, Ir, Location, Op, OpName, Part, Region, Traits, Value};
 
@@ -20,15 +20,14 @@ const CHUNK: usize = 1 << 16;
 
 pub(super) type Entries<'a> = SmallVec<[(&'a [u8], Attr); 8]>;
 
-/// All that the text of an op's properties depends on: its kind, and the slots that are set.
-pub(super) type PropertyKey = (OpName, SmallVec<[(u32, Attr); 8]>);
-
 pub(super) struct Writer<'a> {
     pub(super) printer: Printer<'a>,
     pub(super) ir: &'a Ir,
     pub(super) style: Style,
     pub(super) names: Names,
-    pub(super) property_spellings: Spellings<PropertyKey>,
+    /// By all that the text of an op's properties depends on: the index of its kind, then its slots.
+    pub(super) property_spellings: Spellings<Box<[u32]>>,
+    pub(super) property_key: Vec<u32>,
     /// Where full buffers go. Without one the buffer keeps all.
     pub(super) sink: Option<&'a mut (dyn io::Write + Send)>,
     pub(super) outcome: io::Result<()>,
@@ -59,8 +58,13 @@ impl<'a> Writer<'a> {
     #[inline]
     pub(super) fn newline(&mut self) {
         let out = &mut self.printer.out;
-        out.push(b'\n');
-        out.resize(out.len() + 2 * self.indent.min(MAX_INDENT), b' ');
+        let (start, spaces) = (*b"\n                               ", 2 * self.indent.min(MAX_INDENT));
+        if spaces < start.len() {
+            push_first(out, start, 1 + spaces);
+        } else {
+            out.push(b'\n');
+            out.resize(out.len() + spaces, b' ');
+        }
     }
 
     #[inline]
@@ -173,13 +177,14 @@ impl<'a> Writer<'a> {
 
     /// ` <{...}>`, unless there are none. Most ops have the same as one before them.
     fn properties(&mut self, op: Op) {
-        let mut key: PropertyKey = (op.name(self.ir), SmallVec::new());
-        for (slot, attr) in (0..).zip(op.properties(self.ir)) {
-            if let Some(attr) = attr {
-                key.1.push((slot, attr));
-            }
+        let (data, key) = (op.data(self.ir), &mut self.property_key);
+        if data.def.slot_count() == 0 {
+            return;
         }
-        if let Some(kept) = self.property_spellings.get(&key) {
+        key.clear();
+        key.push(OpName::new(data.def).index() as u32);
+        key.extend_from_slice(self.ir.slots_of(data));
+        if let Some(kept) = self.property_spellings.get(&key[..]) {
             return self.printer.out.extend_from_slice(kept);
         }
         let (start, whole, mut entries) = (self.printer.out.len(), self.whole_properties(op), Entries::new());
@@ -190,42 +195,49 @@ impl<'a> Writer<'a> {
         } else if !entries.is_empty() {
             self.printer.bracketed(" <", |p| p.entries(entries));
         }
-        self.property_spellings.keep(key, &self.printer.out[start..]);
+        self.property_spellings.keep(self.property_key[..].into(), &self.printer.out[start..]);
     }
 
     fn generic_form(&mut self, op: Op) {
         let ir = self.ir;
+        let (regions, attributes) = (op.regions(ir), op.attributes(ir));
+        let (inputs, results) = (op.operand_types(ir), op.result_types(ir));
         self.generic_head(op);
-        for (position, region) in op.regions(ir).enumerate() {
+        for (position, region) in regions.enumerate() {
             self.printer.write(if position == 0 { " (" } else { ", " });
             self.region(region, RegionStyle::FULL.empty_block(true), "");
         }
-        if op.regions(ir).len() != 0 {
+        if regions.len() != 0 {
             self.printer.write(")");
         }
-        if op.attributes(ir).is_some() {
+        if attributes.is_some() {
             self.printer.write(" ");
-            self.printer.entries(self.entries_of(op.attributes(ir)));
+            self.printer.entries(self.entries_of(attributes));
         }
         self.printer.write(" : ");
-        self.printer.function_type(op.operand_types(ir), op.result_types(ir));
+        self.printer.function_type(inputs, results);
     }
 
     /// `"name"(operands)[successors] <properties>`.
     #[inline(never)]
     fn generic_head(&mut self, op: Op) {
         let ir = self.ir;
-        match op.name(ir).unknown_spelling() {
+        let (name, operands, successors) = (op.name(ir), op.operands(ir), op.successors(ir));
+        match name.unknown_spelling() {
             Some(name) => self.printer.quoted(name.as_bytes(ir).unwrap_or_default()),
-            None => ["\"", op.def(ir).name, "\""].into_iter().for_each(|text| self.printer.write(text)),
+            None => {
+                self.printer.write("\"");
+                self.printer.write(name.def().name);
+                self.printer.write("\"");
+            }
         }
         let mut p = OpPrinter::new(self, "");
         p.write("(");
-        p.values(op.operands(ir));
+        p.values(operands);
         p.write(")");
-        if op.successors(ir).len() != 0 {
+        if successors.len() != 0 {
             p.write("[");
-            p.comma_separated(op.successors(ir), OpPrinter::successor);
+            p.comma_separated(successors, OpPrinter::successor);
             p.write("]");
         }
         self.properties(op);
@@ -272,6 +284,9 @@ impl<'a> Writer<'a> {
     #[inline(never)]
     fn label(&mut self, block: Block) {
         let ir = self.ir;
+        if self.printer.aliases.is_surveying() {
+            return block.arguments(ir).for_each(|argument| self.argument(argument, None));
+        }
         self.newline();
         self.successor(block);
         for (position, argument) in block.arguments(ir).enumerate() {
@@ -285,7 +300,11 @@ impl<'a> Writer<'a> {
             0 if block.is_entry(ir) => {}
             0 => self.printer.write("  // no predecessors"),
             1 => self.printer.write("  // pred: "),
-            count => write!(self.printer, "  // {count} preds: "),
+            count => {
+                self.printer.write("  // ");
+                self.printer.integer(count as u64);
+                self.printer.write(" preds: ");
+            }
         }
         OpPrinter::new(self, "").comma_separated(predecessors, OpPrinter::successor);
     }

@@ -1,13 +1,14 @@
 //! Text that was written once, kept to be copied.
 
+use std::borrow::Borrow;
 use std::hash::Hash;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-/// Spellings up to this length are kept, up to this many of them.
+/// Spellings up to this length are kept, up to as many as stay in the cache. Then all are forgotten.
 const KEPT_LENGTH: usize = 1024;
-const KEPT_COUNT: usize = 1 << 16;
+const KEPT_COUNT: usize = 1750;
 
 pub(super) struct Spellings<K> {
     places: FxHashMap<K, Range<usize>>,
@@ -22,7 +23,10 @@ impl<K> Default for Spellings<K> {
 
 impl<K: Eq + Hash> Spellings<K> {
     #[inline]
-    pub(super) fn get(&self, key: &K) -> Option<&[u8]> {
+    pub(super) fn get<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> Option<&[u8]>
+    where
+        K: Borrow<Q>,
+    {
         self.places.get(key).map(|place| &self.text[place.clone()])
     }
 

@@ -175,8 +175,11 @@ impl<'a> Printer<'a> {
 
     /// The text of `body` from byte `written` on, with what it mentions as that is called in this output.
     pub(super) fn opaque(&mut self, body: &'a Opaque, mut written: usize) {
+        let is_kept = !self.aliases.is_surveying();
         for mention in &body.mentions {
-            self.write(&body.text[written..mention.start]);
+            if is_kept {
+                self.write(&body.text[written..mention.start]);
+            }
             let text = &body.text[mention.start..mention.end];
             if text.starts_with(['#', '!']) {
                 self.mention(text, mention.part)
@@ -185,6 +188,8 @@ impl<'a> Printer<'a> {
             }
             written = mention.end;
         }
-        self.write(&body.text[written..]);
+        if is_kept {
+            self.write(&body.text[written..]);
+        }
     }
 }

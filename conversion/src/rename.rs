@@ -1,0 +1,67 @@
+//! Patterns that only turn an op into another kind where it stands.
+//!
+//! The driver knows all that such a pattern will do. Where it cannot fail and leaves nothing more to make
+//! legal, the driver does that itself, with no checkpoint, no adaptor and no search.
+
+use std::sync::Arc;
+
+use unbraid_ir::{Attr, Edit, Ir, Op, OpName, Result};
+
+use crate::pattern::{Code, PatternId};
+use crate::{ConversionPatternRewriter, Operands};
+
+type Properties = dyn Fn(&Ir, Op, &mut [Option<Attr>]) -> Result + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) struct Rename {
+    pub(crate) to: OpName,
+    pub(crate) properties: Arc<Properties>,
+}
+
+impl Rename {
+    /// Sets `slots` to the properties that `op` will have.
+    #[inline(always)]
+    fn fill(&self, ir: &Ir, op: Op, slots: &mut Vec<Option<Attr>>) -> Result {
+        slots.clear();
+        slots.resize(self.to.property_count(), None);
+        (self.properties)(ir, op, slots)
+    }
+}
+
+impl ConversionPatternRewriter<'_> {
+    /// Runs `rename` as any other pattern.
+    #[inline(never)]
+    pub(crate) fn run_rename(&mut self, op: Op, rename: &Rename, operands: Operands<'_>) -> Result {
+        let (mut slots, results) = (Vec::new(), op.result_count(self));
+        rename.fill(self, op, &mut slots)?;
+        operands.one_each()?;
+        for index in 0..results {
+            let types = self.converter().convert_value(self, op.result_at(self, index))?;
+            if types.len() != 1 {
+                return Err(
+                    format!("result {index} has {} pieces, but the pattern takes 1", types.len()).into()
+                );
+            }
+        }
+        self.retype_op(op)?;
+        self.rename_op(op, rename.to, &slots);
+        Ok(())
+    }
+
+    /// Does what the rename `pattern` would, if the operands of `op` keep their types and all goes well.
+    /// Otherwise it changes nothing, and returns false.
+    #[inline(never)]
+    pub(crate) fn rename_directly(&mut self, op: Op, pattern: PatternId) -> bool {
+        let Code::Rename(rename) = &self.conversion.patterns[pattern as usize].code else { return false };
+        let (operands, results) = (op.operands(self.ir), op.results(self.ir));
+        self.state.running = Some((pattern, op.name(self.ir), op.location(self.ir)));
+        let is_ready = self.all_keep_types(operands)
+            && rename.fill(self.ir, op, &mut self.state.slots).is_ok()
+            && (self.all_keep_types(results) || self.convert_only_result(op));
+        if is_ready {
+            self.ir.rename_op(op, rename.to, &self.state.slots);
+        }
+        self.state.running = None;
+        is_ready
+    }
+}
