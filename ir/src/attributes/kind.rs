@@ -76,7 +76,7 @@ pub(crate) enum StoredAttr {
     Strided(i64, Box<[i64]>),
     Location(LocationKind),
     Dialect(ParametricName, Box<[Option<Attr>]>),
-    Opaque(Box<Opaque>, Option<Type>),
+    Opaque(Opaque, Option<Type>),
 }
 
 impl StoredAttr {
@@ -109,7 +109,7 @@ impl StoredAttr {
             AttrKind::Strided { offset, strides } => Self::Strided(offset, strides.into()),
             AttrKind::Location(location) => Self::Location(location.clone()),
             AttrKind::Dialect { name, parameters } => Self::Dialect(name, parameters.into()),
-            AttrKind::Opaque { body, ty } => Self::Opaque(Box::new(body.clone()), ty),
+            AttrKind::Opaque { body, ty } => Self::Opaque(body.clone(), ty),
         }
     }
 

@@ -124,17 +124,27 @@ impl Attr {
             AttrKind::DenseStrings { ty, values } => {
                 Self::intern(cx, &AttrKind::DenseStrings { ty, values: collapse(values, 1) })
             }
+            AttrKind::Distinct { id, .. }
+                if cx.0.attrs.find(id).is_some_and(|own| own.value.kind() == kind) =>
+            {
+                Self::from_id(id)
+            }
             _ => Self::intern(cx, &kind),
         }
     }
 
     fn intern(cx: &Context, kind: &AttrKind<'_>) -> Self {
-        let make = || {
-            let mut extent = Extent::leaf(kind.own_bytes(), kind.wants_alias());
-            kind.for_each_part(|part| extent.include(part.extent(cx)));
-            Interned { value: StoredAttr::new(cx, kind), extent }
-        };
-        Self::from_id(cx.0.attrs.intern(kind, |stored| stored.value.kind() == *kind, make))
+        Self::from_id(cx.0.attrs.intern(
+            kind,
+            |stored| stored.value.kind() == *kind,
+            || Self::store(cx, kind),
+        ))
+    }
+
+    fn store(cx: &Context, kind: &AttrKind<'_>) -> Interned<StoredAttr> {
+        let mut extent = Extent::leaf(kind.own_bytes(), kind.wants_alias());
+        kind.for_each_part(|part| extent.include(part.extent(cx)));
+        Interned { value: StoredAttr::new(cx, kind), extent }
     }
 
     /// `value`, wrapped to the integer or index type `ty`.
@@ -206,7 +216,8 @@ impl Attr {
 
     /// A `distinct` attribute, which equals no other.
     pub fn distinct(cx: &Context, referenced: Attr) -> Self {
-        Self::intern(cx, &AttrKind::Distinct { id: cx.next_distinct_id(), referenced })
+        // Its `id` is that of its own handle, so it needs no place in a table to be found again.
+        Self::from_id(cx.0.attrs.add(|id| Self::store(cx, &AttrKind::Distinct { id, referenced })))
     }
 
     /// A dictionary. Of entries with the same name, the last one counts.

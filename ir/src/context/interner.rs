@@ -44,6 +44,18 @@ impl<T> Interner<T> {
             .expect("a type or attribute was used with a context that did not make it")
     }
 
+    /// The value whose id is `id`, if there is one.
+    pub(crate) fn find(&self, id: u32) -> Option<&T> {
+        self.values.get((id as usize).checked_sub(1)?)
+    }
+
+    /// Adds a value that [`intern`](Self::intern) will not find. `make` is given its id.
+    pub(crate) fn add(&self, make: impl FnOnce(u32) -> T) -> u32 {
+        let id = self.values.push_with(|index| make(index as u32 + 1)) + 1;
+        assert!(id < MAX_ID, "the context has reached its limit of 2^30 types or attributes");
+        id as u32
+    }
+
     /// The id, from 1, of the value that `matches`. If there is none, `make` builds it.
     #[inline]
     pub(crate) fn intern(
@@ -64,10 +76,10 @@ impl<T> Interner<T> {
         let mut table = shard.0.lock().unwrap_or_else(PoisonError::into_inner);
         let found = table.find(spread(hash), |&(id, other)| other == hash && matches(self.get(id)));
         let id = found.map(|&(id, _)| id).unwrap_or_else(|| {
-            let id = self.values.push(make()) + 1;
-            assert!(id < MAX_ID, "the context has reached its limit of 2^30 types or attributes");
-            table.insert_unique(spread(hash), (id as u32, hash), |&(_, hash)| spread(hash));
-            id as u32
+            let value = make();
+            let id = self.add(|_| value);
+            table.insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
+            id
         });
         recent.store(u64::from(hash) << 32 | u64::from(id), Ordering::Release);
         id

@@ -31,7 +31,6 @@ pub(crate) struct Shared {
     pub(crate) attrs: Interner<Interned<StoredAttr>>,
     pub(crate) sources: Sources,
     pub(crate) foreign_resources: ForeignResources,
-    distinct_count: AtomicU32,
     id: u32,
 }
 
@@ -81,7 +80,6 @@ impl Context {
             attrs: Interner::new(),
             sources: Sources::default(),
             foreign_resources: ForeignResources::default(),
-            distinct_count: AtomicU32::new(0),
             id: CREATED.fetch_add(1, Ordering::Relaxed),
         }));
         Type::intern_constants(&context);
@@ -99,10 +97,6 @@ impl Context {
     #[inline]
     pub fn id(&self) -> u32 {
         self.0.id
-    }
-
-    pub(crate) fn next_distinct_id(&self) -> u32 {
-        self.0.distinct_count.fetch_add(1, Ordering::Relaxed)
     }
 }
 

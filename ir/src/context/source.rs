@@ -8,7 +8,7 @@ const MAX_OFFSET: u64 = 1 << 31;
 
 pub(crate) struct Source {
     pub(crate) name: String,
-    pub(crate) text: String,
+    pub(crate) text: Arc<String>,
     /// The number of the text's first line. It is not 1 for a part of a file.
     first_line: u32,
     /// The offset of the text's first byte among all sources, unless offsets have run out.
@@ -46,7 +46,8 @@ impl Sources {
         let end = |source: &Arc<Source>| u64::from(source.base.unwrap_or(0)) + source.text.len() as u64 + 1;
         let base = sources.last().map_or(0, end);
         let base = (base + (text.len() as u64) < MAX_OFFSET).then_some(base as u32);
-        let source = Arc::new(Source { name, text, first_line, base, line_starts: OnceLock::new() });
+        let source =
+            Arc::new(Source { name, text: Arc::new(text), first_line, base, line_starts: OnceLock::new() });
         if base.is_some() {
             sources.push(source.clone());
         }

@@ -20,6 +20,7 @@
 
 mod characters;
 mod decode;
+mod numbered;
 mod read;
 mod resources;
 mod scoped;

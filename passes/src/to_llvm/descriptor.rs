@@ -42,14 +42,14 @@ impl<'a> MemRefDescriptor<'a> {
         }
     }
 
-    /// The address of the element at `indices`, or with no indices that of the first element. Strides that
-    /// the type states become constants.
+    /// The address of the element at `indices`, or with no indices that of the first element. Constant indices,
+    /// and strides that the type states, are worked out at once.
     #[doc(alias = "getStridedElementPtr", alias = "bufferPtr")]
     pub fn element_address(self, rw: &mut ConversionPatternRewriter<'_>, indices: &[Value]) -> Result<Value> {
         let (strides, offset) = memref::strides_and_offset(rw, self.ty).ok_or(NOT_STRIDED)?;
         let mut distance = Extent::stated_or(offset, self.offset);
         for ((&index, &stated), &stride) in indices.iter().zip(&strides).zip(self.strides) {
-            let step = Extent::Value(index).times(rw, Extent::stated_or(stated, stride))?;
+            let step = Extent::of(rw, index).times(rw, Extent::stated_or(stated, stride))?;
             distance = distance.plus(rw, step)?;
         }
         // A strided layout may run backwards, and an empty memref has no first element.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use unbraid_conversion::ConversionPatternRewriter;
 use unbraid_dialects::func;
 use unbraid_dialects::llvm::{self, GepIndex, NoWrap};
-use unbraid_ir::{Build, InsertPoint, Result, SymbolTable, Type, Value};
+use unbraid_ir::{Build, InsertPoint, Ir, Result, SymbolTable, Type, Value};
 
 use super::Rewriter;
 use super::types::{INDEX, pointer};
@@ -17,6 +17,14 @@ pub(super) enum Extent {
 }
 
 impl Extent {
+    /// `value`, which is known if it is a constant that has been lowered.
+    #[inline]
+    pub(super) fn of(ir: &Ir, value: Value) -> Self {
+        let number =
+            value.defined_by::<llvm::Constant>(ir).and_then(|constant| constant.value(ir).as_i64(ir));
+        number.map_or(Self::Value(value), Self::Known)
+    }
+
     /// What a type states, or `value` where that is `?`.
     pub(super) fn stated_or(stated: i64, value: Value) -> Self {
         if stated == Type::DYNAMIC { Self::Value(value) } else { Self::Known(stated) }

@@ -98,7 +98,8 @@ impl<'a> Comment<'a> {
 impl<'a> Expectations<'a> {
     pub(super) fn scan(cx: &'a Context, file: &'a str, part: &Part, tolerates_others: bool) -> Self {
         let (mut comments, mut code_lines) = (Vec::new(), Vec::new());
-        for (line, number) in part.text.lines().zip(part.first_line..) {
+        let text = String::from_utf8_lossy(&part.bytes);
+        for (line, number) in text.lines().zip(part.first_line..) {
             match Comment::find(line) {
                 Some(comment) => comments.push((comment, number)),
                 None => code_lines.push(number),

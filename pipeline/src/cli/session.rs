@@ -110,9 +110,12 @@ struct Session<'a> {
 impl Session<'_> {
     fn convert(&mut self, streams: &mut Streams<'_>) -> Result<(), Stop> {
         let start = Instant::now();
-        let (name, text) = self.read(streams)?;
+        let (name, bytes) = self.read(streams)?;
         let marker = self.request.text("split-input-file");
-        let parts = split::parts(text, marker);
+        let parts = match marker.or(self.request.text("verify-diagnostics")) {
+            Some(_) => split::parts(text::decode(&name, bytes)?, marker),
+            None => vec![split::Part::whole(bytes)],
+        };
         self.parsing += start.elapsed();
 
         let path = self.request.path("o");
@@ -138,8 +141,8 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// The name and the text of the input.
-    fn read(&self, streams: &mut Streams<'_>) -> Result<(String, String), Diagnostic> {
+    /// The name and the bytes of the input.
+    fn read(&self, streams: &mut Streams<'_>) -> Result<(String, Vec<u8>), Diagnostic> {
         let (name, bytes) = match self.request.path(flags::INPUT).filter(|&path| path != "-") {
             Some(path) => (path.display().to_string(), std::fs::read(path)),
             None => {
@@ -150,8 +153,8 @@ impl Session<'_> {
                 ("<stdin>".to_owned(), streams.stdin.read_to_end(&mut bytes).map(|_| bytes))
             }
         };
-        let text = text::decode(&name, bytes.map_err(|error| format!("cannot read `{name}`: {error}"))?)?;
-        Ok((name, text))
+        let bytes = bytes.map_err(|error| format!("cannot read `{name}`: {error}"))?;
+        Ok((name, bytes))
     }
 
     /// Transforms a part, and shows its diagnostics or compares them with those that it expects.
@@ -185,7 +188,7 @@ impl Session<'_> {
         let mut options = self.request.parse_options();
         options.first_line = part.first_line;
         let module =
-            options.parse(ir, name, part.text).and_then(|module| verify(ir, module).map(|()| module));
+            options.parse(ir, name, part.bytes).and_then(|module| verify(ir, module).map(|()| module));
         self.parsing += start.elapsed();
         let module = module.map_err(|error| report(Message::Diagnostic(error))).ok()?;
         self.manager.run_with(ir, module, report).ok().map(|()| module)

@@ -4,6 +4,7 @@
 //! mentions are resolved all the same, since they mean something only in this file.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -50,8 +51,8 @@ impl<'a> Parser<'a> {
     }
 
     fn alias(&mut self, name: &str) -> Result<Part> {
-        let Some(&part) = self.aliases.get(name) else {
-            let hint = suggestion(name, self.aliases.keys());
+        let Some(part) = self.aliases.get(name) else {
+            let hint = suggestion(name, self.aliases.names());
             return Err(
                 self.unknown(self.mark(), format!("the alias `{}` is not defined{hint}", shortened(name)))
             );
@@ -74,7 +75,7 @@ impl<'a> Parser<'a> {
         if part.extent(self.cx).depth > self.options.max_type_depth {
             return Err(self.too_deep(mark));
         }
-        match self.aliases.insert(name, part) {
+        match self.aliases.insert_new(name, part) {
             Some(_) => Err(self.error_at(mark, format!("redefinition of the alias `{}`", shortened(name)))),
             None => Ok(()),
         }
@@ -184,12 +185,19 @@ impl<'a> Parser<'a> {
         let body: Range<usize> =
             head.mnemonic.map_or(head.end + 1..end - 1, |name| head.end - name.len()..end);
         let (open, close) = if follows_a_dot(&self.text[body.clone()]) { (".", "") } else { ("<", ">") };
-        let text = [head.dialect, open, self.slice(body.start, body.end), close].concat();
+        let is_as_written = open == "." && head.mnemonic.is_some() && head.mark.0 != body.start;
+        let (source, range) = if is_as_written {
+            (Arc::clone(&self.source.text), head.mark.0 + 1..end)
+        } else {
+            let text = [head.dialect, open, self.slice(body.start, body.end), close].concat();
+            let range = 0..text.len();
+            (Arc::new(text), range)
+        };
         for mention in &mut mentions {
             let moved = |offset: usize| offset - body.start + head.dialect.len() + 1;
             (mention.start, mention.end) = (moved(mention.start), moved(mention.end));
         }
-        let body = &Opaque { text: text.into(), mentions: mentions[..].into() };
+        let body = &Opaque { source, range, mentions: mentions[..].into() };
         self.advance_to(end);
         Ok(if head.is_type {
             Part::Type(Type::new(self.cx, TypeKind::Opaque(body)))
@@ -240,7 +248,7 @@ impl<'a> Parser<'a> {
             let end = self.name_end(start);
             let end = end - usize::from(self.text[end - 1..].starts_with(b"->"));
             let alias = self.aliases.get(self.slice(start, end)).filter(|_| self.byte_at(end) != b'<');
-            return Ok((end, alias.copied()));
+            return Ok((end, alias));
         }
         let end = self.run_end(start, is_word);
         let is_attribute = match (&self.text[start..end], self.byte_at(end)) {

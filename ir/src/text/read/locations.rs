@@ -29,7 +29,7 @@ impl Parser<'_> {
     fn written_location(&mut self) -> Result<Trailing> {
         self.expect("(")?;
         let location = if self.byte() == b'#'
-            && !self.aliases.contains_key(self.slice(self.at, self.name_end(self.at)))
+            && self.aliases.get(self.slice(self.at, self.name_end(self.at))).is_none()
         {
             let mark = self.mark();
             self.name(b'#', "a location")?;

@@ -25,6 +25,7 @@ use smallvec::SmallVec;
 use self::metadata::Metadata;
 use self::ops::Reader;
 use super::decode;
+use super::numbered::{NameMap, NumberedMap};
 use crate::builtin::Module;
 use crate::context::source::Source;
 use crate::stack::with_stack;
@@ -136,8 +137,8 @@ pub struct Parser<'a> {
     /// How many types and attributes are open.
     depth: u32,
     /// By name, with its `#` or `!`.
-    aliases: FxHashMap<&'a str, Part>,
-    distinct: FxHashMap<u64, Attr>,
+    aliases: NameMap<'a, Part>,
+    distinct: NumberedMap<u64, Attr>,
     /// What the spellings of types and dictionaries that were read before stand for.
     remembered: FxHashMap<&'a [u8], Part>,
     metadata: Metadata,
@@ -159,8 +160,8 @@ impl<'a> Parser<'a> {
             at: 0,
             last_end: 0,
             depth: 0,
-            aliases: FxHashMap::default(),
-            distinct: FxHashMap::default(),
+            aliases: NameMap::default(),
+            distinct: NumberedMap::default(),
             remembered: FxHashMap::default(),
             metadata: Metadata::default(),
             wide_element_bytes: 0,

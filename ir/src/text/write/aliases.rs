@@ -16,6 +16,7 @@ use smallvec::SmallVec;
 
 use super::Printer;
 use crate::text::characters::is_word;
+use crate::text::numbered::{NameMap, NumberedMap};
 use crate::{AttrKind, Context, Opaque, Part, TypeKind};
 
 /// A part that is lighter than this is always written out. Weights count tokens.
@@ -60,13 +61,13 @@ pub(super) struct Aliases<'a> {
     pub(super) deferring: bool,
     /// In the order of their first use.
     seen: Vec<Seen<'a>>,
-    positions: FxHashMap<Part, usize>,
+    positions: NumberedMap<Part, u32>,
     /// The part that the survey is in.
     parent: Option<usize>,
     /// Children before their parents.
     finished: Vec<usize>,
     /// The first part that was mentioned by each name.
-    mentioned: FxHashMap<&'a str, usize>,
+    mentioned: NameMap<'a, u32>,
     /// The parts that have an alias, in the order of their definitions.
     defined: Vec<usize>,
     names: String,
@@ -140,7 +141,7 @@ impl<'a> Aliases<'a> {
     /// The alias to write for `part`.
     #[inline]
     pub(super) fn name_of(&self, part: Part) -> Option<&str> {
-        let seen = &self.seen[*self.positions.get(&part)?];
+        let seen = &self.seen[*self.positions.get(&part)? as usize];
         self.name(seen).filter(|_| !seen.is_light)
     }
 
@@ -151,7 +152,7 @@ impl<'a> Aliases<'a> {
     /// Notes that the current parent holds `part`. Returns its position, and whether it is new.
     fn note(&mut self, part: Part) -> (usize, bool) {
         let (position, new) = match self.positions.entry(part) {
-            Entry::Occupied(known) => (*known.get(), false),
+            Entry::Occupied(known) => (*known.get() as usize, false),
             Entry::Vacant(vacant) => {
                 let (children, mentioned_as) = (SmallVec::new(), SmallVec::new());
                 self.seen.push(Seen {
@@ -166,7 +167,7 @@ impl<'a> Aliases<'a> {
                     stem: None,
                     name: None,
                 });
-                (*vacant.insert(self.seen.len() - 1), true)
+                (*vacant.insert(self.seen.len() as u32 - 1) as usize, true)
             }
         };
         match self.parent {
@@ -226,7 +227,7 @@ impl<'a> Aliases<'a> {
         let mut counts = FxHashMap::<(char, &str), usize>::default();
         for &position in &self.defined {
             let seen = &mut self.seen[position];
-            seen.mentioned_as.retain(|name| self.mentioned.get(name) == Some(&position));
+            seen.mentioned_as.retain(|name| self.mentioned.get(name) == Some(position as u32));
             let (sigil, stem) =
                 (if seen.part.as_type().is_some() { '!' } else { '#' }, seen.stem.unwrap_or_default());
             let start = self.names.len();
@@ -239,7 +240,7 @@ impl<'a> Aliases<'a> {
                     _ = write!(self.names, "{count}");
                 }
                 *count += 1;
-                if self.mentioned.contains_key(&self.names[start..]) {
+                if self.mentioned.get(&self.names[start..]).is_some() {
                     self.names.truncate(start);
                 }
             }
@@ -275,20 +276,16 @@ impl<'a> Printer<'a> {
         if self.aliases.surveying {
             let position = self.enter(part);
             let (seen, mentioned) = (&mut self.aliases.seen[position], &mut self.aliases.mentioned);
-            let entry = mentioned.entry(name);
-            if matches!(entry, Entry::Vacant(_)) || seen.mentioned_as.is_empty() {
+            if mentioned.insert_new(name, position as u32).is_none() || seen.mentioned_as.is_empty() {
                 seen.mentioned_as.push(name);
             }
-            entry.or_insert(position);
             return;
         }
         let aliases = &self.aliases;
-        let seen = aliases.positions.get(&part).map(|&position| &aliases.seen[position]);
-        let is_renamed = |seen: &&Seen<'_>| {
-            seen.mentioned_as.first() != Some(&name)
-                && aliases.mentioned.get(name).is_none_or(|&first| aliases.seen[first].part != part)
-        };
-        let name = seen.filter(is_renamed).and_then(|seen| aliases.name(seen)).unwrap_or(name);
+        let renamed =
+            aliases.positions.get(&part).filter(|&&position| aliases.mentioned.get(name) != Some(position));
+        let name =
+            renamed.and_then(|&position| aliases.name(&aliases.seen[position as usize])).unwrap_or(name);
         self.out.extend_from_slice(name.as_bytes());
     }
 

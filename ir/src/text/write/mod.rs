@@ -18,12 +18,11 @@ mod types;
 use std::fmt;
 use std::io::Write as _;
 
-use rustc_hash::FxHashMap;
-
 use self::aliases::Aliases;
 use self::file::Blobs;
-use self::spellings::Spellings;
+use self::spellings::{ShortTypes, Spellings};
 use super::characters::{hex_digits, is_bare_identifier};
+use super::numbered::NumberedMap;
 use crate::stack::with_stack;
 use crate::{Context, Int, Part};
 
@@ -44,8 +43,9 @@ pub struct Printer<'a> {
     depth: usize,
     aliases: Aliases<'a>,
     spellings: Spellings<Part>,
+    short_types: ShortTypes,
     /// The number that each `distinct` id is written with.
-    distinct: FxHashMap<u32, usize>,
+    distinct: NumberedMap<u32, usize>,
     blobs: Blobs,
 }
 
@@ -65,7 +65,8 @@ impl<'a> Printer<'a> {
             depth: 0,
             aliases: Aliases::default(),
             spellings: Spellings::default(),
-            distinct: FxHashMap::default(),
+            short_types: ShortTypes::default(),
+            distinct: NumberedMap::default(),
             blobs: Blobs::default(),
         }
     }
@@ -164,14 +165,15 @@ impl<'a> Printer<'a> {
 
     /// Writes `part` by its alias, or else in full.
     fn part(&mut self, part: Part) {
+        if self.aliases.is_surveying() {
+            return self.survey(part);
+        }
         if let Some(kept) = self.spellings.get(&part) {
             return self.out.extend_from_slice(kept);
         }
         let start = self.out.len();
         self.aliased_or(part, |p| p.spell(part));
-        if !self.aliases.is_surveying() {
-            self.spellings.keep(part, &self.out[start..]);
-        }
+        self.spellings.keep(part, &self.out[start..]);
     }
 
     /// Writes the alias of `part`, or else lets `spell` write some form of it.

@@ -9,9 +9,20 @@ impl<'a> Printer<'a> {
     #[inline]
     #[doc(alias = "printType")]
     pub fn ty(&mut self, ty: Type) {
+        if !self.short_types.write(&mut self.out, ty) {
+            self.other_type(ty);
+        }
+    }
+
+    #[inline(never)]
+    fn other_type(&mut self, ty: Type) {
+        let start = self.out.len();
         match ty.constant_spelling() {
             Some(spelling) => self.write(spelling),
             None => self.part(Part::Type(ty)),
+        }
+        if !self.aliases.is_surveying() {
+            self.short_types.keep(ty, &self.out[start..]);
         }
     }
 
@@ -71,7 +82,7 @@ impl<'a> Printer<'a> {
                 })
             }
             TypeKind::Opaque(body)
-                if body.text.strip_prefix(dialect).is_some_and(|rest| rest.starts_with('.')) =>
+                if body.text().strip_prefix(dialect).is_some_and(|rest| rest.starts_with('.')) =>
             {
                 self.aliased_or(part, |p| p.opaque(body, dialect.len() + 1));
             }
@@ -175,12 +186,12 @@ impl<'a> Printer<'a> {
 
     /// The text of `body` from byte `written` on, with what it mentions as that is called in this output.
     pub(super) fn opaque(&mut self, body: &'a Opaque, mut written: usize) {
-        let is_kept = !self.aliases.is_surveying();
+        let (whole, is_kept) = (body.text(), !self.aliases.is_surveying());
         for mention in &body.mentions {
             if is_kept {
-                self.write(&body.text[written..mention.start]);
+                self.write(&whole[written..mention.start]);
             }
-            let text = &body.text[mention.start..mention.end];
+            let text = &whole[mention.start..mention.end];
             if text.starts_with(['#', '!']) {
                 self.mention(text, mention.part)
             } else {
@@ -189,7 +200,7 @@ impl<'a> Printer<'a> {
             written = mention.end;
         }
         if is_kept {
-            self.write(&body.text[written..]);
+            self.write(&whole[written..]);
         }
     }
 }
