@@ -219,6 +219,9 @@ impl ConversionPatternRewriter<'_> {
                 }
             };
             let plan = self.plan_of(op);
+            if plan.is_isolated {
+                op.prefetch(self);
+            }
             let verdict = self.verdict(op, plan);
             if verdict == Verdict::Legal {
                 continue;

@@ -16,6 +16,8 @@ const MAX_INDEX: u64 = 1 << 30;
 /// The arena of a page that is not here.
 const ELSEWHERE: u32 = u32::MAX;
 
+const CACHE_LINE: usize = 64;
+
 /// Runs up to this length are recycled by exact size, longer ones by powers of two.
 const EXACT_SIZES: u32 = 8;
 
@@ -52,6 +54,12 @@ pub(super) struct Share<const CLASSES: usize> {
 impl<const CLASSES: usize> Default for Share<CLASSES> {
     fn default() -> Self {
         Self { unused: NONE, end: NONE, free: [NONE; CLASSES], pages: Vec::new() }
+    }
+}
+
+impl<const CLASSES: usize> Share<CLASSES> {
+    pub(super) fn page_count(&self) -> usize {
+        self.pages.len()
     }
 }
 
@@ -175,6 +183,15 @@ impl<T: Record, const N: usize> Pool<T, N> {
             self.arenas.resize(number + 1, ELSEWHERE);
         }
         (self.pages[number], self.arenas[number]) = (page, arena);
+    }
+
+    /// Reads a word from each cache line of the pages of `share`.
+    pub(super) fn prefetch<const C: usize>(&self, share: &Share<C>) {
+        let stride = (CACHE_LINE / size_of::<T>()).max(1);
+        for page in share.pages.iter().filter_map(|&number| self.pages[number as usize].as_ref()) {
+            let words = page.chunks_exact(stride).map(|line| *{ line[0] }.link());
+            std::hint::black_box(words.fold(0, |all, word| all | word));
+        }
     }
 
     /// Moves the pages of `share` to `other`.

@@ -140,6 +140,7 @@ impl Verifier<'_> {
 
     fn open_region(&mut self, owner: Op, region: Region, entry: Block) -> Result<Step> {
         let (ir, outer) = (self.ir, self.frames.last());
+        owner.prefetch(ir);
         let several = entry.next(ir).is_some();
         if several && owner.has(ir, Traits::SINGLE_BLOCK) {
             return Err(

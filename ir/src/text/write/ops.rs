@@ -259,6 +259,7 @@ impl<'a> Writer<'a> {
 
     fn blocks(&mut self, region: Region, style: RegionStyle) {
         let ir = self.ir;
+        ir.prefetch_arena(region.index());
         for block in region.blocks(ir) {
             let (is_entry, last) = (block.is_entry(ir), block.last_op(ir));
             let has_arguments = style.entry_arguments && block.argument_count(ir) != 0;
