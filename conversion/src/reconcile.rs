@@ -16,8 +16,12 @@ use unbraid_ir::{Edit, Ir, Op, SideTable, Type, Values};
 /// casts use are erased too, even in a cycle.
 #[doc(alias = "reconcileUnrealizedCasts")]
 pub fn reconcile_unrealized_casts(ir: &mut Ir, root: impl Into<Op>) -> Vec<Op> {
-    let casts: Vec<Op> =
-        root.into().walk(ir).skip(1).filter(|op| op.is::<UnrealizedConversionCast>(ir)).collect();
+    let (root, mut casts) = (root.into(), Vec::new());
+    for op in root.walk(ir) {
+        if op.is::<UnrealizedConversionCast>(ir) && op != root {
+            casts.push(op);
+        }
+    }
     let mut states = SideTable::new();
     casts.iter().for_each(|&cast| _ = states.insert(cast, State::New));
     let (mut chains, mut order) = (Chains::default(), Vec::with_capacity(casts.len()));

@@ -23,7 +23,8 @@ impl Rename {
     #[inline(always)]
     fn fill(&self, ir: &Ir, op: Op, slots: &mut Vec<Option<Attr>>) -> Result {
         slots.clear();
-        slots.resize(self.to.property_count(), None);
+        // Most ops have too few slots for a call of `memset` to pay.
+        (0..self.to.property_count()).for_each(|_| slots.push(None));
         (self.properties)(ir, op, slots)
     }
 }

@@ -279,6 +279,7 @@ impl ConversionPatternRewriter<'_> {
                 holds_regions
             });
             if let Some(holder) = holder {
+                holder.prefetch(self.ir);
                 self.state.work.extend(holder.next(self.ir).map(Work::Op));
                 self.enter(holder, first);
             }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::items::linked;
 use crate::storage::pool::NONE;
-use crate::storage::records::ARGUMENT;
+use crate::storage::records::{ARGUMENT, List};
 use crate::{Attr, Block, Ir, Location, Op, Traits, Type, TypedOp, Value};
 
 /// An owned list of values, which borrows nothing and allocates only past four.
@@ -32,6 +32,12 @@ pub struct Use {
 }
 
 impl Ir {
+    #[cold]
+    #[inline(never)]
+    fn first_listed_slot(&self, list: List) -> Option<Attr> {
+        Attr::from_bits(self.words[list.at(0)])
+    }
+
     /// What `item` gives for each use record from `first` on.
     #[inline]
     pub(super) fn uses_from<T>(
@@ -88,7 +94,11 @@ impl Value {
     pub fn constant(self, ir: &Ir) -> Option<Attr> {
         let data = self.data(ir);
         let op = ir.ops.get(data.owner).filter(|_| data.position & ARGUMENT == 0)?;
-        if op.def.traits.contains(Traits::CONSTANT) { ir.slot_of(op, 0) } else { None }
+        match op.properties.list() {
+            _ if !op.def.traits.contains(Traits::CONSTANT) => None,
+            None => op.properties.inline_slot(0),
+            Some(list) => ir.first_listed_slot(list),
+        }
     }
 
     /// The block whose argument it is, or that holds its op.

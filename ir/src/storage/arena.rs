@@ -110,7 +110,7 @@ impl Ir {
         let newest = arenas.get(arenas.all.len() as u32 - 1);
         if arenas.vacancies == 0 || newest.ops.page_count() >= FULL_PAGES {
             arenas.all.push(Some(Box::default()));
-            arenas.vacancies = (1 + arenas.all.len() as u32 / 16).min(MAX_BODIES);
+            arenas.vacancies = (1 + arenas.all.len() as u32 / 4).min(MAX_BODIES);
         }
         arenas.vacancies -= 1;
         arenas.all.len() as u32 - 1

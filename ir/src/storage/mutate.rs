@@ -152,7 +152,7 @@ impl Ir {
         Attr::from_bits(old)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_kind(&mut self, op: Op, name: OpName, given: &[Option<Attr>]) {
         if op.name(self) == name && self.has_properties(op, given) {
             return;

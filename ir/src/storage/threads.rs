@@ -5,6 +5,7 @@
 //! pages. Nothing is shared between threads but the context and the counters that number new pages.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use smallvec::SmallVec;
@@ -14,8 +15,12 @@ use super::arena::Arenas;
 use super::journal::Journal;
 use crate::{Edit, Op, OpState, Traits};
 
-/// More batches than threads, so that uneven ones balance out.
-const BATCHES_PER_THREAD: usize = 16;
+/// A batch takes this fraction of one thread's share of the ops that are left, so the last ones are small
+/// and the threads end together.
+const BATCH_DIVISOR: usize = 3;
+
+/// No batch is made smaller than this fraction of one thread's share of all ops.
+const SMALLEST_BATCH_DIVISOR: usize = 64;
 
 /// A pool of threads for [`Ir::for_each_isolated`].
 pub trait Workers: Sync {
@@ -107,11 +112,10 @@ impl Ir {
         workers: &dyn Workers,
         work: &(dyn Fn(&mut Ir, Op, usize) -> T + Sync),
     ) -> std::thread::Result<Vec<T>> {
-        let wanted = workers.count() * BATCHES_PER_THREAD;
-        let chunks = ops.chunks(ops.len().div_ceil(wanted)).collect();
+        let chunks = ops.chunks(ops.len().div_ceil(workers.count() * SMALLEST_BATCH_DIVISOR)).collect();
         let measure = |chunk: &[Op]| chunk.iter().map(|&op| self.footprint(op)).collect::<Vec<_>>();
         let footprints: Vec<Footprint> = map(workers, chunks, measure).into_iter().flatten().collect();
-        let batches = batches(&footprints, self.arenas.all.len(), wanted);
+        let batches = batches(&footprints, self.arenas.all.len(), workers.count());
 
         let parts = batches.iter().map(|batch| (self.split_off(&batch.arenas), batch)).collect();
         let finished = map(workers, parts, |(mut part, batch): (Ir, &Batch)| {
@@ -142,15 +146,20 @@ impl Ir {
                 footprint.arenas.push(arena);
             }
         };
+        // The values themselves are not read, which would double the time.
+        let value_arenas = |defined| {
+            (0..self.defined_len(defined)).map(move |at| self.values.arena_of(self.defined_at(defined, at)))
+        };
         for op in root.walk(self) {
+            let (results, regions) = (op.data(self).results, op.regions(self));
             footprint.ops += 1;
             note(self.ops.arena_of(op.index()));
-            op.results(self).for_each(|value| note(self.values.arena_of(value.index())));
-            for region in op.regions(self) {
+            value_arenas(results).for_each(&mut note);
+            for region in regions {
                 note(self.regions.arena_of(region.index()));
                 for block in region.blocks(self) {
                     note(self.blocks.arena_of(block.index()));
-                    block.arguments(self).for_each(|value| note(self.values.arena_of(value.index())));
+                    value_arenas(block.data(self).arguments).for_each(&mut note);
                 }
             }
         }
@@ -188,8 +197,8 @@ impl Ir {
     }
 }
 
-/// About `wanted` batches of like size, no two of which share an arena.
-fn batches(footprints: &[Footprint], arena_count: usize, wanted: usize) -> Vec<Batch> {
+/// Batches for `threads`, from the largest down, no two of which share an arena.
+fn batches(footprints: &[Footprint], arena_count: usize, threads: usize) -> Vec<Batch> {
     let mut leaders: Vec<u32> = (0..arena_count as u32).collect();
     let find = |leaders: &mut [u32], mut arena: u32| {
         while leaders[arena as usize] != arena {
@@ -203,18 +212,21 @@ fn batches(footprints: &[Footprint], arena_count: usize, wanted: usize) -> Vec<B
         leaders[b] = a as u32;
     }
 
-    let full = footprints.iter().map(|footprint| footprint.ops).sum::<usize>().div_ceil(wanted);
+    let total: usize = footprints.iter().map(|footprint| footprint.ops).sum();
+    let (mut left, mut full) = (total, 0);
     let mut batch_of: Vec<Option<usize>> = vec![None; arena_count];
     let mut batches: Vec<Batch> = Vec::new();
     for (position, footprint) in footprints.iter().enumerate() {
         let batch = *batch_of[find(&mut leaders, footprint.arenas[0])].get_or_insert_with(|| {
             if batches.last().is_none_or(|batch| batch.ops >= full) {
                 batches.push(Batch::default());
+                full = (left / BATCH_DIVISOR).max(total / SMALLEST_BATCH_DIVISOR).div_ceil(threads);
             }
             batches.len() - 1
         });
         batches[batch].positions.push(position);
         batches[batch].ops += footprint.ops;
+        left -= footprint.ops;
     }
     for arena in 0..arena_count as u32 {
         if let Some(batch) = batch_of[find(&mut leaders, arena)] {
@@ -224,11 +236,14 @@ fn batches(footprints: &[Footprint], arena_count: usize, wanted: usize) -> Vec<B
     batches
 }
 
+/// Converts the `inputs` on the threads, starting them in order.
 fn map<A: Send, B: Send>(workers: &dyn Workers, inputs: Vec<A>, convert: impl Fn(A) -> B + Sync) -> Vec<B> {
     let slots: Vec<Mutex<(Option<A>, Option<B>)>> =
         inputs.into_iter().map(|a| Mutex::new((Some(a), None))).collect();
-    workers.run(slots.len(), &|task| {
-        let mut slot = slots[task].lock().unwrap_or_else(PoisonError::into_inner);
+    let next = AtomicUsize::new(0);
+    workers.run(slots.len(), &|_| {
+        let mut slot =
+            slots[next.fetch_add(1, Ordering::Relaxed)].lock().unwrap_or_else(PoisonError::into_inner);
         slot.1 = slot.0.take().map(&convert);
     });
     let output = |slot: Mutex<(_, Option<B>)>| slot.into_inner().ok().and_then(|(_, output)| output);

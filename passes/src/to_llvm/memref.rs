@@ -5,7 +5,9 @@ use unbraid_conversion::{Adaptor, Conversion, Pieces};
 use unbraid_dialects::llvm::{self, GepIndex, ICmpPredicate, Linkage, NoWrap};
 use unbraid_dialects::memref::{Alloc, Alloca, AssumeAlignment, Cast, Copy, Dealloc, Dim, GetGlobal, Global};
 use unbraid_dialects::memref::{Load, Rank, Store};
-use unbraid_ir::{Attr, BlockPoint, Build, Edit, InsertPoint, Result, Type, TypeKind, Value, Values};
+use unbraid_ir::{
+    Attr, BlockPoint, Build, Edit, InsertPoint, Result, Type, TypeKind, TypedOp, Value, Values,
+};
 
 use super::descriptor::{assemble, element_packing, from_pointer, is_dense};
 use super::emit::{Extent, call_external, cast_pointer, free, malloc, spill};
@@ -135,17 +137,12 @@ fn store(rw: &mut Rewriter<'_>, op: Store, operands: Adaptor<'_, Store>) -> Resu
     let memref = MemRefDescriptor::new(rw, operands.memref)?;
     let address = memref.element_address(rw, operands.indices.one_each()?)?;
     let value = element_packing(rw, memref.ty)?.pack(rw, &operands.value)?;
-    let (alignment, nontemporal) = (op.alignment(rw), op.nontemporal(rw) == Some(true));
-    llvm::Store::build_with(
-        rw,
-        value,
-        address,
-        alignment,
-        false,
-        nontemporal,
-        llvm::AtomicOrdering::NotAtomic,
-    )?;
-    rw.erase_op(op);
+    let mut properties = [None; llvm::Store::NONTEMPORAL_SLOT + 1];
+    properties[llvm::Store::ALIGNMENT_SLOT] = op.property_at(rw, Store::ALIGNMENT_SLOT);
+    properties[llvm::Store::NONTEMPORAL_SLOT] = (op.nontemporal(rw) == Some(true)).then_some(Attr::UNIT);
+    rw.set_operands(op, &[value, address]);
+    rw.set_attributes(op, None);
+    rw.rename_op(op, llvm::Store::op_name(), &properties);
     Ok(())
 }
 

@@ -192,8 +192,10 @@ impl Worklist {
         match self.marks.get_mut(op) {
             Some(mark) if mark.waiting => {}
             Some(mark) if mark.seen => {
+                let is_costly =
+                    op.operand_count(ir).max(op.result_count(ir)) > WIDE || op.regions(ir).len() != 0;
                 mark.waiting = true;
-                self.push(ir, op);
+                if is_costly { self.deferred.push(op) } else { self.queue.push_back(op) }
             }
             _ if self.spreads => self.admit(ir, op),
             _ => {}
@@ -207,19 +209,10 @@ impl Worklist {
         }
     }
 
-    #[inline]
-    fn push(&mut self, ir: &Ir, op: Op) {
-        if op.operand_count(ir) > WIDE || op.result_count(ir) > WIDE || op.regions(ir).len() != 0 {
-            self.deferred.push(op);
-        } else {
-            self.queue.push_back(op);
-        }
-    }
-
     /// Queues `op`, which is not seen, if it is in the scope.
-    #[inline]
+    #[inline(never)]
     fn admit(&mut self, ir: &Ir, op: Op) {
-        if op.block(ir).is_some_and(|block| self.in_scope(ir, block)) {
+        if op.block(ir).is_some_and(|block| Some(block) == self.focus || self.in_scope(ir, block)) {
             self.marks.insert(op, Mark { seen: true, waiting: true, ..Mark::default() });
             self.queue.push_back(op);
         }

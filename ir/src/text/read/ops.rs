@@ -21,6 +21,10 @@ const GENERIC_HINT: &str = "print the file with `mlir-opt --mlir-print-op-generi
 /// Few enough to stay in the cache.
 const REMEMBERED_SLOTS: usize = 880;
 
+/// For how many kinds of op the last signature is kept.
+const SIGNATURES: usize = 128;
+
+type Signature<'a> = (&'a [Type], &'a [Type]);
 type Slots = SmallVec<[Option<Attr>; 16]>;
 
 pub(super) struct Reader<'a> {
@@ -38,6 +42,8 @@ pub(super) struct Reader<'a> {
     op_names: FxHashMap<&'a [u8], OpName>,
     /// The slots that the text of some properties filled for an op of some kind.
     slots: FxHashMap<(OpName, &'a [u8]), Slots>,
+    /// The last signature of each kind of op, with its text and the line break after that.
+    signatures: Box<[(&'a [u8], Signature<'a>); SIGNATURES]>,
 }
 
 /// An op that is being read.
@@ -91,6 +97,7 @@ impl<'a> Reader<'a> {
             deferred: Vec::new(),
             op_names: FxHashMap::default(),
             slots: FxHashMap::default(),
+            signatures: Box::new([Default::default(); _]),
         }
     }
 
@@ -246,7 +253,7 @@ impl<'a> Reader<'a> {
             self.attributes(op)?;
         }
         self.parser.expect(":")?;
-        let (mark, (inputs, results)) = (self.parser.mark(), self.parser.function_type()?);
+        let (mark, (inputs, results)) = (self.parser.mark(), self.signature(op.name)?);
         results.iter().for_each(|&ty| op.results.push(ty));
         let def = op.name.def();
         if let Some(slot) = def.operand_segments.filter(|_| operands.is_empty()) {
@@ -254,6 +261,20 @@ impl<'a> Reader<'a> {
             op.slot(slot.into()).get_or_insert_with(zeros);
         }
         self.add_operands(op, mark, &operands, inputs)
+    }
+
+    /// The type of an op of kind `name`. More often than not it is spelled as that of the last such op.
+    #[inline]
+    fn signature(&mut self, name: OpName) -> Result<Signature<'a>> {
+        let (start, p) = (self.parser.at, &mut self.parser);
+        let (line, signature) = &mut self.signatures[name.index() % SIGNATURES];
+        if !line.is_empty() && p.text[start..].starts_with(line) {
+            p.advance_to(start + line.len() - 1);
+        } else {
+            *signature = p.function_type()?;
+            *line = if p.byte_at(p.last_end) == b'\n' { &p.text[start..=p.last_end] } else { &[] };
+        }
+        Ok(*signature)
     }
 
     #[inline]
