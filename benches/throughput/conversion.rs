@@ -26,6 +26,15 @@ fn one_to_one() -> Conversion {
     conversion
 }
 
+/// Does the same in place.
+fn renaming() -> Conversion {
+    let mut conversion = Conversion::new(TypeConverter::identity());
+    conversion.illegal_op::<arith::AddI>().illegal_op::<arith::MulI>().legal_dialect::<llvm::Dialect>();
+    conversion.rename::<arith::AddI, llvm::Add>("add", |_, _, _| Ok(()));
+    conversion.rename::<arith::MulI, llvm::Mul>("mul", |_, _, _| Ok(()));
+    conversion
+}
+
 /// Splits tuples through functions and calls.
 fn one_to_n() -> Conversion {
     let mut conversion = Conversion::new(OneToNTypeConverter::new().aggregate_matching(
@@ -42,8 +51,11 @@ pub(crate) fn benchmarks(criterion: &mut Criterion) {
     let (program, calls) = (Program::new(OPS, OPS / OPS_PER_FUNCTION, 0), workloads::tuple_calls(OPS));
     let arithmetic = || program.build(&cx).expect("the workload builds");
     let tuples = || parse(&cx, &calls);
-    let jobs: [(_, _, &dyn Fn() -> (Ir, Module)); 2] =
-        [("1→1", one_to_one(), &arithmetic), ("1→N", one_to_n(), &tuples)];
+    let jobs: [(_, _, &dyn Fn() -> (Ir, Module)); 3] = [
+        ("1→1", one_to_one(), &arithmetic),
+        ("1→1 renamed", renaming(), &arithmetic),
+        ("1→N", one_to_n(), &tuples),
+    ];
     for (group, mut conversion, input) in jobs {
         let ops = op_count(input());
         measure(criterion, (group, "then rolled back"), ops, input, |ir, module| {

@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use unbraid_ir::{Attr, Context, Ir, Op, OpName, Result, Type, TypedOp};
+use unbraid_ir::{Attr, Context, Ir, Op, Result, Type, TypedOp};
 use unbraid_patterns::{PatternInfo, PatternSet, Root};
 use unbraid_typeconv::TypeConverter;
 
@@ -176,8 +176,8 @@ impl Conversion {
         self.push(PatternInfo::new(name, root), Code::Convert(Arc::new(rewrite)))
     }
 
-    /// Adds a pattern that turns each op of kind `from` into one of kind `to`, where it stands. This is the
-    /// quickest 1→1 lowering.
+    /// Adds a pattern that turns each `From` into a `To`, where it stands. This is the
+    /// quickest 1→1 lowering, most of all if a `To` is always legal and [folding](Self::folding) does not come first.
     ///
     /// The op keeps its attributes, successors and regions. Its operands and results are converted, and the
     /// pattern declines unless each is one piece. `properties` fills in the slots of the new kind, which
@@ -186,24 +186,23 @@ impl Conversion {
     /// ```
     /// # use unbraid_conversion::Conversion;
     /// # use unbraid_dialects::{arith, llvm};
-    /// # use unbraid_ir::TypedOp;
     /// # let mut conversion = Conversion::new(unbraid_typeconv::TypeConverter::identity());
-    /// conversion.rename("and", arith::AndI::op_name(), llvm::And::op_name(), |_, _, _| Ok(()));
-    /// conversion.rename("constant", arith::Constant::op_name(), llvm::Constant::op_name(), |ir, op, slots| {
-    ///     slots[llvm::Constant::VALUE_SLOT] = op.property_at(ir, arith::Constant::VALUE_SLOT);
+    /// conversion.rename::<arith::AndI, llvm::And>("and", |_, _, _| Ok(()));
+    /// conversion.rename::<arith::Constant, llvm::Constant>("constant", |ir, op, slots| {
+    ///     slots[llvm::Constant::VALUE_SLOT] = Some(op.value(ir));
     ///     Ok(())
     /// });
     /// ```
     #[doc(alias = "OneToOneConvertToLLVMPattern")]
-    pub fn rename(
+    pub fn rename<From: TypedOp, To: TypedOp>(
         &mut self,
         name: impl Into<Cow<'static, str>>,
-        from: OpName,
-        to: OpName,
-        properties: impl Fn(&Ir, Op, &mut [Option<Attr>]) -> Result + Send + Sync + 'static,
+        properties: impl Fn(&Ir, From, &mut [Option<Attr>]) -> Result + Send + Sync + 'static,
     ) -> &mut PatternOptions {
-        let rename = Rename { to, properties: Arc::new(properties) };
-        self.push(PatternInfo::new(name, Root::Op(from)), Code::Rename(rename)).generates_named(to)
+        let properties =
+            Arc::new(move |ir: &Ir, op, slots: &mut [_]| properties(ir, From::from_op_unchecked(op), slots));
+        let rename = Rename { to: To::op_name(), properties };
+        self.push(PatternInfo::new(name, Root::op::<From>()), Code::Rename(rename)).generates::<To>()
     }
 
     /// Adds a pattern that is a struct.

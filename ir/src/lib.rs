@@ -13,6 +13,7 @@ mod clone;
 pub mod constraints;
 mod context;
 #[doc(hidden)]
+#[allow(missing_debug_implementations, reason = "only the output of `dialect!` names these types")]
 pub mod definition;
 mod diagnostic;
 mod dialect;
@@ -29,6 +30,7 @@ mod side_table;
 mod stack;
 mod storage;
 #[doc(hidden)]
+#[allow(missing_debug_implementations, reason = "only the output of `dialect!` names these types")]
 pub mod support;
 mod symbols;
 pub mod text;

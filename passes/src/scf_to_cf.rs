@@ -56,11 +56,11 @@ fn run(ir: &mut Ir, root: Op, state: &mut PassState<'_>) -> Result {
     let (mut ops, mut lowered) = (Vec::new(), 0);
     // One function at a time, so that its ops are still in the cache when they are lowered.
     for holder in holders {
-        holder.prefetch(ir);
         for op in holder.walk(ir) {
             if op.regions(ir).len() != 0 {
                 ops.extend(lowering(op.name(ir)).map(|lower| (op, lower)));
             }
+            op.prefetch(ir);
         }
         for (op, lower) in ops.drain(..) {
             match check_room(ir, op) {

@@ -35,6 +35,22 @@ fn assert_has(text: &str, wanted: &str) {
     assert!(text.contains(wanted), "`{wanted}` is not in:\n{text}");
 }
 
+#[test]
+fn constant_indices_become_a_constant_offset() {
+    let lowered = lower(
+        "func.func @f(%m: memref<?x3xi64>, %v: i64, %i: index) {
+           %two = arith.constant 2 : index
+           memref.store %v, %m[%two, %two] {alignment = 16, nontemporal = true} : memref<?x3xi64>
+           memref.store %v, %m[%two, %i] : memref<?x3xi64>
+           return
+         }",
+    );
+    assert_has(&lowered, "%arg1[8] : (!llvm.ptr) -> !llvm.ptr, i64");
+    assert_has(&lowered, "{alignment = 16 : i64, nontemporal} : i64, !llvm.ptr");
+    assert_has(&lowered, "llvm.mlir.constant(6 : i64)");
+    assert!(!lowered.contains("llvm.mul"), "{lowered}");
+}
+
 fn run(tool: &str, arguments: &[&str], input: &str) -> String {
     let mut command = Command::new(tool);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

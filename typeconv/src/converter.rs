@@ -261,7 +261,8 @@ impl TypeConverter {
     }
 
     /// Whether `signature` is a function type whose inputs and results are all legal.
-    pub fn is_signature_legal(&self, cx: &Context, signature: Type) -> bool {
+    #[doc(alias = "isSignatureLegal")]
+    pub fn is_legal_signature(&self, cx: &Context, signature: Type) -> bool {
         let Some((inputs, results)) = signature.as_function(cx) else { return false };
         inputs.iter().chain(results).all(|&ty| self.is_legal(cx, ty))
     }

@@ -45,7 +45,7 @@ fn rules_are_asked_newest_first_and_may_decline_or_reject() {
     assert_eq!(types.convert_to_one(&cx, Type::I32).unwrap(), Type::F32);
     assert!(types.convert_to_one(&cx, Type::I8).is_err());
     assert!(types.is_legal(&cx, Type::F32) && !types.is_legal(&cx, Type::I16));
-    assert!(!types.is_signature_legal(&cx, Type::function(&cx, &[Type::F32], &[Type::I32])));
+    assert!(!types.is_legal_signature(&cx, Type::function(&cx, &[Type::F32], &[Type::I32])));
 }
 
 #[test]

@@ -219,9 +219,7 @@ impl ConversionPatternRewriter<'_> {
                 }
             };
             let plan = self.plan_of(op);
-            if plan.is_isolated {
-                op.prefetch(self);
-            }
+            op.prefetch(self);
             let verdict = self.verdict(op, plan);
             if verdict == Verdict::Legal {
                 continue;
@@ -275,11 +273,11 @@ impl ConversionPatternRewriter<'_> {
             };
             let holder = start.onward(self.ir).find(|&op| {
                 let holds_regions = op.regions(self.ir).len() != 0;
+                op.prefetch(self.ir);
                 all.push(Work::Op(op));
                 holds_regions
             });
             if let Some(holder) = holder {
-                holder.prefetch(self.ir);
                 self.state.work.extend(holder.next(self.ir).map(Work::Op));
                 self.enter(holder, first);
             }

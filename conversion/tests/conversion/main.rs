@@ -5,6 +5,7 @@ mod hops;
 mod legality;
 mod materialize;
 mod reconcile;
+mod rename;
 mod report;
 mod rewriter;
 mod scale;

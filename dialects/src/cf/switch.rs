@@ -117,7 +117,7 @@ fn parse_edge(p: &mut OpParser<'_, '_>) -> Result<usize> {
 }
 
 pub(super) fn parse(p: &mut OpParser<'_, '_>) -> Result {
-    let (cx, flag) = (p.cx(), p.operand()?);
+    let (cx, flag) = (p.context(), p.operand()?);
     p.expect(":")?;
     let start = p.mark();
     let ty = p.ty()?;

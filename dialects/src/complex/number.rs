@@ -8,7 +8,7 @@ use super::Number;
 pub(super) fn parse(p: &mut Parser<'_>) -> Result<Number> {
     p.expect("<")?;
     p.expect(":")?;
-    let (cx, start, part) = (p.cx(), p.mark(), p.ty()?);
+    let (cx, start, part) = (p.context(), p.mark(), p.ty()?);
     if part.as_float(cx).is_none() {
         return Err(p.error_at(start, "expected a float type"));
     }
@@ -26,7 +26,7 @@ pub(super) fn parse(p: &mut Parser<'_>) -> Result<Number> {
 }
 
 pub(super) fn print(p: &mut Printer<'_>, number: Number) {
-    let cx = p.cx();
+    let cx = p.context();
     let part = number.real(cx).ty(cx).unwrap_or(Type::NONE);
     p.write("<:");
     p.ty(part);

@@ -62,7 +62,7 @@ fn parse_signature(p: &mut OpParser<'_, '_>) -> Result<SmallVec<[Argument; 4]>> 
             outputs.push(p.ty()?, None)
         }
     }
-    let cx = p.cx();
+    let cx = p.context();
     let signature = Type::function(cx, &inputs.types, &outputs.types);
     p.set_property_at(Func::FUNCTION_TYPE_SLOT, Attr::from_type(cx, signature));
     p.set_property_at(Func::ARG_ATTRS_SLOT, inputs.into_attributes(cx));
@@ -73,7 +73,7 @@ fn parse_signature(p: &mut OpParser<'_, '_>) -> Result<SmallVec<[Argument; 4]>> 
 pub(super) fn parse_func(p: &mut OpParser<'_, '_>) -> Result {
     if let Some(visibility @ ("public" | "private" | "nested")) = p.peek_keyword() {
         p.keyword()?;
-        let visibility = Attr::string(p.cx(), visibility);
+        let visibility = Attr::string(p.context(), visibility);
         p.set_property_at(Func::SYM_VISIBILITY_SLOT, visibility);
     }
     let name = p.symbol_name()?;
@@ -152,7 +152,7 @@ pub(super) fn parse_call_indirect(p: &mut OpParser<'_, '_>) -> Result {
     let start = p.mark();
     let ty = p.ty()?;
     let (inputs, results) =
-        ty.as_function(p.cx()).ok_or_else(|| p.error_at(start, "expected a function type"))?;
+        ty.as_function(p.context()).ok_or_else(|| p.error_at(start, "expected a function type"))?;
     p.add_results(results);
     p.add_operand(callee, ty)?;
     p.add_operands(&arguments, inputs)

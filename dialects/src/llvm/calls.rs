@@ -14,7 +14,7 @@ pub(super) const BUNDLE_TAGS: &str = "op_bundle_tags";
 
 /// `fastcc tail @f(%a) to ^ok unwind ^pad vararg(type) [bundles] {attributes} : (i32) -> i32`.
 pub(super) fn parse_call(p: &mut OpParser<'_, '_>) -> Result {
-    let (cx, is_invoke) = (p.cx(), p.op_name() == Invoke::op_name());
+    let (cx, is_invoke) = (p.context(), p.op_name() == Invoke::op_name());
     if let Some(convention) = parse_word(p, CConv::from_keyword) {
         p.set_attribute("CConv", CConv::to_attr(cx, convention));
     }
@@ -166,7 +166,7 @@ fn parse_bundles(p: &mut OpParser<'_, '_>) -> Result<(UnresolvedOperands, Types)
             p.expect(")")
         })?;
     }
-    let cx = p.cx();
+    let cx = p.context();
     p.set_attribute(BUNDLE_SIZES, Attr::dense_array(cx, Type::I32, &sizes));
     if !tags.is_empty() {
         p.set_attribute(BUNDLE_TAGS, Attr::array(cx, &tags));
@@ -222,7 +222,7 @@ impl Attributed {
     /// Sets `property` if there are any attributes, and returns the types.
     pub(super) fn finish(self, p: &mut OpParser<'_, '_>, property: &str) -> Types {
         if self.dictionaries.iter().any(|&dictionary| dictionary != Attr::EMPTY_DICTIONARY) {
-            let all = Attr::array(p.cx(), &self.dictionaries);
+            let all = Attr::array(p.context(), &self.dictionaries);
             p.set_attribute(property, all);
         }
         self.types
@@ -244,7 +244,7 @@ pub(super) fn parse_result(p: &mut OpParser<'_, '_>) -> Result<Option<Type>> {
 
 pub(super) fn print_result(p: &mut OpPrinter<'_, '_>, op: Op, ty: Type) {
     let attributes = attributes_at(p.ir(), op, RESULT_ATTRIBUTES, 0);
-    let enclosed = attributes.is_some() || ty.as_function(p.cx()).is_some();
+    let enclosed = attributes.is_some() || ty.as_function(p.context()).is_some();
     p.write(if enclosed { "(" } else { "" });
     print_attributed(p, ty, attributes);
     p.write(if enclosed { ")" } else { "" });

@@ -10,7 +10,7 @@ use super::{Array, CConv, Func, Function, Global, Linkage, UnnamedAddr, Visibili
 
 /// `internal hidden`, of which each word is optional.
 fn parse_linking(p: &mut OpParser<'_, '_>) {
-    let cx = p.cx();
+    let cx = p.context();
     let linkage = parse_word(p, Linkage::from_keyword).unwrap_or(Linkage::External);
     p.set_attribute("linkage", Linkage::to_attr(cx, linkage));
     if let Some(visibility) = parse_word(p, Visibility::from_keyword) {
@@ -20,7 +20,7 @@ fn parse_linking(p: &mut OpParser<'_, '_>) {
 
 fn parse_unnamed_addr(p: &mut OpParser<'_, '_>) {
     let unnamed = parse_word(p, UnnamedAddr::from_keyword).unwrap_or(UnnamedAddr::Nowhere);
-    let unnamed = UnnamedAddr::to_attr(p.cx(), unnamed);
+    let unnamed = UnnamedAddr::to_attr(p.context(), unnamed);
     p.set_attribute("unnamed_addr", unnamed);
 }
 
@@ -28,7 +28,7 @@ fn parse_unnamed_addr(p: &mut OpParser<'_, '_>) {
 fn print_head(p: &mut OpPrinter<'_, '_>, words: &[Option<&str>], name: Option<Attr>) {
     words.iter().flatten().for_each(|word| write!(p, " {word}"));
     p.write(" ");
-    let name = name.and_then(|name| name.as_bytes(p.cx()));
+    let name = name.and_then(|name| name.as_bytes(p.context()));
     p.symbol_name(name.unwrap_or_default());
 }
 
@@ -42,7 +42,7 @@ fn unnamed_addr_word(unnamed: Option<UnnamedAddr>) -> Option<&'static str> {
 
 /// `internal fastcc @f(%a: i32 {llvm.noundef}, ...) -> i32 attributes {...} { body }`.
 pub(super) fn parse_function(p: &mut OpParser<'_, '_>) -> Result {
-    let cx = p.cx();
+    let cx = p.context();
     parse_linking(p);
     parse_unnamed_addr(p);
     if let Some(convention) = parse_word(p, CConv::from_keyword) {
@@ -114,7 +114,7 @@ fn string_type(cx: &Context, value: Option<Attr>) -> Option<Type> {
 
 /// `private constant @g(value) {attributes} : type { initializer }`.
 pub(super) fn parse_global(p: &mut OpParser<'_, '_>) -> Result {
-    let cx = p.cx();
+    let cx = p.context();
     parse_linking(p);
     let thread_local = p.eat("thread_local");
     parse_unnamed_addr(p);

@@ -30,7 +30,7 @@ pub(super) fn print_intrinsic(p: &mut OpPrinter<'_, '_>, op: Op) {
 
 /// `"slt" %a, %b : i32`. `predicate` gives the number that a word stands for.
 pub(super) fn parse_comparison(p: &mut OpParser<'_, '_>, predicate: fn(&str) -> Option<i64>) -> Result {
-    let (cx, mark, word) = (p.cx(), p.mark(), p.string()?);
+    let (cx, mark, word) = (p.context(), p.mark(), p.string()?);
     let unknown = || p.error_at(mark, format!("{} is not a predicate of this comparison", word.display(cx)));
     let predicate = word.as_str(cx).and_then(predicate).ok_or_else(unknown)?;
     p.set_property_at(ICmp::PREDICATE_SLOT, Attr::integer(cx, Type::I64, predicate));
@@ -66,12 +66,12 @@ pub(super) fn parse_gep_indices(p: &mut OpParser<'_, '_>) -> Result<(Vec<Unresol
             Ok(())
         })?;
     }
-    Ok((operands, Attr::dense_array(p.cx(), Type::I32, &constants)))
+    Ok((operands, Attr::dense_array(p.context(), Type::I32, &constants)))
 }
 
 pub(super) fn print_gep_indices(p: &mut OpPrinter<'_, '_>, operands: &[Value], constants: Attr) {
     let mut operands = operands.iter().copied();
-    p.comma_separated(constants.as_dense_array(p.cx()).unwrap_or_default(), |p, &index| {
+    p.comma_separated(constants.as_dense_array(p.context()).unwrap_or_default(), |p, &index| {
         if index == i64::from(GepIndex::DYNAMIC) { p.values(operands.next()) } else { p.integer(index) }
     });
 }
@@ -108,7 +108,7 @@ pub(super) fn print_landing_pad(p: &mut OpPrinter<'_, '_>, op: LandingPad) {
 
 /// `%flag : i32, ^default [1: ^one(%a : i32), 2: ^two]`.
 pub(super) fn parse_switch(p: &mut OpParser<'_, '_>) -> Result {
-    let (cx, flag) = (p.cx(), p.operand()?);
+    let (cx, flag) = (p.context(), p.operand()?);
     p.expect(":")?;
     let (mark, ty) = (p.mark(), p.ty()?);
     if ty.integer_width(cx).is_none() {

@@ -76,8 +76,8 @@ impl Func {
 /// A type that can be a field, an element or an argument.
 fn parse_member(p: &mut Parser<'_>) -> Result<Type> {
     let (mark, ty) = (p.mark(), p.type_within(DIALECT)?);
-    if ty.is::<Void>(p.cx()) || ty.is::<Func>(p.cx()) {
-        return Err(p.error_at(mark, format!("no value has the type `{}`", ty.display(p.cx()))));
+    if ty.is::<Void>(p.context()) || ty.is::<Func>(p.context()) {
+        return Err(p.error_at(mark, format!("no value has the type `{}`", ty.display(p.context()))));
     }
     Ok(ty)
 }
@@ -96,11 +96,11 @@ pub(super) fn parse_array(p: &mut Parser<'_>) -> Result<Array> {
     let length = length.ok_or_else(|| p.error_at(mark, "expected a length and a type, as in `4 x i32`"))?;
     let element = parse_member(p)?;
     p.expect(">")?;
-    Ok(Array::new(p.cx(), length, element))
+    Ok(Array::new(p.context(), length, element))
 }
 
 pub(super) fn print_array(p: &mut Printer<'_>, array: Array) {
-    let cx = p.cx();
+    let cx = p.context();
     write!(p, "<{} x ", array.length(cx));
     p.type_within(array.element(cx), DIALECT);
     p.write(">");
@@ -113,17 +113,17 @@ pub(super) fn parse_struct(p: &mut Parser<'_>) -> Result<Struct> {
         let is_mention = !p.eat(",");
         if is_mention || p.eat("opaque") {
             p.expect(">")?;
-            return Ok(Struct::new(p.cx(), name, None, false, !is_mention));
+            return Ok(Struct::new(p.context(), name, None, false, !is_mention));
         }
     }
     let (packed, mut fields) = (p.eat("packed"), Types::new());
     p.delimited("(", ")", |p| parse_member(p).map(|field| fields.push(field)))?;
     p.expect(">")?;
-    Ok(Struct::new(p.cx(), name, Some(&fields), packed, false))
+    Ok(Struct::new(p.context(), name, Some(&fields), packed, false))
 }
 
 pub(super) fn print_struct(p: &mut Printer<'_>, record: Struct) {
-    let cx = p.cx();
+    let cx = p.context();
     p.write("<");
     if let Some(name) = record.name(cx) {
         p.attribute(name);
@@ -153,11 +153,11 @@ pub(super) fn parse_func(p: &mut Parser<'_>) -> Result<Func> {
         if variadic { Ok(()) } else { parse_member(p).map(|input| inputs.push(input)) }
     })?;
     p.expect(">")?;
-    Ok(Func::new(p.cx(), output, &inputs, variadic))
+    Ok(Func::new(p.context(), output, &inputs, variadic))
 }
 
 pub(super) fn print_func(p: &mut Printer<'_>, func: Func) {
-    let cx = p.cx();
+    let cx = p.context();
     p.write("<");
     p.type_within(func.output(cx), DIALECT);
     p.write(" (");
@@ -168,7 +168,7 @@ pub(super) fn print_func(p: &mut Printer<'_>, func: Func) {
 
 /// What follows the inputs of a variadic function.
 pub(super) fn print_ellipsis(p: &mut Printer<'_>, func: Func) {
-    if func.variadic(p.cx()) {
-        p.write(if func.inputs(p.cx()).is_empty() { "..." } else { ", ..." });
+    if func.variadic(p.context()) {
+        p.write(if func.inputs(p.context()).is_empty() { "..." } else { ", ..." });
     }
 }

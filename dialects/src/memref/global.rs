@@ -25,7 +25,7 @@ pub(super) fn parse(p: &mut OpParser<'_, '_>) -> Result {
     let name = p.symbol_name()?;
     p.set_property_at(Global::SYM_NAME_SLOT, name);
     p.expect(":")?;
-    let (cx, start, ty) = (p.cx(), p.mark(), p.ty()?);
+    let (cx, start, ty) = (p.context(), p.mark(), p.ty()?);
     let contents =
         contents_type(cx, ty).map_err(|error| p.error_at(start, error.with_prefix("a global ")))?;
     p.set_property_at(Global::TY_SLOT, Attr::from_type(cx, ty));

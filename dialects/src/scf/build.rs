@@ -6,6 +6,8 @@
 //! Only the last step of a builder returns a `Result`; an earlier failure skips the later closures. A `?`
 //! between steps would keep the builder borrowed to the end of the statement, and forbid `...?.result(b)`.
 
+use std::fmt;
+
 use smallvec::SmallVec;
 use unbraid_ir::{
     Attr, Block, BlockPoint, Build, Checkpoint, Cursor, Diagnostic, InsertPoint, Ir, Location, Op, OpState,
@@ -361,3 +363,15 @@ impl ExecuteRegion {
         Ok(draft.finish(&last.types))
     }
 }
+
+macro_rules! opaque_debug {
+    ($($builder:ident),*) => {$(
+        impl<B: Build> fmt::Debug for $builder<'_, B> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($builder)).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+opaque_debug!(IfBuilder, ElseBuilder, WhileBuilder, WhileBodyBuilder, IndexSwitchBuilder);

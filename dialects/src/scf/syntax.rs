@@ -209,7 +209,7 @@ pub(super) fn parse_index_switch(p: &mut OpParser<'_, '_>) -> Result {
     p.expect("default")?;
     let default = parse_body(p, &[])?;
     std::iter::once(default).chain(regions).for_each(|region| p.add_region(region));
-    let cases = Attr::dense_array(p.cx(), Type::I64, &cases);
+    let cases = Attr::dense_array(p.context(), Type::I64, &cases);
     p.set_property_at(IndexSwitch::CASES_SLOT, cases);
     Ok(())
 }

@@ -49,7 +49,7 @@ fn parse_poison(p: &mut OpParser<'_, '_>) -> Result {
         p.expect(">")?;
         value
     } else {
-        p.property_at(Poison::VALUE_SLOT).unwrap_or_else(|| *PoisonAttr::new(p.cx()))
+        p.property_at(Poison::VALUE_SLOT).unwrap_or_else(|| *PoisonAttr::new(p.context()))
     };
     p.set_property_at(Poison::VALUE_SLOT, value);
     p.expect(":")?;

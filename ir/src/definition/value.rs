@@ -116,7 +116,7 @@ kinds! {
     Type as Type, "a type", {
         from: |cx, attr| attr.as_type(cx),
         to: |cx, ty| Attr::from_type(cx, ty),
-        parse: |parser| parser.ty().map(|ty| Attr::from_type(parser.cx(), ty)),
+        parse: |parser| parser.ty().map(|ty| Attr::from_type(parser.context(), ty)),
         is_next: |parser| parser.peek_type(),
     }
     Unit as (), "`unit`", {
@@ -139,7 +139,7 @@ kinds! {
         from: |cx, attr| attr.as_str(cx),
         to: |cx, name| Attr::string(cx, name),
         parse: |parser| parser.symbol_name(),
-        print: |printer, attr| printer.symbol_name(attr.as_bytes(printer.cx()).unwrap_or_default()),
+        print: |printer, attr| printer.symbol_name(attr.as_bytes(printer.context()).unwrap_or_default()),
         is_next: |parser| parser.peek("@"),
     }
     Symbol as &'a str, "a reference such as `@name`", {
@@ -170,8 +170,8 @@ macro_rules! integers {
             $kind as $kind, concat!("an integer of type `", $spelling, "`"), {
                 from: |cx, attr| attr.as_i64(cx).filter(|_| attr.ty(cx) == Some(Type::$ty)).map(|v| v as $kind),
                 to: |cx, value| Attr::integer(cx, Type::$ty, value),
-                parse: |parser| parser.integer::<$kind>().map(|value| Self::to_attr(parser.cx(), value)),
-                print: |printer, attr| printer.integer(Self::from_attr(printer.cx(), attr).unwrap_or_default()),
+                parse: |parser| parser.integer::<$kind>().map(|value| Self::to_attr(parser.context(), value)),
+                print: |printer, attr| printer.integer(Self::from_attr(printer.context(), attr).unwrap_or_default()),
                 is_next: |parser| parser.peek_integer(),
             }
         )*}
@@ -210,10 +210,10 @@ macro_rules! dense_arrays {
                 parse: |parser| {
                     let mut values = SmallVec::<[i64; 8]>::new();
                     parser.delimited("[", "]", |p| p.integer::<$item>().map(|value| values.push(value.into())))?;
-                    Ok(Self::to_attr(parser.cx(), &values))
+                    Ok(Self::to_attr(parser.context(), &values))
                 },
                 print: |printer, attr| {
-                    let values = attr.as_dense_array(printer.cx()).unwrap_or_default();
+                    let values = attr.as_dense_array(printer.context()).unwrap_or_default();
                     printer.write("[");
                     printer.comma_separated(values, |printer, &value| printer.integer(value));
                     printer.write("]");

@@ -2,7 +2,7 @@
 
 use crate::storage::pool::NONE;
 use crate::storage::records::List;
-use crate::{Ir, Op, Traits};
+use crate::{Ir, Op};
 
 /// The iterator of [`Op::walk`].
 #[derive(Clone, Debug)]
@@ -47,19 +47,6 @@ impl Op {
         let next =
             move |&op: &u32| (op != root).then(|| ir.following(op).map_or_else(|parent| parent, innermost));
         std::iter::successors(Some(innermost(root)), next).map(|op| Op::at(ir, op))
-    }
-}
-
-impl Op {
-    /// A hint that all inside this op is about to be looked at, and then the ops after it. It changes nothing.
-    ///
-    /// Code that goes through the functions of a large module in order is quicker if it calls this on each.
-    #[inline(always)]
-    pub fn prefetch(self, ir: &Ir) {
-        let data = self.data(ir);
-        if data.def.traits.contains(Traits::ISOLATED) && ir.region_count(data) != 0 {
-            ir.prefetch_arena(ir.region_at(data, 0));
-        }
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) const ROOT: u32 = 0;
 /// Once there are many arenas, up to this many bodies share one, so that small functions fill pages.
 const MAX_BODIES: u32 = 32;
 
-/// An arena with this many pages of ops takes no more bodies, so that it fits the second-level cache.
+/// An arena with this many pages of ops takes no more bodies, so that large functions can go to different threads.
 const FULL_PAGES: usize = 10;
 
 /// The ops that define each name in each block. A name has several only in invalid IR.
@@ -33,8 +33,6 @@ pub(super) struct Arena {
     pub(super) uses: Share<RUN_CLASSES>,
     pub(super) words: Share<RUN_CLASSES>,
     pub(super) symbols: SymbolIndex,
-    /// The region that was made here first.
-    pub(super) first_region: u32,
 }
 
 pub(super) struct Arenas {
@@ -108,27 +106,12 @@ impl Ir {
             return arena;
         }
         let newest = arenas.get(arenas.all.len() as u32 - 1);
-        if arenas.vacancies == 0 || newest.ops.page_count() >= FULL_PAGES {
+        if arenas.vacancies == 0 || newest.ops.pages().len() >= FULL_PAGES {
             arenas.all.push(Some(Box::default()));
             arenas.vacancies = (1 + arenas.all.len() as u32 / 4).min(MAX_BODIES);
         }
         arenas.vacancies -= 1;
         arenas.all.len() as u32 - 1
-    }
-
-    /// Draws the arena of `region` into the cache, if the region is its first and the arena fits.
-    ///
-    /// Following links waits for one cache line after another, where this asks for many at once.
-    #[inline(never)]
-    pub(crate) fn prefetch_arena(&self, region: u32) {
-        let arena = self.arenas.get(self.regions.arena_of(region));
-        if arena.first_region == region && arena.ops.page_count() <= 4 * FULL_PAGES {
-            self.ops.prefetch(&arena.ops);
-            self.values.prefetch(&arena.values);
-            self.uses.prefetch(&arena.uses);
-            self.blocks.prefetch(&arena.blocks);
-            self.words.prefetch(&arena.words);
-        }
     }
 
     #[inline(always)]

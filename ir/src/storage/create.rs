@@ -254,10 +254,6 @@ impl Ir {
     fn new_region(&mut self, arena: u32, op: u32, position: u32) -> u32 {
         let (region, data) = self.allocate_region(arena);
         *data = RegionData { generation: data.generation, op, position, first: NONE, last: NONE };
-        let first = &mut self.arenas.get_mut(arena).first_region;
-        if *first == NONE {
-            *first = region;
-        }
         region
     }
 

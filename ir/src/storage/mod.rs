@@ -10,6 +10,7 @@ pub(crate) mod journal;
 mod links;
 mod mutate;
 pub(crate) mod pool;
+mod prefetch;
 pub(crate) mod records;
 pub(crate) mod threads;
 
@@ -28,6 +29,8 @@ pub(crate) use self::links::Edge;
 /// The low bits of a generation count reuses of its slot. The high bits tell one `Ir` from another.
 const REUSE_BITS: u32 = 20;
 
+const OPS_PER_PAGE: usize = 256;
+
 /// The most property slots that a kind of op can have, so that their list fits a page.
 pub(crate) const MAX_SLOTS: usize = 255;
 
@@ -39,7 +42,7 @@ pub(crate) const MAX_SLOTS: usize = 255;
 /// [`Context`].
 pub struct Ir {
     context: Context,
-    pub(crate) ops: Pool<OpData, 256>,
+    pub(crate) ops: Pool<OpData, OPS_PER_PAGE>,
     pub(crate) values: Pool<ValueData, 256>,
     pub(crate) uses: Pool<UseData, 256>,
     pub(crate) blocks: Pool<BlockData, 32>,

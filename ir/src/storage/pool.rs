@@ -16,8 +16,6 @@ const MAX_INDEX: u64 = 1 << 30;
 /// The arena of a page that is not here.
 const ELSEWHERE: u32 = u32::MAX;
 
-const CACHE_LINE: usize = 64;
-
 /// Runs up to this length are recycled by exact size, longer ones by powers of two.
 const EXACT_SIZES: u32 = 8;
 
@@ -58,8 +56,9 @@ impl<const CLASSES: usize> Default for Share<CLASSES> {
 }
 
 impl<const CLASSES: usize> Share<CLASSES> {
-    pub(super) fn page_count(&self) -> usize {
-        self.pages.len()
+    /// The numbers of its pages, oldest first.
+    pub(super) fn pages(&self) -> &[u32] {
+        &self.pages
     }
 }
 
@@ -87,16 +86,19 @@ impl<T: Record, const N: usize> Pool<T, N> {
 
     #[inline(always)]
     pub(crate) fn get(&self, index: u32) -> Option<&T> {
-        Some(&self.pages.get(index as usize / N)?.as_ref()?[index as usize % N])
+        Some(&self.page(index)?[index as usize % N])
+    }
+
+    /// The page that `index` is on.
+    #[inline(always)]
+    pub(super) fn page(&self, index: u32) -> Option<&[T; N]> {
+        self.pages.get(index as usize / N)?.as_deref()
     }
 
     /// The slots from `index` to the end of its page. A run that is no longer than a page lies within one.
     #[inline(always)]
     pub(super) fn rest_of_page(&self, index: u32) -> &[T] {
-        match self.pages.get(index as usize / N) {
-            Some(Some(page)) => &page[index as usize % N..],
-            _ => out_of_reach(),
-        }
+        &self.page(index).unwrap_or_else(|| out_of_reach())[index as usize % N..]
     }
 
     #[inline(always)]
@@ -183,15 +185,6 @@ impl<T: Record, const N: usize> Pool<T, N> {
             self.arenas.resize(number + 1, ELSEWHERE);
         }
         (self.pages[number], self.arenas[number]) = (page, arena);
-    }
-
-    /// Reads a word from each cache line of the pages of `share`.
-    pub(super) fn prefetch<const C: usize>(&self, share: &Share<C>) {
-        let stride = (CACHE_LINE / size_of::<T>()).max(1);
-        for page in share.pages.iter().filter_map(|&number| self.pages[number as usize].as_ref()) {
-            let words = page.chunks_exact(stride).map(|line| *{ line[0] }.link());
-            std::hint::black_box(words.fold(0, |all, word| all | word));
-        }
     }
 
     /// Moves the pages of `share` to `other`.

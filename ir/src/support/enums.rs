@@ -70,7 +70,7 @@ impl EnumDef {
     fn parse_case(&self, parser: &mut Parser<'_>) -> Result<i64> {
         let mark = parser.mark();
         let word =
-            if parser.peek("\"") { parser.string()?.as_str(parser.cx()) } else { parser.keyword().ok() };
+            if parser.peek("\"") { parser.string()?.as_str(parser.context()) } else { parser.keyword().ok() };
         word.and_then(|word| self.case(word)).ok_or_else(|| {
             let keywords: Vec<&str> = self.cases.iter().map(|case| case.1).collect();
             parser.error_at(mark, format!("expected one of `{}`", keywords.join("`, `")))
@@ -83,11 +83,11 @@ impl EnumDef {
         while self.separator.is_some_and(|separator| parser.eat(separator.trim())) {
             number |= self.parse_case(parser)?;
         }
-        Ok(self.attr(parser.cx(), number))
+        Ok(self.attr(parser.context(), number))
     }
 
     pub(super) fn print_keywords(&self, printer: &mut Printer<'_>, attr: Attr) {
-        let number = self.number(printer.cx(), attr).unwrap_or_default();
+        let number = self.number(printer.context(), attr).unwrap_or_default();
         self.words(number).for_each(|word| printer.write(word));
     }
 

@@ -72,7 +72,7 @@ pub fn parse_stripped(parser: &mut Parser<'_>, def: &'static ParametricDef) -> R
 
 /// Leaves out the attribute's name, unless nothing else might be left of it.
 pub fn print_stripped(printer: &mut Printer<'_>, attr: Attr) {
-    if parameters(printer.cx(), Part::Attr(attr)).iter().any(Option::is_some) {
+    if parameters(printer.context(), Part::Attr(attr)).iter().any(Option::is_some) {
         printer.stripped_attribute(attr);
     } else {
         printer.attribute(attr);

@@ -93,6 +93,7 @@ impl Verifier<'_> {
     fn enter_from(&mut self, mut op: Op) -> Result<Op> {
         let mut data = op.data(self.ir);
         loop {
+            op.prefetch(self.ir);
             self.enter(op, data).map_err(|fault| op.error(self.ir, fault))?;
             if data.extra != List::EMPTY || data.next == NONE || op == self.root {
                 return Ok(op);
@@ -140,7 +141,6 @@ impl Verifier<'_> {
 
     fn open_region(&mut self, owner: Op, region: Region, entry: Block) -> Result<Step> {
         let (ir, outer) = (self.ir, self.frames.last());
-        owner.prefetch(ir);
         let several = entry.next(ir).is_some();
         if several && owner.has(ir, Traits::SINGLE_BLOCK) {
             return Err(

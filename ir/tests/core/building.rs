@@ -207,3 +207,72 @@ fn integers_wrap_like_machine_integers() {
         assert_eq!((Int::from(a) << width >> width, Int::from(a).cmp(&b.into())), (a.into(), a.cmp(&b)));
     }
 }
+
+#[test]
+fn skipping_the_regions_of_one_op_leaves_those_of_later_ones() {
+    let (ir, module) = parse(
+        r#""t.leaf"() : () -> ()  "t.closed"() ({ "t.hidden"() : () -> () }) : () -> ()
+           "t.leaf"() : () -> ()  "t.open"() ({ "t.inner"() : () -> () }) : () -> ()"#,
+    );
+    let (mut walk, mut seen) = (module.walk(&ir), Vec::new());
+    while let Some(op) = walk.next() {
+        seen.push(op);
+        if ["t.leaf", "t.closed"].contains(&op.name(&ir).as_str(&ir)) {
+            walk.skip_regions();
+        }
+    }
+    assert_eq!(names(&ir, seen.into_iter().skip(1)), "t.leaf t.closed t.leaf t.open t.inner");
+    assert_eq!(names(&ir, find(&ir, module, "t.closed").onward(&ir)), "t.closed t.leaf t.open");
+}
+
+#[test]
+fn the_ops_inserted_since_a_checkpoint_are_those_that_are_left() {
+    let (mut ir, module) = new_module();
+    let b = &mut at_end(&mut ir, module);
+    make(b, "t.old", &[]);
+    let checkpoint = b.ir_mut().checkpoint();
+    let [_, erased, _] = ["t.first", "t.erased", "t.last"].map(|name| make(b, name, &[]));
+    b.erase_op(erased);
+    assert_eq!(names(b, b.inserted_since(&checkpoint)), "t.first t.last");
+    b.ir_mut().commit(checkpoint);
+}
+
+#[test]
+fn later_property_slots_are_set_and_undone_like_the_first() {
+    let (mut ir, module) = parse("module @first {}");
+    let (before, private) = (snapshot(&ir, *module), Attr::string(&ir, "private"));
+    let checkpoint = ir.checkpoint();
+    ir.set_property(module, "sym_visibility", private).unwrap();
+    assert_eq!(
+        module.properties(&ir).take(2).collect::<Vec<_>>(),
+        [Some(Attr::string(&ir, "first")), Some(private)]
+    );
+    ir.set_property(module, "sym_name", private).unwrap();
+    assert_eq!(module.symbol_name(&ir), Some(private));
+    ir.rollback(checkpoint);
+    assert_eq!(snapshot(&ir, *module), before);
+}
+
+#[test]
+fn a_distinct_attribute_is_found_again_from_its_parts_and_equals_no_other() {
+    let cx = Context::new();
+    let [one, other] = [(); 2].map(|()| Attr::distinct(&cx, Attr::UNIT));
+    assert_ne!(one, other);
+    assert_eq!(Attr::new(&cx, one.kind(&cx)), one);
+    let with = |attr: Attr, part| attr.map_parts(&cx, |_| Ok::<_, ()>(Part::Attr(part))).unwrap();
+    assert_ne!(with(one, Attr::TRUE), with(other, Attr::TRUE));
+    assert_eq!(with(with(one, Attr::TRUE), Attr::UNIT), one);
+}
+
+#[test]
+fn prefetching_takes_any_op_in_any_arena() {
+    for (functions, ops) in [(40, 100), (1, 10_000)] {
+        let body = "\"t.op\"() {a} : () -> (i32, i32)\n".repeat(ops);
+        let (mut ir, module) = parse(&format!("module {{ {body} }}\n").repeat(functions));
+        let all: Vec<Op> = module.walk(&ir).collect();
+        all.iter().skip(2).step_by(101).for_each(|&op| ir.erase_op(op));
+        let before = snapshot(&ir, *module);
+        all.iter().for_each(|op| op.prefetch(&ir));
+        assert_eq!(snapshot(&ir, *module), before);
+    }
+}

@@ -5,7 +5,7 @@ use std::io;
 use expect_test::expect;
 use unbraid_ir::text::{self, ParseOptions};
 
-use crate::support::{check, new_ir, read};
+use crate::support::{check, new_ir, read, refusal};
 
 #[test]
 fn values_and_blocks_may_be_used_before_they_are_defined() {
@@ -239,4 +239,24 @@ fn output_is_streamed_and_stops_at_the_first_error() {
     let mut full = Disk { capacity: 1, ..Disk::default() };
     assert_eq!(module.display(&ir).write_to(&mut full).unwrap_err().kind(), io::ErrorKind::StorageFull);
     assert_eq!(full.writes, 2);
+}
+
+#[test]
+fn a_signature_that_only_starts_like_the_last_one_is_read_in_full() {
+    let input = r#"%0 = "a.b"() : () -> i1
+                   %1 = "a.b"() : () -> i16
+                   %2 = "a.b"() : () -> i16
+                   loc("here")
+                   %3 = "a.b"() : () -> !a.t
+                   %4 = "a.b"() : () -> !a.t<1>"#;
+    let (ir, module) = read(input);
+    let types: Vec<_> =
+        module.body(&ir).ops(&ir).map(|op| op.result(&ir).ty(&ir).display(&ir).to_string()).collect();
+    assert_eq!(types, ["i1", "i16", "i16", "!a.t", "!a.t<1>"]);
+}
+
+#[test]
+fn a_property_cannot_be_given_twice_in_any_spelling() {
+    let input = r#""builtin.module"() <{sym_name = "a", "sym_name" = "a"}> ({}) : () -> ()"#;
+    assert_eq!(refusal(input), r#"1:38: duplicate key "sym_name" in this dictionary"#);
 }

@@ -137,7 +137,7 @@ fn definition(item: &Parametric) -> TokenStream {
             )
         }
     };
-    let verify = verify_hook(item).map(|verify| quote!(#verify(parser.cx(), parsed)?;));
+    let verify = verify_hook(item).map(|verify| quote!(#verify(parser.context(), parsed)?;));
     quote! {
         #table
         #allow

@@ -257,7 +257,7 @@ impl<'a> OpFormat<'a> {
     fn custom(&mut self, name: &str, arguments: &[Node]) -> Result<TokenStream> {
         let [parse, print] = self.common.custom_functions(name);
         let (mut inputs, mut outputs, mut stores, mut printed) = (vec![], vec![], vec![], vec![]);
-        let mut types = Vec::new();
+        let (mut types, mut slots) = (Vec::new(), Vec::new());
         for node in arguments {
             let is_reference = node.directive("ref").is_some();
             let node = if is_reference { &self.common.arguments::<1>(node)?[0] } else { node };
@@ -270,10 +270,12 @@ impl<'a> OpFormat<'a> {
                 stores.push(argument.store(self.op, &quote!(#output)));
                 outputs.push(output);
                 types.push(argument.output_type());
+                slots.extend((argument.field.role == Role::Attribute).then_some(argument.field.index));
             }
         }
         Ok(quote_spanned! {blame(&parse)=>
             Custom {
+                slots: &[#(#slots),*],
                 parse: |parser, parsed| {
                     let (#(#outputs),*): (#(#types),*) = #parse(parser #(, #inputs)*)?;
                     #(#stores)*

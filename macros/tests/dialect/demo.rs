@@ -117,6 +117,10 @@ renamed::dialect! {
         format "(`from` $start^ (`by` $step^)?)? attr-dict";
     }
 
+    op Window(#[attr] start: Option<u32>, #[attr] step: Option<u32>) {
+        format "(`from` $start^ custom<Step>($step))? attr-dict";
+    }
+
     op Bind(value: Any, #[attr] times: u32) {
         format "custom<Typed>($value, type($value)) `x` $times custom<Dots>(ref($times)) attr-dict";
     }
@@ -174,11 +178,11 @@ fn parse_bits(parser: &mut Parser<'_>) -> Result<Bits> {
     parser.expect("<")?;
     let bytes: u8 = parser.integer()?;
     parser.expect(">")?;
-    Ok(Bits::new(parser.cx(), 8 * u32::from(bytes)))
+    Ok(Bits::new(parser.context(), 8 * u32::from(bytes)))
 }
 
 fn print_bits(printer: &mut Printer<'_>, bits: Bits) {
-    write!(printer, "<{}>", bits.width(printer.cx()) / 8);
+    write!(printer, "<{}>", bits.width(printer.context()) / 8);
 }
 
 fn parse_span(parser: &mut Parser<'_>) -> Result<(Attr, Attr)> {
@@ -195,6 +199,15 @@ fn print_span(printer: &mut Printer<'_>, low: Attr, high: Attr) {
     }
 }
 
+fn parse_step(parser: &mut OpParser<'_, '_>) -> Result<Option<Attr>> {
+    parser.eat("+").then(|| parser.attribute_of_type(Type::I32)).transpose()
+}
+
+fn print_step(printer: &mut OpPrinter<'_, '_>, step: Option<Attr>) {
+    printer.write(if step.is_some() { "+" } else { "" });
+    step.into_iter().for_each(|step| printer.attribute_without_type(step));
+}
+
 fn parse_typed(parser: &mut OpParser<'_, '_>) -> Result<(UnresolvedOperand, Type)> {
     let ty = parser.ty()?;
     Ok((parser.operand()?, ty))
@@ -207,9 +220,9 @@ fn print_typed(printer: &mut OpPrinter<'_, '_>, value: Value, ty: Type) {
 }
 
 fn parse_dots(parser: &mut OpParser<'_, '_>, times: Attr) -> Result {
-    (0..times.as_i64(parser.cx()).unwrap_or(0)).try_for_each(|_| parser.expect("*"))
+    (0..times.as_i64(parser.context()).unwrap_or(0)).try_for_each(|_| parser.expect("*"))
 }
 
 fn print_dots(printer: &mut OpPrinter<'_, '_>, times: Attr) {
-    (0..times.as_i64(printer.cx()).unwrap_or(0)).for_each(|_| printer.write("*"));
+    (0..times.as_i64(printer.context()).unwrap_or(0)).for_each(|_| printer.write("*"));
 }

@@ -48,6 +48,7 @@ demo.global var @"b c" : (i1) -> i8 = "x" #demo.layout<order = tile> * 2.000000e
 #[test]
 fn an_attribute_in_a_group_that_is_left_out_moves_to_the_dictionary() {
     check_round_trip("demo.slice from 1 by 2\ndemo.slice {step = 2 : i32}\ndemo.slice");
+    check_round_trip("demo.window from 1 +2\ndemo.window {step = 2 : i32}\ndemo.window");
 }
 
 #[test]

@@ -17,6 +17,9 @@ use super::types::{check_floats, is_memref};
 /// The first property slots of an op's twin.
 type Properties = [Option<Attr>; 2];
 
+/// Gives the properties of an op's twin.
+type Translation = fn(&Ir, Op) -> Result<Properties>;
+
 /// Builds the results of an op that has no twin, for one row of its operands.
 type Expansion = fn(&mut Rewriter<'_>, &[Value]) -> Result<Values>;
 
@@ -25,7 +28,7 @@ type Expansion = fn(&mut Rewriter<'_>, &[Value]) -> Result<Values>;
 pub fn populate_arith_patterns(conversion: &mut Conversion) {
     macro_rules! twins {
         ($($properties:ident: $($from:ident -> $to:ident),*;)*) => {$($(
-            add_twin(conversion, arith::$from::op_name(), llvm::$to::op_name(), $properties);
+            add_twin::<arith::$from, llvm::$to>(conversion, $properties);
         )*)*};
     }
     twins! {
@@ -62,12 +65,7 @@ pub fn populate_arith_patterns(conversion: &mut Conversion) {
             move |rw: &mut Rewriter<'_>, op, operands: Operands<'_>| index_cast(rw, op, operands, extend);
         conversion.pattern_for(Root::Op(name), pattern_name(name), lower).generates_named(extend);
     }
-    conversion.rename(
-        "arith-constant-to-llvm",
-        arith::Constant::op_name(),
-        llvm::Constant::op_name(),
-        constant,
-    );
+    conversion.rename::<arith::Constant, llvm::Constant>("arith-constant-to-llvm", constant);
     conversion
         .pattern_for(Root::op::<arith::Select>(), "arith-select-to-llvm", select)
         .generates::<llvm::Select>();
@@ -82,7 +80,7 @@ pub fn populate_arith_patterns(conversion: &mut Conversion) {
 /// Adds the patterns of `--convert-ub-to-llvm`.
 #[doc(alias = "populateUBToLLVMConversionPatterns")]
 pub fn populate_ub_patterns(conversion: &mut Conversion) {
-    add_twin(conversion, ub::Unreachable::op_name(), llvm::Unreachable::op_name(), none);
+    conversion.rename::<ub::Unreachable, llvm::Unreachable>("ub-unreachable-to-llvm", |_, _, _| Ok(()));
     conversion.pattern("ub-poison-to-llvm", poison).generates::<llvm::Poison>();
 }
 
@@ -91,27 +89,31 @@ pub(super) fn pattern_name(op: OpName) -> String {
     format!("{}-to-llvm", op.as_static_str().unwrap_or_default().replace(['.', '_'], "-"))
 }
 
-fn add_twin(
-    conversion: &mut Conversion,
-    from: OpName,
-    to: OpName,
-    properties: fn(&Ir, Op) -> Result<Properties>,
-) {
-    let by_rows = move |rw: &mut Rewriter<'_>, op, operands: Operands<'_>| {
+fn add_twin<From: TypedOp, To: TypedOp>(conversion: &mut Conversion, properties: Translation) {
+    add_twin_by_rows(conversion, From::op_name(), To::op_name(), properties);
+    conversion.rename::<From, To>(pattern_name(From::op_name()), move |ir, op, slots| {
+        fill(ir, *op, properties, slots)
+    });
+}
+
+#[inline(never)]
+fn fill(ir: &Ir, op: Op, properties: Translation, slots: &mut [Option<Attr>]) -> Result {
+    if !rows(ir, op).is_empty() {
+        return Err("it yields a vector of several dimensions".into());
+    }
+    slots.iter_mut().zip(properties(ir, op)?).for_each(|(slot, property)| *slot = property);
+    Ok(())
+}
+
+fn add_twin_by_rows(conversion: &mut Conversion, from: OpName, to: OpName, properties: Translation) {
+    let lower = move |rw: &mut Rewriter<'_>, op, operands: Operands<'_>| {
         if rows(rw, op).is_empty() {
             return Err("it yields no vector of several dimensions".into());
         }
         let properties = properties(rw, op)?;
         turn_into(rw, op, operands, to, &properties[..to.property_count().min(2)])
     };
-    conversion.pattern_for(Root::Op(from), pattern_name(from) + "-by-rows", by_rows).generates_named(to);
-    conversion.rename(pattern_name(from), from, to, move |ir, op, slots| {
-        if !rows(ir, op).is_empty() {
-            return Err("it yields a vector of several dimensions".into());
-        }
-        slots.iter_mut().zip(properties(ir, op)?).for_each(|(slot, property)| *slot = property);
-        Ok(())
-    });
+    conversion.pattern_for(Root::Op(from), pattern_name(from) + "-by-rows", lower).generates_named(to);
 }
 
 // What the properties of each family become.
@@ -223,7 +225,7 @@ fn for_each_row(rw: &mut Rewriter<'_>, op: Op, operands: Operands<'_>, build: &B
     rw.replace_op(op, wholes)
 }
 
-fn constant(ir: &Ir, op: Op, slots: &mut [Option<Attr>]) -> Result {
+fn constant(ir: &Ir, op: arith::Constant, slots: &mut [Option<Attr>]) -> Result {
     slots[llvm::Constant::VALUE_SLOT] = op.property_at(ir, arith::Constant::VALUE_SLOT);
     Ok(())
 }

@@ -83,6 +83,7 @@ impl<'r, 'a> Sweep<'r, 'a> {
             random.shuffle(ops);
         }
         for &first in &*ops {
+            first.prefetch(self.run.ir);
             let burst_end = self.run.report.rewrites + BURST;
             let mut next = Some(first);
             while let Some(op) = next {

@@ -78,7 +78,6 @@ impl Worklist {
     /// The ops in the scope, in the order of the sweep.
     pub(super) fn start_from_scope(&mut self, ir: &Ir) -> Vec<Op> {
         let (scope, order, mut ops) = (self.scope, self.settings.order, Vec::new());
-        scope.root.prefetch(ir);
         for region in scope.root.regions(ir).filter(|&region| scope.region.is_none_or(|only| only == region))
         {
             self.soil(ir, region);

@@ -102,7 +102,7 @@ trait Reader<'a, D: 'static> {
     fn attribute(&mut self, slot: usize, syntax: &Syntax) -> Result {
         let (definition, parser) = (self.definition(slot), self.parser());
         let (mark, attr) = (parser.mark(), (syntax.parse)(parser)?);
-        if !(definition.accepts)(parser.cx(), attr) {
+        if !(definition.accepts)(parser.context(), attr) {
             return Err(
                 parser.error_at(mark, format!("`{}` must be {}", definition.name, definition.expected))
             );
@@ -124,7 +124,7 @@ trait Reader<'a, D: 'static> {
     fn clear_lists(&mut self, clause: &Clause<D>) {
         for &presence in clause.present {
             if let Presence::List(slot) = presence
-                && let Some(empty) = empty_list(self.parser().cx(), self.definition(slot))
+                && let Some(empty) = empty_list(self.parser().context(), self.definition(slot))
             {
                 self.set(slot, empty);
             }
@@ -166,6 +166,11 @@ trait Writer<'a, D: 'static> {
 
     fn directive(&mut self, directive: &D);
 
+    /// The slots of the attributes that `directive` writes, if they have somewhere else to go.
+    fn slots_of(&self, _directive: &D) -> &'static [usize] {
+        &[]
+    }
+
     fn elements(&mut self, elements: &[Element<D>]) {
         for element in elements {
             match element {
@@ -191,7 +196,7 @@ trait Writer<'a, D: 'static> {
     }
 
     fn attribute(&mut self, slot: usize, syntax: &Syntax) {
-        let cx = self.printer().cx();
+        let cx = self.printer().context();
         if let Some(attr) = self.get(slot).or_else(|| Some(self.definition(slot).default?(cx))) {
             (syntax.print)(self.printer(), attr);
         }
@@ -202,6 +207,7 @@ trait Writer<'a, D: 'static> {
         for element in elements {
             match element {
                 Element::Attribute { slot, .. } | Element::Flag(slot) if !is_printed => slots.push(*slot),
+                Element::Directive(directive) if !is_printed => slots.extend(self.slots_of(directive)),
                 Element::Optional { then, otherwise, inverted } => {
                     let is_then = self.is_printed(then) != *inverted;
                     self.skipped(then.elements, is_printed && is_then, slots);
@@ -221,7 +227,7 @@ trait Writer<'a, D: 'static> {
     }
 
     fn is_printed(&mut self, clause: &Clause<D>) -> bool {
-        let cx = self.printer().cx();
+        let cx = self.printer().context();
         clause.present.iter().any(|&presence| match presence {
             Presence::Attribute(slot) => unless_default(cx, self.definition(slot), self.get(slot)).is_some(),
             Presence::List(slot) => self.get(slot).is_some_and(|list| !is_empty_list(cx, list)),

@@ -38,6 +38,8 @@ pub enum OpDirective {
         with_keyword: bool,
     },
     Custom {
+        /// The slots of the attributes that it writes.
+        slots: &'static [usize],
         parse: fn(&mut OpParser<'_, '_>, &mut Parsed<'_>) -> Result,
         print: fn(&mut OpPrinter<'_, '_>, &Ir, Op),
     },
@@ -54,7 +56,7 @@ pub enum Typed {
 
 impl OpFormat {
     pub fn parse(&self, parser: &mut OpParser<'_, '_>) -> Result {
-        let (cx, start) = (parser.cx(), parser.mark());
+        let (cx, start) = (parser.context(), parser.mark());
         let mut parsed = Parsed::new(cx, parser.op_name().def());
         let mut reader = OpReader { parser, parsed: &mut parsed, format: self, operand_types: None };
         reader.elements(self.elements)?;
@@ -103,7 +105,7 @@ impl<'p, 'a> OpReader<'_, 'p, 'a> {
             self.parsed.set_operand_types(types)?;
         }
         self.parsed.merge_properties(self.parser)?;
-        (self.format.infer)(self.parser.cx(), self.parsed)?;
+        (self.format.infer)(self.parser.context(), self.parsed)?;
         self.parsed.check_counts()
     }
 
@@ -355,6 +357,10 @@ impl<'a> Writer<'a, OpDirective> for OpWriter<'_, '_, 'a> {
 
     fn newline(&mut self) {
         self.printer.newline();
+    }
+
+    fn slots_of(&self, directive: &OpDirective) -> &'static [usize] {
+        if let OpDirective::Custom { slots, .. } = *directive { slots } else { &[] }
     }
 
     fn directive(&mut self, directive: &OpDirective) {

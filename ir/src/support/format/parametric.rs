@@ -25,12 +25,12 @@ pub enum ParametricDirective {
 
 impl ParametricFormat {
     pub fn parse<T: Interned>(&self, parser: &mut Parser<'_>, def: &'static ParametricDef) -> Result<T> {
-        let cx = parser.cx();
+        let cx = parser.context();
         self.parse_parameters(parser).map(|parameters| T::intern(cx, def, &parameters))
     }
 
     fn parse_parameters(&self, parser: &mut Parser<'_>) -> Result<SmallVec<[Option<Attr>; 4]>> {
-        let (cx, start) = (parser.cx(), parser.mark());
+        let (cx, start) = (parser.context(), parser.mark());
         let mut slots = smallvec![None; self.parameters.len()];
         ParameterReader { parser, definitions: self.parameters, slots: &mut slots }
             .elements(self.elements)?;
@@ -45,7 +45,7 @@ impl ParametricFormat {
     }
 
     pub fn print(&self, printer: &mut Printer<'_>, part: Part) {
-        let slots = parameters(printer.cx(), part);
+        let slots = parameters(printer.context(), part);
         ParameterWriter { printer, definitions: self.parameters, slots }.elements(self.elements);
     }
 }

@@ -52,7 +52,7 @@ fn parse_bare<L: BareList + ?Sized>(parser: &mut Parser<'_>) -> Result<Attr> {
     if L::Item::is_next(parser) {
         parser.comma_separated(|parser| L::Item::parse(parser).map(|item| items.push(item)))?;
     }
-    Ok(L::from_items(parser.cx(), &items))
+    Ok(L::from_items(parser.context(), &items))
 }
 
 macro_rules! arrays {
@@ -65,7 +65,7 @@ macro_rules! arrays {
             }
 
             fn print_items(printer: &mut Printer<'_>, list: Attr) {
-                let items = list.as_array(printer.cx()).unwrap_or_default();
+                let items = list.as_array(printer.context()).unwrap_or_default();
                 printer.comma_separated(items, |printer, &item| printer.attribute(item));
             }
         }
@@ -84,7 +84,7 @@ macro_rules! dense_arrays {
             }
 
             fn print_items(printer: &mut Printer<'_>, list: Attr) {
-                let values = list.as_dense_array(printer.cx()).unwrap_or_default();
+                let values = list.as_dense_array(printer.context()).unwrap_or_default();
                 printer.comma_separated(values, |printer, &value| printer.integer(value));
             }
         }

@@ -1,5 +1,6 @@
 //! What a hook for an op's custom syntax is handed. The op is made after the hook returns.
 
+use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
@@ -236,5 +237,14 @@ impl OpParser<'_, '_> {
     /// Gives the op its next region. Declared regions that are never added are empty.
     pub fn add_region(&mut self, region: Region) {
         self.op.regions.push(region);
+    }
+}
+
+impl fmt::Debug for OpParser<'_, '_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OpParser")
+            .field("op", &self.op.name)
+            .field("parser", &self.reader.parser)
+            .finish_non_exhaustive()
     }
 }

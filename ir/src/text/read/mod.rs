@@ -19,6 +19,8 @@ mod tokens;
 mod types;
 mod values;
 
+use std::fmt;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -172,7 +174,7 @@ impl<'a> Parser<'a> {
 
     /// The context. The reference does not borrow the parser.
     #[inline]
-    pub fn cx(&self) -> &'a Context {
+    pub fn context(&self) -> &'a Context {
         self.cx
     }
 
@@ -212,5 +214,14 @@ impl<'a> Parser<'a> {
             self.remembered.insert(&self.text[start..self.last_end], part);
         }
         Ok(part)
+    }
+}
+
+impl fmt::Debug for Parser<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Parser")
+            .field("file", &self.source.name)
+            .field("at", &self.at)
+            .finish_non_exhaustive()
     }
 }

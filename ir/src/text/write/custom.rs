@@ -1,5 +1,6 @@
 //! What a hook for an op's custom syntax is handed. It is run only on ops that verify.
 
+use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use super::Printer;
@@ -164,5 +165,11 @@ impl<'p, 'a> OpPrinter<'p, 'a> {
         self.writer.indent += 1;
         print(self);
         self.writer.indent -= 1;
+    }
+}
+
+impl fmt::Debug for OpPrinter<'_, '_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OpPrinter").finish_non_exhaustive()
     }
 }

@@ -156,3 +156,9 @@ impl Attr {
         display_part(cx, Part::Attr(self))
     }
 }
+
+impl fmt::Debug for OpDisplay<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OpDisplay").field("op", &self.op).finish_non_exhaustive()
+    }
+}

@@ -73,7 +73,7 @@ impl<'a> Printer<'a> {
 
     /// The context. The reference does not borrow the printer.
     #[inline]
-    pub fn cx(&self) -> &'a Context {
+    pub fn context(&self) -> &'a Context {
         self.cx
     }
 
@@ -210,11 +210,11 @@ fn push_decimal(out: &mut Vec<u8>, value: u64) {
         return out.extend_from_slice(value.to_string().as_bytes());
     }
     // All eight digits at once, a byte each, by halving: 4 + 4, then 2 + 2 of each, then 1 + 1.
-    let fours = value / 10_000 | (value % 10_000) << 32;
-    let hundreds = (fours * 10_486) >> 20 & 0x0000_007F_0000_007F;
-    let pairs = hundreds | (fours - hundreds * 100) << 16;
-    let tens = (pairs * 103) >> 10 & 0x000F_000F_000F_000F;
-    let digits = tens | (pairs - tens * 10) << 8;
+    let fours = (value / 10_000) | ((value % 10_000) << 32);
+    let hundreds = ((fours * 10_486) >> 20) & 0x0000_007F_0000_007F;
+    let pairs = hundreds | ((fours - hundreds * 100) << 16);
+    let tens = ((pairs * 103) >> 10) & 0x000F_000F_000F_000F;
+    let digits = tens | ((pairs - tens * 10) << 8);
     let zeros = (digits | 1 << 56).trailing_zeros() / 8;
     push_first(
         out,
@@ -229,6 +229,12 @@ fn push_first<const N: usize>(out: &mut Vec<u8>, bytes: [u8; N], length: usize) 
     let end = out.len() + length;
     out.extend_from_slice(&bytes);
     out.truncate(end);
+}
+
+impl fmt::Debug for Printer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Printer").finish_non_exhaustive()
+    }
 }
 
 #[cfg(test)]

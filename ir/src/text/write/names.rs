@@ -182,6 +182,7 @@ impl Namer<'_> {
             }
             for op in block.ops(ir) {
                 let regions = op.regions(ir);
+                op.prefetch(ir);
                 self.op(op);
                 inner.extend(regions);
             }

@@ -259,7 +259,6 @@ impl<'a> Writer<'a> {
 
     fn blocks(&mut self, region: Region, style: RegionStyle) {
         let ir = self.ir;
-        ir.prefetch_arena(region.index());
         for block in region.blocks(ir) {
             let (is_entry, last) = (block.is_entry(ir), block.last_op(ir));
             let has_arguments = style.entry_arguments && block.argument_count(ir) != 0;
@@ -273,6 +272,7 @@ impl<'a> Writer<'a> {
                 if Some(op) == hidden || self.outcome.is_err() {
                     break;
                 }
+                op.prefetch(ir);
                 self.newline();
                 self.op(op);
                 self.flush_if_full();
