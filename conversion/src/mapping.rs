@@ -116,6 +116,9 @@ pub(crate) struct ValueMapping {
     watched: SideTable<Value, ()>,
     epoch: u32,
     refreshes: u32,
+
+    /// [`Self::recycle`] waits for more replaced values than this, so that trying in vain stays linear.
+    recycle_after: usize,
 }
 
 /// Writing.
@@ -380,6 +383,27 @@ impl ValueMapping {
         self.epoch += u32::from(self.refreshes != mark.refreshes);
     }
 
+    /// Erases the replaced values and forgets them, if none is needed any more. That is mostly so between two
+    /// functions, and the next one then reuses memory that is still in the cache. No [`Mark`] may be held.
+    #[inline(never)]
+    pub(crate) fn recycle(&mut self, ir: &mut Ir) {
+        if self.replaced.len() <= self.recycle_after || !self.requests.is_empty() {
+            return;
+        }
+        let values = || self.replaced.iter().map(|record| record.value);
+        if values().any(|value| value.is_live(ir) && (value.is_used(ir) || !value.is_detached(ir))) {
+            self.recycle_after = 2 * self.replaced.len();
+            return;
+        }
+        for value in values() {
+            if value.is_live(ir) {
+                ir.erase_value(value);
+            }
+        }
+        self.rollback(Mark { settled: self.settled_log.len() as u32, ..Mark::default() });
+        self.recycle_after = 0;
+    }
+
     /// Empties it for another run. It keeps its memory unless that is much.
     pub(crate) fn clear(&mut self) {
         const MOST_KEPT: usize = 1 << 12;
@@ -390,6 +414,7 @@ impl ValueMapping {
         } else {
             self.rollback(Mark::default());
             self.revived.clear();
+            self.recycle_after = 0;
         }
     }
 }

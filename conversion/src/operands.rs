@@ -269,8 +269,11 @@ impl<'a> Operands<'a> {
 
     #[inline(never)]
     fn check_one_each(self) -> Result<&'a [Value]> {
-        self.iter().try_for_each(|pieces| pieces.one().map(drop))?;
-        Ok(self.flatten())
+        let buffer = self.scope.buffer;
+        match (self.start..self.end).find(|&index| buffer.pieces(index).len() != 1) {
+            Some(index) => Err(self.at(index - self.start).wrong_count(1)),
+            None => Ok(self.flatten()),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 use unbraid_ir::builtin::{Module, UnrealizedConversionCast};
-use unbraid_ir::{Context, OpName, TypedOp};
+use unbraid_ir::{Context, OpName, Traits, TypedOp};
 
 use crate::graph::pattern_depths;
 use crate::pattern::{Code, FOLD, PatternId, STRUCTURAL, StoredPattern};
@@ -93,6 +93,7 @@ pub(crate) struct PlanId {
     index: u32,
     /// The verdict on all ops of the kind, unless it takes a look at each.
     pub(crate) verdict: Option<Verdict>,
+    pub(crate) is_isolated: bool,
 }
 
 /// The plans of one conversion in one context.
@@ -126,7 +127,11 @@ impl Plans {
             return id;
         }
         let plan = self.make(conversion, cx, name);
-        let id = PlanId { index: self.plans.len() as u32, verdict: plan.rules.fixed_verdict() };
+        let id = PlanId {
+            index: self.plans.len() as u32,
+            verdict: plan.rules.fixed_verdict(),
+            is_isolated: name.has(Traits::ISOLATED),
+        };
         self.plans.push(plan);
         if name.is_known() {
             self.known.resize(self.known.len().max(name.index() + 1), None);

@@ -252,7 +252,9 @@ impl TypeConverter {
 
     /// Whether all operands and results of `op` keep their types.
     pub fn is_legal_op(&self, ir: &Ir, op: Op) -> bool {
-        op.operands(ir).chain(op.results(ir)).all(|value| self.is_legal_value(ir, value))
+        let (mut operands, mut results) = (op.operands(ir), op.results(ir));
+        operands.all(|value| self.is_legal_value(ir, value))
+            && results.all(|value| self.is_legal_value(ir, value))
     }
 
     /// Whether the arguments of all blocks of `region` keep their types.

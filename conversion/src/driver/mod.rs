@@ -1,22 +1,21 @@
 //! One run of a conversion: the walk, and the checkpoint that makes it all or nothing.
 //!
-//! Ops are visited in pre-order, and blocks in reverse post-order, then the unreachable ones. The order
-//! is fixed before any pattern runs, so each op keeps its turn wherever a pattern moves it. A failure
-//! does not end the walk, so the report is complete.
+//! A failure does not end the walk, so the report is complete.
 
 mod apply;
 mod legalize;
+mod order;
 mod trace;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
 use unbraid_ir::{Attr, Block, Checkpoint, Context, Diagnostic, Ir, Location, Op, OpName, Region, Result};
 
 use self::legalize::{Frame, Tried};
+use self::order::{Order, Work, push_ops, push_region};
 use crate::mapping::{Settled, ValueMapping};
 use crate::operands::OperandBuffer;
 use crate::pattern::PatternId;
@@ -29,13 +28,6 @@ pub(crate) enum Mode {
     Full,
     Partial,
     Analysis,
-}
-
-#[derive(Clone, Copy)]
-enum Work {
-    Op(Op),
-    /// A block that no branch may lead the driver to.
-    Unreachable(Block),
 }
 
 /// The memory of a run. It is handed from one run to the next, so that a run on a small op costs little.
@@ -186,60 +178,50 @@ fn describe_panic(
     Diagnostic::new(format!("pattern `{pattern}` panicked on '{}': {text}", op.as_str(cx))).at(cx, location)
 }
 
-/// The blocks of `region`, each after those that dominate it, and the number of them that are reachable.
-fn order_blocks(ir: &Ir, region: Region) -> (SmallVec<[Block; 1]>, usize) {
-    if let Some(block) = region.only_block(ir) {
-        return ([block].into(), 1);
-    }
-    let mut blocks = region.reverse_post_order(ir);
-    let reachable = blocks.len();
-    if reachable != region.blocks(ir).count() {
-        let seen: FxHashSet<Block> = blocks.iter().copied().collect();
-        blocks.extend(region.blocks(ir).filter(|block| !seen.contains(block)));
-    }
-    (blocks.into(), reachable)
-}
-
 impl ConversionPatternRewriter<'_> {
     fn walk(&mut self, root: Op, mode: Mode, has_checkpoint: bool, run: &mut Run) {
-        for work in self.list_work(root) {
-            if self.state.halt.is_some() {
-                return;
-            }
-            let op = match work {
-                Work::Op(op) if op.is_live(self) => op,
-                Work::Op(_) => continue,
-                Work::Unreachable(block) => {
-                    if let Err(error) = self.convert_unreachable(block)
-                        && mode != Mode::Analysis
-                    {
-                        run.report.get_or_insert_default().add_error(error);
-                    }
-                    continue;
+        let (Order { ops, unreachable }, mut start) = (self.list_work(root), 0);
+        let stops = unreachable.into_iter().map(|(end, block)| (end, Some(block)));
+        for (end, block) in stops.chain([(ops.len(), None)]) {
+            for &op in &ops[std::mem::replace(&mut start, end)..end] {
+                op.prefetch(self);
+                if op.is_live(self) {
+                    self.visit(op, mode, has_checkpoint, run);
                 }
-            };
-            let plan = self.plan_of(op);
-            op.prefetch(self);
-            let verdict = self.verdict(op, plan);
-            if verdict == Verdict::Legal {
-                continue;
-            }
-            let rename = self.state.plans[plan].rename.filter(|_| !self.state.is_traced);
-            let is_legal = rename.is_some_and(|rename| self.rename_directly(op, rename))
-                || self.step(op, plan, has_checkpoint);
-            match mode {
-                Mode::Analysis if is_legal => run.convertible.push(op),
-                _ if is_legal => run.outcome.converted += 1,
-                Mode::Partial if verdict == Verdict::Unknown && self.state.halt.is_none() => {
-                    run.outcome.remaining.push(op)
+                if self.state.halt.is_some() {
+                    return;
                 }
-                Mode::Analysis if self.state.halt.is_none() => {}
-                _ => run.report.get_or_insert_default().add_illegal_op(self.give_up(op, 0)),
             }
-            if !is_legal {
-                self.state.tried.clear();
+            if let Some(Err(error)) = block.map(|block| self.convert_unreachable(block))
+                && mode != Mode::Analysis
+            {
+                run.report.get_or_insert_default().add_error(error);
             }
         }
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, op: Op, mode: Mode, has_checkpoint: bool, run: &mut Run) {
+        let plan = self.plan_of(op);
+        if plan.is_isolated {
+            self.state.mapping.recycle(self.ir);
+        }
+        let verdict = self.verdict(op, plan);
+        if verdict == Verdict::Legal {
+            return;
+        }
+        let rename = self.state.plans[plan].rename.filter(|_| !self.state.is_traced);
+        let is_legal = rename.is_some_and(|rename| self.rename_directly(op, rename))
+            || self.step(op, plan, has_checkpoint);
+        let goes_on = self.state.halt.is_none();
+        match mode {
+            Mode::Analysis if is_legal => return run.convertible.push(op),
+            _ if is_legal => return run.outcome.converted += 1,
+            Mode::Partial if verdict == Verdict::Unknown && goes_on => run.outcome.remaining.push(op),
+            Mode::Analysis if goes_on => {}
+            _ => run.report.get_or_insert_default().add_illegal_op(self.give_up(op, 0)),
+        }
+        self.state.tried.clear();
     }
 
     /// Makes an op of the walk legal, if it can be.
@@ -257,44 +239,6 @@ impl ConversionPatternRewriter<'_> {
         if let Some(step) = self.state.step.take() {
             self.ir.commit(step);
         }
-    }
-
-    /// `root` and all that it holds, in the order of the walk.
-    fn list_work(&mut self, root: Op) -> Vec<Work> {
-        // On the stack, an op stands for the rest of its block too.
-        let first =
-            |ir: &Ir, block: Block, stack: &mut Vec<Work>| stack.extend(block.first_op(ir).map(Work::Op));
-        let mut all = vec![Work::Op(root)];
-        self.enter(root, first);
-        while let Some(work) = self.state.work.pop() {
-            let Work::Op(start) = work else {
-                all.push(work);
-                continue;
-            };
-            let holder = start.onward(self.ir).find(|&op| {
-                let holds_regions = op.regions(self.ir).len() != 0;
-                op.prefetch(self.ir);
-                all.push(Work::Op(op));
-                holds_regions
-            });
-            if let Some(holder) = holder {
-                self.state.work.extend(holder.next(self.ir).map(Work::Op));
-                self.enter(holder, first);
-            }
-        }
-        all
-    }
-
-    /// Puts what `op` holds on the stack, unless that is legal with it or was made legal on request.
-    #[inline]
-    fn enter(&mut self, op: Op, push_block: PushBlock) {
-        if op.regions(self).len() == 0 || self.is_recursively_legal(op) {
-            return;
-        }
-        let State { work, mapping, .. } = &mut *self.state;
-        let regions =
-            op.regions(self.ir).rev().filter(|&region| !mapping.is_settled(Settled::Region(region)));
-        regions.for_each(|region| push_region(self.ir, region, work, push_block));
     }
 
     fn convert_unreachable(&mut self, block: Block) -> Result {
@@ -401,19 +345,4 @@ impl ConversionPatternRewriter<'_> {
         let attempts = self.state.tried.drain(first..).map(|(pattern, reason)| (name(pattern), reason));
         IllegalOp::new(self.ir, op, has_rule, attempts)
     }
-}
-
-/// Puts what stands for the ops of a block on the stack.
-type PushBlock = fn(&Ir, Block, &mut Vec<Work>);
-
-/// Puts the ops of `block` on the stack, the first on top.
-fn push_ops(ir: &Ir, block: Block, work: &mut Vec<Work>) {
-    work.extend(std::iter::successors(block.last_op(ir), |op| op.prev(ir)).map(Work::Op));
-}
-
-/// Puts the blocks of `region` on the stack, the first on top.
-fn push_region(ir: &Ir, region: Region, work: &mut Vec<Work>, push_block: PushBlock) {
-    let (blocks, reachable) = order_blocks(ir, region);
-    blocks.iter().rev().for_each(|&block| push_block(ir, block, work));
-    work.extend(blocks[reachable..].iter().rev().copied().map(Work::Unreachable));
 }

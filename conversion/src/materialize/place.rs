@@ -155,7 +155,7 @@ impl ConversionPatternRewriter<'_> {
         let casts = self.create_casts(&planner)?;
         self.erase_unused_replaced(swept);
         for value in placeholders {
-            if value.is_live(self) && value.definition(self) == Definition::Detached {
+            if value.is_live(self) && value.is_detached(self) {
                 self.ir.erase_value(value);
             }
         }
@@ -166,7 +166,7 @@ impl ConversionPatternRewriter<'_> {
     fn erase_unused_replaced(&mut self, first: usize) -> Vec<Value> {
         let mut used = Vec::new();
         for value in self.state.mapping.replaced[first..].iter().map(|record| record.value) {
-            if value.is_live(self.ir) && value.definition(self.ir) == Definition::Detached {
+            if value.is_live(self.ir) && value.is_detached(self.ir) {
                 if value.is_used(self.ir) { used.push(value) } else { self.ir.erase_value(value) }
             }
         }

@@ -223,11 +223,14 @@ impl ConversionPatternRewriter<'_> {
 
     /// Converts the arguments of `block` all the way, unless an edge into it will not be converted.
     pub(crate) fn convert_block_if_possible(&mut self, block: Block) -> Result {
+        if !self.should_convert_block(block) {
+            return Ok(());
+        }
         for _ in 0..MOST_HOPS {
-            if !self.should_convert_block(block) {
+            self.convert_block_signature(block)?;
+            if self.all_keep_types(block.arguments(self)) {
                 return Ok(());
             }
-            self.convert_block_signature(block)?;
         }
         Err(format!("the arguments of a block still change after the limit of {MOST_HOPS} conversions")
             .into())
@@ -386,10 +389,10 @@ impl ConversionPatternRewriter<'_> {
     /// Whether `op` will be made to pass what its successors take.
     fn will_follow_block(&mut self, op: Op) -> bool {
         let plan = self.plan_of(op);
-        let (plan, is_branch) = (&self.state.plans[plan], op.interface::<BranchLike>(self).is_some());
+        let plan = &self.state.plans[plan];
         match plan.rules.structure {
             Some(_) if self.first_answer(op, &plan.rules.overrides) == Some(true) => false,
-            Some(Structure::Branch | Structure::Call) => is_branch,
+            Some(Structure::Branch | Structure::Call) => op.interface::<BranchLike>(self).is_some(),
             Some(structure) => structure == Structure::Retype,
             None if plan.rules.otherwise == Verdict::Legal && plan.rules.tests.is_empty() => false,
             None => plan.patterns.iter().any(|&pattern| self.conversion.is_specific(pattern)),

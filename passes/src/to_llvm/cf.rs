@@ -17,6 +17,9 @@ use super::emit::{call_external, symbols};
 use super::types::{nested_array, pointer};
 use crate::scf_to_cf::check_room;
 
+/// No branch of the LLVM dialect has more property slots.
+const MOST_SLOTS: usize = 8;
+
 /// Adds the patterns of `--convert-cf-to-llvm`. A `cf.assert` that fails calls `puts` and `abort`.
 #[doc(alias = "populateControlFlowToLLVMConversionPatterns", alias = "populateAssertToLLVMConversionPattern")]
 pub fn populate_cf_patterns(conversion: &mut Conversion) {
@@ -42,9 +45,9 @@ fn branch(rw: &mut Rewriter<'_>, op: Op, name: OpName, slots: &[(usize, usize)])
     if !(rw.converter().is_legal_op(rw, op) && fits_successors(rw, op)) {
         convert_edges(rw, op)?;
     }
-    let mut properties = SmallVec::<[Option<Attr>; 8]>::from_elem(None, name.property_count());
+    let mut properties = [None; MOST_SLOTS];
     slots.iter().for_each(|&(from, to)| properties[to] = op.property_at(rw, from));
-    rw.rename_op(op, name, &properties);
+    rw.rename_op(op, name, &properties[..name.property_count()]);
     Ok(())
 }
 
@@ -85,12 +88,14 @@ fn update_staying_branches(rw: &mut Rewriter<'_>, block: Block) -> Result {
         let stays = last.filter(|&(op, _)| op == edge.op).map_or_else(
             || {
                 edge.op.operand_types(rw).any(|ty| rw.convert_type(ty).is_err())
-                    || edge.op.successors(rw).any(&mut is_pinned)
+                    || edge.op.successors(rw).filter(|&other| other != block).any(&mut is_pinned)
             },
             |(_, stays)| stays,
         );
         last = Some((edge.op, stays));
-        staying.extend(edge.op.interface::<BranchLike>(rw).filter(|_| stays).map(|&branch| (branch, edge)));
+        if stays {
+            staying.extend(edge.op.interface::<BranchLike>(rw).map(|&branch| (branch, edge)));
+        }
     }
     for (branch, edge) in staying {
         let pieces = rw.remapped(&branch.operands(rw, edge))?;

@@ -204,10 +204,10 @@ impl<'a> Printer<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn push_decimal(out: &mut Vec<u8>, value: u64) {
     if value >= 100_000_000 {
-        return out.extend_from_slice(value.to_string().as_bytes());
+        return push_long_decimal(out, value);
     }
     // All eight digits at once, a byte each, by halving: 4 + 4, then 2 + 2 of each, then 1 + 1.
     let fours = (value / 10_000) | ((value % 10_000) << 32);
@@ -221,6 +221,11 @@ fn push_decimal(out: &mut Vec<u8>, value: u64) {
         ((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes(),
         8 - zeros as usize,
     );
+}
+
+#[inline(never)]
+fn push_long_decimal(out: &mut Vec<u8>, value: u64) {
+    _ = write!(out, "{value}");
 }
 
 /// Appends the first `length` of `bytes`. A copy of fixed size is a few stores, where any other is a call.
