@@ -208,8 +208,8 @@ impl<'a> Parser<'a> {
 
     /// Finds the end of the brackets that open at `open`, and what they mention.
     fn opaque_body(&mut self, open: usize, mentions: &mut Mentions) -> Result<usize> {
-        let (mut closers, mut offset) = (SmallVec::<[u8; 16]>::from_slice(b">"), open + 1);
-        while let Some(&closer) = closers.last() {
+        let (mut closer, mut outer, mut offset) = (b'>', SmallVec::<[u8; 16]>::new(), open + 1);
+        loop {
             let Some(&byte) = self.text.get(offset) else {
                 return Err(self.error_at(Mark(open), "this `<` is not closed before the end of file"));
             };
@@ -217,22 +217,26 @@ impl<'a> Parser<'a> {
             offset += 1;
             match byte {
                 b' ' | b',' | b'=' => {}
-                b'<' | b'[' | b'{' => closers.push(byte + 2),
-                b'(' => closers.push(b')'),
-                _ if byte == closer => _ = closers.pop(),
+                b'<' | b'[' | b'{' => outer.push(std::mem::replace(&mut closer, byte + 2)),
+                b'(' => outer.push(std::mem::replace(&mut closer, b')')),
+                _ if byte == closer => match outer.pop() {
+                    Some(next) => closer = next,
+                    None => return Ok(offset),
+                },
                 b'-' if self.byte_at(offset) == b'>' => offset += 1,
                 b'>' if self.byte_at(offset) == b'=' => {}
                 b'>' | b']' | b'}' | b')' => return Err(self.unbalanced(start, closer)),
                 b'"' => offset = self.string_end(start)?,
                 _ if byte == b'#' || byte == b'!' || is_letter(byte) => {
                     let (end, part) = self.mention(start)?;
-                    mentions.extend(part.map(|part| Mention { start, end, part }));
+                    if let Some(part) = part {
+                        mentions.push(Mention { start, end, part });
+                    }
                     offset = end;
                 }
                 _ => {}
             }
         }
-        Ok(offset)
     }
 
     #[cold]
