@@ -19,7 +19,7 @@ mod workloads;
 use self::process::Result;
 
 /// How often each program runs. Its best time counts.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 
 /// How many times faster unbraid is at one job.
 struct Ratio {
