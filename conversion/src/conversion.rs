@@ -176,8 +176,8 @@ impl Conversion {
         self.push(PatternInfo::new(name, root), Code::Convert(Arc::new(rewrite)))
     }
 
-    /// Adds a pattern that turns each `From` into a `To`, where it stands. This is the
-    /// quickest 1→1 lowering, most of all if a `To` is always legal and [folding](Self::folding) does not come first.
+    /// Adds a pattern that turns each `From` into a `To`, where it stands. This is the quickest 1→1
+    /// lowering, most of all if a `To` is always legal and [folding](Self::folding) does not come first.
     ///
     /// The op keeps its attributes, successors and regions. Its operands and results are converted, and the
     /// pattern declines unless each is one piece. `properties` fills in the slots of the new kind, which

@@ -401,6 +401,7 @@ impl ValueMapping {
             }
         }
         self.rollback(Mark { settled: self.settled_log.len() as u32, ..Mark::default() });
+        self.revived.clear();
         self.recycle_after = 0;
     }
 

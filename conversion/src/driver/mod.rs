@@ -213,10 +213,15 @@ impl ConversionPatternRewriter<'_> {
         let rename = self.state.plans[plan].rename.filter(|_| !self.state.is_traced);
         let is_legal = rename.is_some_and(|rename| self.rename_directly(op, rename))
             || self.step(op, plan, has_checkpoint);
+        if is_legal {
+            match mode {
+                Mode::Analysis => run.convertible.push(op),
+                _ => run.outcome.converted += 1,
+            }
+            return;
+        }
         let goes_on = self.state.halt.is_none();
         match mode {
-            Mode::Analysis if is_legal => return run.convertible.push(op),
-            _ if is_legal => return run.outcome.converted += 1,
             Mode::Partial if verdict == Verdict::Unknown && goes_on => run.outcome.remaining.push(op),
             Mode::Analysis if goes_on => {}
             _ => run.report.get_or_insert_default().add_illegal_op(self.give_up(op, 0)),

@@ -39,12 +39,11 @@ impl<T> Interner<T> {
 
     #[inline]
     pub(crate) fn get(&self, id: u32) -> &T {
-        self.values
-            .get(id as usize - 1)
-            .expect("a type or attribute was used with a context that did not make it")
+        self.find(id).expect("a type or attribute was used with a context that did not make it")
     }
 
     /// The value whose id is `id`, if there is one.
+    #[inline]
     pub(crate) fn find(&self, id: u32) -> Option<&T> {
         self.values.get((id as usize).checked_sub(1)?)
     }

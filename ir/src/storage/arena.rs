@@ -18,7 +18,8 @@ pub(super) const ROOT: u32 = 0;
 /// Once there are many arenas, up to this many bodies share one, so that small functions fill pages.
 const MAX_BODIES: u32 = 32;
 
-/// An arena with this many pages of ops takes no more bodies, so that large functions can go to different threads.
+/// An arena with this many pages of ops takes no more bodies, so that large functions can go to
+/// different threads.
 const FULL_PAGES: usize = 10;
 
 /// The ops that define each name in each block. A name has several only in invalid IR.

@@ -130,12 +130,7 @@ impl Ir {
 
     /// The slots of an op called `name`. Those past the end of `given` are empty.
     #[inline(always)]
-    pub(super) fn store_properties(
-        &mut self,
-        arena: u32,
-        name: OpName,
-        given: &[Option<Attr>],
-    ) -> Properties {
+    fn store_properties(&mut self, arena: u32, name: OpName, given: &[Option<Attr>]) -> Properties {
         Properties::inline(name, given).unwrap_or_else(|| self.store_property_list(arena, name, given))
     }
 

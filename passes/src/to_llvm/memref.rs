@@ -207,9 +207,11 @@ fn dim(rw: &mut Rewriter<'_>, op: Dim, operands: Adaptor<'_, Dim>) -> Result {
         return rw.replace_op(op, size);
     }
     let memref = MemRefDescriptor::new(rw, source)?;
-    let lowered = index.defined_by::<llvm::Constant>(rw).map(|constant| constant.value(rw));
-    let known =
-        lowered.or(op.index(rw).constant(rw)).and_then(|index| usize::try_from(index.as_i64(rw)?).ok());
+    let known = match Extent::of(rw, index) {
+        Extent::Known(number) => Some(number),
+        Extent::Value(_) => op.index(rw).constant(rw).and_then(|original| original.as_i64(rw)),
+    };
+    let known = known.and_then(|number| usize::try_from(number).ok());
     if let Some(dimension) = known.filter(|&dimension| dimension < memref.sizes.len()) {
         let size = memref.size(rw, dimension).value(rw)?;
         return rw.replace_op(op, size);

@@ -362,8 +362,8 @@ impl<'a> Reader<'a> {
 
     /// Moves the declared entries of `dictionary` to their slots, and returns a dictionary of the others.
     fn fill_slots(&self, op: &mut Pending, mark: Mark, dictionary: Attr) -> Result<Attr> {
-        let (cx, declared) = (self.parser.cx, op.name.def().properties);
-        if declared.is_empty() {
+        let cx = self.parser.cx;
+        if op.name.def().properties.is_empty() {
             return Ok(dictionary);
         }
         let (entries, mut rest) =
@@ -374,12 +374,13 @@ impl<'a> Reader<'a> {
                 b"result_segment_sizes" => b"resultSegmentSizes",
                 name => name,
             };
-            let Some(slot) = declared.iter().position(|property| property.name.as_bytes() == name) else {
+            let Some(slot) = op.named_slot(name) else {
                 rest.push(entry);
                 continue;
             };
-            if op.slot(slot).replace(entry.value).is_some_and(|earlier| earlier != entry.value) {
-                return Err(self.parser.error_at(mark, format!("`{}` is given twice", declared[slot].name)));
+            if slot.replace(entry.value).is_some_and(|earlier| earlier != entry.value) {
+                let name = String::from_utf8_lossy(name);
+                return Err(self.parser.error_at(mark, format!("`{name}` is given twice")));
             }
         }
         Ok(match rest.len() {
