@@ -25,8 +25,8 @@ impl InsertPoint {
         let (block, prev) = match self {
             Self::Start(block) => (block.checked_index(ir), NONE),
             Self::End(block) => (block.index(), block.data(ir).last),
-            Self::Before(op) => (op.data(ir).block, op.data(ir).prev),
-            Self::After(op) => (op.data(ir).block, op.index()),
+            Self::Before(op) => (op.data(ir).block_index(), op.data(ir).prev),
+            Self::After(op) => (op.data(ir).block_index(), op.index()),
         };
         assert!(block != NONE, "a top-level op has no block to insert into; insert into its body instead");
         (block, prev)

@@ -63,7 +63,7 @@ impl Ir {
 
     fn copy_contents(&mut self, originals: &[Op], mapping: &mut Mapping, mut copies: Vec<(Op, Op)>) {
         for &op in originals {
-            let block = mapping.block(Block::at(self, op.data(self).block));
+            let block = mapping.block(Block::at(self, op.data(self).block_index()));
             copies.push((op, self.copy_shell(op, block.index(), block.data(self).last, mapping)));
         }
         // Only now does every definition have its copy.

@@ -145,7 +145,8 @@ pub trait Edit {
     #[inline]
     fn set_operand(&mut self, op: impl Into<Op>, index: usize, value: Value) {
         let ir = self.ir_mut();
-        let run = op.into().data(ir).operands;
+        let op = op.into();
+        let run = op.data(ir).operand_run(op.index());
         ir.retarget_use(
             Edge::Operand,
             run.start + checked("operand", index, run.len),

@@ -86,7 +86,7 @@ impl Op {
         let traits = data.def.traits;
         !Effects::of(traits).may_write()
             && !traits.intersects(Traits::TERMINATOR | Traits::SYMBOL)
-            && !ir.is_any_used(data.results)
+            && !ir.is_result_used(self.index(), data)
             && (!traits.contains(Traits::RECURSIVE_EFFECTS) || !self.holds_a_write(ir))
     }
 

@@ -18,6 +18,9 @@ pub mod definition;
 mod diagnostic;
 mod dialect;
 mod dominance;
+#[doc(hidden)]
+#[allow(missing_debug_implementations, reason = "only the drivers in `unbraid-patterns` name these types")]
+pub mod driving;
 mod edit;
 mod effects;
 mod float;

@@ -8,13 +8,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use unbraid_ir::OpName;
 
-use crate::pattern::Rewrite;
+use crate::pattern::Code;
 use crate::{Pattern, PatternSet, Root};
 
 /// What a driver needs to offer an op to a pattern.
 #[derive(Clone)]
 pub(crate) struct Candidate {
-    pub(crate) rewrite: Arc<Rewrite>,
+    pub(crate) code: Arc<Code>,
     /// Its position in the set.
     pub(crate) index: u32,
     pub(crate) is_local: bool,
@@ -48,7 +48,7 @@ impl FrozenPatternSet {
         let mut tables = Tables::default();
         for (index, pattern) in (0..).zip(&patterns) {
             let candidate = Candidate {
-                rewrite: Arc::clone(&pattern.rewrite),
+                code: Arc::clone(&pattern.code),
                 index,
                 is_local: pattern.info.local,
                 is_conditional: !matches!(pattern.info.root, Root::Op(_) | Root::Any),

@@ -122,13 +122,16 @@ impl PatternInfo {
     }
 }
 
-pub(crate) type Rewrite = dyn Fn(&mut Rewriter<'_>, Op) -> Result + Send + Sync;
+type Rewrite = dyn Fn(&mut Rewriter<'_>, Op) -> Result + Send + Sync;
+
+/// A pattern's code. The box spares each call from working out where in an `Arc` the closure lies.
+pub(crate) struct Code(pub(crate) Box<Rewrite>);
 
 /// A pattern as a set holds it, for those who write a driver. A clone shares the code.
 #[derive(Clone)]
 pub struct Pattern {
     pub(crate) info: PatternInfo,
-    pub(crate) rewrite: Arc<Rewrite>,
+    pub(crate) code: Arc<Code>,
 }
 
 impl Pattern {
@@ -141,7 +144,7 @@ impl Pattern {
     /// Runs it on `op`, which its root must take in. It is up to the caller to undo the edits before an `Err`.
     #[inline]
     pub fn match_and_rewrite(&self, rewriter: &mut Rewriter<'_>, op: Op) -> Result {
-        (self.rewrite)(rewriter, op)
+        (self.code.0)(rewriter, op)
     }
 }
 

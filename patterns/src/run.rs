@@ -3,6 +3,7 @@
 //! A rewrite is a transaction. It is kept only if it succeeded, changed something, is within the limit
 //! and, on request, verifies. Otherwise, and on a panic, it is undone before anyone hears of it.
 
+use unbraid_ir::driving::OpView;
 use unbraid_ir::{
     Checkpoint, Cursor, Diagnostic, Edit, InsertPoint, Ir, Listener, Location, Op, OpName, Result, verify,
 };
@@ -66,6 +67,11 @@ pub(crate) trait Follow {
 
     /// Learns that the op being looked at was erased, and that it had no operands or regions.
     fn follow_leaf(&mut self, _: &Ir) {}
+
+    /// An op that the last edits left dead, and whose end leads to nothing more.
+    fn pop_dead_leaf(&mut self) -> Option<Op> {
+        None
+    }
 }
 
 impl Follow for () {
@@ -90,6 +96,13 @@ pub(crate) struct Subject {
     pub(crate) location: Location,
 }
 
+impl From<OpView<'_>> for Subject {
+    #[inline(always)]
+    fn from(op: OpView<'_>) -> Self {
+        Self { op: op.op(), name: op.name(), location: op.location() }
+    }
+}
+
 /// A pattern, by its index, or else the fold hook, with the op that it was offered.
 #[derive(Clone, Copy)]
 struct Turn {
@@ -98,51 +111,11 @@ struct Turn {
     location: Location,
 }
 
-/// Edits that are undone unless they are committed.
-struct Pending<'a> {
-    ir: &'a mut Ir,
-    checkpoint: Option<Checkpoint>,
-}
-
-impl<'a> Pending<'a> {
-    #[inline(always)]
-    fn open(ir: &'a mut Ir) -> Self {
-        Self { checkpoint: Some(ir.checkpoint()), ir }
-    }
-
-    /// Undoes the edits so far, and stays open.
-    #[inline(always)]
-    fn undo(&mut self) {
-        if let Some(checkpoint) = self.checkpoint.take_if(|checkpoint| self.ir.changed_since(checkpoint)) {
-            self.ir.rollback(checkpoint);
-            self.checkpoint = Some(self.ir.checkpoint());
-        }
-    }
-
-    /// Ends one that has no edits.
-    #[inline(always)]
-    fn close(mut self) {
-        self.checkpoint.take().into_iter().for_each(|checkpoint| self.ir.commit(checkpoint));
-    }
-
-    #[inline(always)]
-    fn keep(mut self) -> Checkpoint {
-        self.checkpoint.take().expect("only `keep` and `drop` take the checkpoint")
-    }
-}
-
-impl Drop for Pending<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        if let Some(checkpoint) = self.checkpoint.take() {
-            self.ir.rollback(checkpoint);
-        }
-    }
-}
-
 pub(crate) struct Run<'r, 'a> {
     pub(crate) ir: &'r mut Ir,
     pub(crate) report: Report,
+    /// Where the next edits start. It stays open from one pattern to the next, since nearly all decline.
+    pending: Option<Checkpoint>,
     patterns: &'r FrozenPatternSet,
     aids: &'r mut Aids<'a>,
     /// What is verified.
@@ -156,20 +129,38 @@ pub(crate) struct Run<'r, 'a> {
 }
 
 impl<'r, 'a> Run<'r, 'a> {
-    /// A run that takes `budget` rewrites for a sign of a cycle, unless the user has set a limit.
     pub(crate) fn new(
         ir: &'r mut Ir,
         root: Op,
         patterns: &'r FrozenPatternSet,
         aids: &'r mut Aids<'a>,
-        budget: u64,
     ) -> Self {
-        let limit = aids.max_rewrites.unwrap_or(budget);
-        let traced = tracing::enabled!(tracing::Level::DEBUG);
-        let watched = traced || aids.verify_each || aids.log.is_some();
-        let inspect_from = if watched { 0 } else { limit.saturating_sub(CYCLE_WINDOW) };
-        let (report, recent, transcript) = (Report::new(patterns), Vec::new(), Transcript::default());
-        Self { ir, report, patterns, aids, root, limit, inspect_from, traced, recent, transcript }
+        let mut run = Self {
+            pending: Some(ir.checkpoint()),
+            ir,
+            report: Report::new(patterns),
+            patterns,
+            aids,
+            root,
+            limit: 0,
+            inspect_from: 0,
+            traced: tracing::enabled!(tracing::Level::DEBUG),
+            recent: Vec::new(),
+            transcript: Transcript::default(),
+        };
+        run.set_budget(u64::MAX);
+        run
+    }
+
+    /// Takes `budget` rewrites for a sign of a cycle, unless the user has set a limit.
+    pub(crate) fn set_budget(&mut self, budget: u64) {
+        self.limit = self.aids.max_rewrites.unwrap_or(budget.max(self.report.rewrites + CYCLE_WINDOW));
+        let watched = self.traced || self.aids.verify_each || self.aids.log.is_some();
+        self.inspect_from = if watched { 0 } else { self.limit.saturating_sub(CYCLE_WINDOW) };
+    }
+
+    pub(crate) fn into_report(mut self) -> Report {
+        std::mem::replace(&mut self.report, Report::new(self.patterns))
     }
 
     pub(crate) fn stop(&mut self, reason: StopReason, diagnostic: Diagnostic) -> Stopped {
@@ -188,42 +179,53 @@ impl<'r, 'a> Run<'r, 'a> {
     /// Makes an edit of the driver's own, which is no rewrite.
     #[inline(never)]
     pub(crate) fn tidy<T>(&mut self, follower: &mut impl Follow, edit: impl FnOnce(&mut Ir) -> T) -> T {
-        let checkpoint = self.ir.checkpoint();
         let value = edit(self.ir);
-        self.publish(checkpoint, follower);
+        if self.is_edited() {
+            self.publish(follower);
+        }
         value
     }
 
     /// Erases `op`, which is dead.
-    #[inline(always)]
     pub(crate) fn erase(&mut self, op: Op, follower: &mut impl Follow) {
-        // Little follows from the end of an op that used nothing, such as a constant.
-        if self.aids.listener.is_none() && op.operand_count(self.ir) == 0 && op.regions(self.ir).len() == 0 {
-            self.ir.erase_op(op);
+        if OpView::of(self.ir, op).is_leaf() {
             self.report.changed = true;
             follower.follow_leaf(self.ir);
+            self.commit_and_erase([op].into_iter());
         } else {
             self.tidy(follower, |ir| ir.erase_op(op));
+            self.report.erased += 1;
         }
-        self.report.erased += 1;
+    }
+
+    /// Keeps the pending edits, and erases dead `leaves`. Only a listener needs the journal for those.
+    #[inline(always)]
+    fn commit_and_erase(&mut self, leaves: impl Iterator<Item = Op>) {
+        let checkpoint = self.pending.take().expect("a run keeps a checkpoint open");
+        self.ir.commit(checkpoint);
+        for op in leaves {
+            match &mut self.aids.listener {
+                None => self.ir.erase_op(op),
+                Some(listener) => erase_and_notify(self.ir, op, &mut **listener),
+            }
+            self.report.erased += 1;
+        }
+        self.pending = Some(self.ir.checkpoint());
     }
 
     /// Offers `op` to its fold hook, and says whether that applied.
     #[inline]
     pub(crate) fn fold(&mut self, subject: Subject, follower: &mut impl Follow) -> Result<bool, Stopped> {
-        let (Subject { op, name, .. }, turn) = (subject, self.begin(subject));
-        let pending = Pending::open(self.ir);
-        if fold(&mut Rewriter::new(pending.ir, Cursor::new(InsertPoint::Before(op), turn.location)), op, name)
-            == FoldOutcome::Unchanged
-        {
+        let cursor = self.begin(subject);
+        let outcome = fold(&mut Rewriter::new(self.ir, cursor), subject.op, subject.name);
+        if !self.is_edited() {
             return Ok(false);
         }
-        let checkpoint = pending.keep();
-        if !self.ir.changed_since(&checkpoint) {
-            self.ir.commit(checkpoint);
+        if outcome == FoldOutcome::Unchanged {
+            self.undo();
             return Ok(false);
         }
-        self.conclude(turn, checkpoint, follower)?;
+        self.conclude(subject, None, follower)?;
         self.report.folds += 1;
         Ok(true)
     }
@@ -239,7 +241,6 @@ impl<'r, 'a> Run<'r, 'a> {
         }
     }
 
-    /// The patterns share one checkpoint, since nearly all that decline have edited nothing.
     #[inline(always)]
     fn try_patterns(
         &mut self,
@@ -247,77 +248,119 @@ impl<'r, 'a> Run<'r, 'a> {
         candidates: &[Candidate],
         follower: &mut impl Follow,
     ) -> Result<Offer, Stopped> {
-        let (Subject { op, name, .. }, turn, mut offer) = (subject, self.begin(subject), Offer::Settled);
-        let info = |candidate: &Candidate| self.patterns.patterns()[candidate.index as usize].info();
-        let cursor = Cursor::new(InsertPoint::Before(op), turn.location);
-        let mut pending = Pending::open(self.ir);
+        let (cursor, mut is_settled) = (self.begin(subject), true);
         for candidate in candidates {
-            if candidate.is_conditional && !info(candidate).root.matches(pending.ir, name) {
+            if candidate.is_conditional && !self.takes_in(candidate, subject.name) {
                 continue;
             }
-            let outcome = (candidate.rewrite)(&mut Rewriter::new(pending.ir, cursor), op);
+            let outcome = (candidate.code.0)(&mut Rewriter::new(self.ir, cursor), subject.op);
             let Err(reason) = &outcome else {
-                let checkpoint = pending.keep();
-                self.conclude(Turn { pattern: Some(candidate.index), ..turn }, checkpoint, follower)?;
+                self.conclude(subject, Some(candidate.index), follower)?;
                 self.report.count_rewrite(candidate.index);
                 return Ok(Offer::Rewritten);
             };
-            pending.undo();
-            if self.traced {
-                trace_decline(&info(candidate).name, name.as_str(pending.ir), reason);
+            if self.traced || self.is_edited() {
+                self.decline(candidate, subject.name, reason);
             }
-            offer = if candidate.is_local { offer } else { Offer::Unsettled };
+            is_settled &= candidate.is_local;
         }
-        pending.close();
-        Ok(offer)
+        Ok(if is_settled { Offer::Settled } else { Offer::Unsettled })
+    }
+
+    #[inline(never)]
+    fn takes_in(&self, candidate: &Candidate, name: OpName) -> bool {
+        self.patterns.patterns()[candidate.index as usize].info.root.matches(self.ir, name)
+    }
+
+    /// Returns where the rewriter starts.
+    #[inline(always)]
+    fn begin(&mut self, subject: Subject) -> Cursor {
+        if self.aids.log.is_some() {
+            self.transcript.offer(self.ir, subject.op);
+        }
+        Cursor::new(InsertPoint::Before(subject.op), subject.location)
     }
 
     #[inline(always)]
-    fn begin(&mut self, Subject { op, name, location }: Subject) -> Turn {
-        if self.aids.log.is_some() {
-            self.transcript.offer(self.ir, op);
-        }
-        Turn { pattern: None, name, location }
+    fn is_edited(&self) -> bool {
+        self.pending.as_ref().is_some_and(|checkpoint| self.ir.changed_since(checkpoint))
     }
 
+    /// Keeps the pending edits, which `pattern` or else the fold hook made, unless they end the run.
     #[inline(always)]
     fn conclude(
         &mut self,
-        turn: Turn,
-        checkpoint: Checkpoint,
+        Subject { name, location, .. }: Subject,
+        pattern: Option<u32>,
         follower: &mut impl Follow,
     ) -> Result<(), Stopped> {
-        if (self.report.rewrites >= self.inspect_from || !self.ir.changed_since(&checkpoint))
-            && let Err(stopped) = self.inspect(turn, &checkpoint)
+        if (self.report.rewrites >= self.inspect_from || !self.is_edited())
+            && let Err(stopped) = self.inspect(Turn { pattern, name, location })
         {
-            self.ir.rollback(checkpoint);
+            self.undo();
             return Err(stopped);
         }
         self.report.rewrites += 1;
-        self.publish(checkpoint, follower);
+        self.publish(follower);
         Ok(())
     }
 
-    #[inline(always)]
-    fn publish(&mut self, checkpoint: Checkpoint, follower: &mut impl Follow) {
-        if self.ir.changed_since(&checkpoint) {
-            self.report.changed = true;
-            follower.follow(self.ir, &checkpoint);
-            if let Some(listener) = &mut self.aids.listener {
-                self.ir.notify(&checkpoint, &mut **listener);
-            }
+    /// Tells all who listen of the pending edits, and keeps them.
+    #[inline(never)]
+    fn publish(&mut self, follower: &mut impl Follow) {
+        let Some(checkpoint) = &self.pending else { return };
+        self.report.changed = true;
+        follower.follow(self.ir, checkpoint);
+        if let Some(listener) = &mut self.aids.listener {
+            self.ir.notify(checkpoint, &mut **listener);
         }
-        self.ir.commit(checkpoint);
+        self.commit_and_erase(std::iter::from_fn(|| follower.pop_dead_leaf()));
+    }
+
+    /// Undoes the pending edits.
+    #[cold]
+    fn undo(&mut self) {
+        self.close();
+        self.pending = Some(self.ir.checkpoint());
+    }
+
+    fn close(&mut self) {
+        if let Some(checkpoint) = self.pending.take() {
+            self.ir.rollback(checkpoint);
+        }
+    }
+}
+
+#[cold]
+fn erase_and_notify(ir: &mut Ir, op: Op, listener: &mut dyn Listener) {
+    let checkpoint = ir.checkpoint();
+    ir.erase_op(op);
+    ir.notify(&checkpoint, listener);
+    ir.commit(checkpoint);
+}
+
+impl Drop for Run<'_, '_> {
+    fn drop(&mut self) {
+        self.close();
     }
 }
 
 /// The slow path: limits, blame and logs.
 impl Run<'_, '_> {
+    /// Clears up after a pattern that declined, for the next one.
     #[cold]
     #[inline(never)]
-    fn inspect(&mut self, turn: Turn, checkpoint: &Checkpoint) -> Result<(), Stopped> {
+    fn decline(&mut self, candidate: &Candidate, name: OpName, reason: &Diagnostic) {
+        self.undo();
+        let pattern = &*self.patterns.patterns()[candidate.index as usize].info.name;
+        tracing::trace!(pattern, op = name.as_str(self.ir), reason = reason.message(), "declined");
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn inspect(&mut self, turn: Turn) -> Result<(), Stopped> {
         let (label, number) = (self.label(turn), self.report.rewrites + 1);
-        if !self.ir.changed_since(checkpoint) {
+        if !self.is_edited() {
             let error = self.error(turn, format!("was not changed by `{label}`, which claimed success"));
             let error = error.with_note("a pattern that makes no edit must return `Err` with its reason");
             return Err(self.stop(StopReason::FalseSuccess { pattern: label }, error));
@@ -329,7 +372,7 @@ impl Run<'_, '_> {
             self.recent.push(turn);
         }
         tracing::debug!(number, pattern = label, op = turn.name.as_str(self.ir), "rewritten");
-        if let Some(log) = &mut self.aids.log {
+        if let (Some(log), Some(checkpoint)) = (&mut self.aids.log, &self.pending) {
             log(&self.transcript.entry(self.ir, checkpoint, &format!("rewrite {number}: {label}")));
         }
         if self.aids.verify_each
@@ -372,9 +415,4 @@ impl Run<'_, '_> {
     fn error(&self, turn: Turn, message: String) -> Diagnostic {
         Diagnostic::new(format!("'{}' op {message}", turn.name.as_str(self.ir))).at(self.ir, turn.location)
     }
-}
-
-#[cold]
-fn trace_decline(pattern: &str, op: &str, reason: &Diagnostic) {
-    tracing::trace!(pattern, op, reason = reason.message(), "declined");
 }

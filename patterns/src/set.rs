@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use unbraid_ir::{Context, Op, Result, TypedOp};
 
-use crate::pattern::Rewrite;
+use crate::pattern::Code;
 use crate::{FrozenPatternSet, Pattern, PatternInfo, RewritePattern, Rewriter, Root};
 
 /// An op interface that supplies patterns for `--canonicalize`. Declare it with `implements` in
@@ -65,18 +65,21 @@ impl PatternSet {
         name: impl Into<Cow<'static, str>>,
         rewrite: impl Fn(&mut Rewriter<'_>, Op) -> Result + Send + Sync + 'static,
     ) -> &mut PatternInfo {
-        self.push(PatternInfo::new(name, root), Arc::new(rewrite))
+        self.push(PatternInfo::new(name, root), Code(Box::new(rewrite)))
     }
 
     /// Adds a pattern that is a struct.
     pub fn add_pattern<P: RewritePattern>(&mut self, pattern: P) -> &mut PatternInfo {
         let mut info = PatternInfo::new(pattern.name(), Root::op::<P::Op>());
         pattern.describe(&mut info);
-        self.push(info, Arc::new(move |rw, op| pattern.match_and_rewrite(rw, P::Op::from_op_unchecked(op))))
+        self.push(
+            info,
+            Code(Box::new(move |rw, op| pattern.match_and_rewrite(rw, P::Op::from_op_unchecked(op)))),
+        )
     }
 
-    fn push(&mut self, info: PatternInfo, rewrite: Arc<Rewrite>) -> &mut PatternInfo {
-        &mut self.patterns.push_mut(Pattern { info, rewrite }).info
+    fn push(&mut self, info: PatternInfo, code: Code) -> &mut PatternInfo {
+        &mut self.patterns.push_mut(Pattern { info, code: Arc::new(code) }).info
     }
 
     /// The patterns, in the order that they were added.

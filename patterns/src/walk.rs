@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use unbraid_ir::driving::OpView;
 use unbraid_ir::{Ir, Op, Result};
 
-use crate::run::{Aids, Run, Stopped, Subject, aid_setters};
+use crate::run::{Aids, Run, Stopped, aid_setters};
 use crate::{FrozenPatternSet, Report};
 
 /// Offers each op to its patterns once, in written order and after the ops inside it.
@@ -32,17 +33,17 @@ impl<'a> WalkDriver<'a> {
         let root = root.into();
         let wanted = |&op: &Op| op != root && !self.patterns.candidates(op.name(ir)).is_empty();
         let ops: Vec<Op> = root.walk_post_order(ir).filter(wanted).collect();
-        let mut run = Run::new(ir, root, self.patterns, &mut self.aids, u64::MAX);
+        let mut run = Run::new(ir, root, self.patterns, &mut self.aids);
         _ = offer_all(&mut run, &ops);
-        run.report
+        run.into_report()
     }
 }
 
 fn offer_all(run: &mut Run<'_, '_>, ops: &[Op]) -> Result<(), Stopped> {
     run.check_input()?;
     for &op in ops {
-        if op.is_live(run.ir) {
-            run.offer(Subject { op, name: op.name(run.ir), location: op.location(run.ir) }, &mut ())?;
+        if let Some(op) = OpView::if_live(run.ir, op) {
+            run.offer(op.into(), &mut ())?;
         }
     }
     Ok(())

@@ -105,9 +105,13 @@ impl Attr {
 
     #[inline(always)]
     pub(crate) fn inline_integer(self) -> Option<(Type, i64)> {
+        self.inline_value().map(|value| (Type::from_id((self.0.get() & !INLINE_TAG) >> VALUE_BITS), value))
+    }
+
+    #[inline(always)]
+    fn inline_value(self) -> Option<i64> {
         let bits = self.0.get();
-        let value = (bits << (32 - VALUE_BITS)) as i32 >> (32 - VALUE_BITS);
-        (bits & INLINE_TAG != 0).then(|| (Type::from_id((bits & !INLINE_TAG) >> VALUE_BITS), value.into()))
+        (bits & INLINE_TAG != 0).then_some(((bits << (32 - VALUE_BITS)) as i32 >> (32 - VALUE_BITS)).into())
     }
 
     /// The attribute of this structure. An integer is wrapped to its type, a dictionary is sorted, and
@@ -279,10 +283,7 @@ impl Attr {
     /// The value of an integer, if it fits.
     #[inline(always)]
     pub fn as_i64(self, cx: &Context) -> Option<i64> {
-        match self.inline_integer() {
-            Some((_, value)) => Some(value),
-            None => self.interned_i64(cx),
-        }
+        self.inline_value().or_else(|| self.interned_i64(cx))
     }
 
     #[inline(never)]

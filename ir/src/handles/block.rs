@@ -33,7 +33,7 @@ impl Block {
     pub fn argument_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
         let arguments = self.data(ir).arguments;
         indexed(0..ir.defined_len(arguments), move |position| {
-            ir.values[ir.defined_at(arguments, position)].ty
+            ir.value_at(ir.defined_at(arguments, position)).ty
         })
     }
 
@@ -65,15 +65,15 @@ impl Block {
     #[inline]
     pub fn successors(self, ir: &Ir) -> impl Items<Block> + use<'_> {
         let run = ir.ops.get(self.data(ir).last).map(|last| ir.successor_run(last)).unwrap_or_default();
-        indexed(run.indices(), |index| Block::at(ir, ir.uses[index].target))
+        indexed(run.indices(), |index| Block::from_link(ir.loose_uses[index].data.target))
     }
 
     /// The edges into it, newest first: each place where it is a successor.
     #[inline]
     pub fn uses(self, ir: &Ir) -> impl Iterator<Item = Use> + Copy + use<'_> {
-        ir.uses_from(self.data(ir).first_use, |index| {
-            let user = ir.uses[index].user;
-            Use { op: Op::at(ir, user), index: (index - ir.successor_run(&ir.ops[user]).start) as usize }
+        ir.uses_from(self.data(ir).first_use, |index, op, data| Use {
+            op,
+            index: (index - ir.successor_run(data).start) as usize,
         })
     }
 

@@ -15,8 +15,8 @@ use std::hash::Hash;
 use std::num::{NonZeroU32, NonZeroU64};
 
 use crate::Ir;
-use crate::storage::pool::NONE;
-use crate::storage::records::{BlockData, OpData, RegionData, ValueData};
+use crate::storage::pool::{NONE, out_of_reach};
+use crate::storage::records::{BlockData, Link, OpData, RegionData, ValueData};
 
 pub use self::items::Items;
 pub use self::op::Folded;
@@ -34,7 +34,7 @@ pub(crate) mod sealed {
 pub trait Handle: Copy + Eq + Hash + sealed::Slot {}
 
 macro_rules! handles {
-    ($($(#[$doc:meta])* $handle:ident in $pool:ident: $data:ident;)*) => {$(
+    ($($(#[$doc:meta])* $handle:ident: $data:ident, |$ir:ident, $index:ident| $find:expr;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
         pub struct $handle(NonZeroU64);
@@ -46,10 +46,20 @@ macro_rules! handles {
                 Self(NonZeroU64::MIN | (u64::from(index) << 32 | u64::from(generation)))
             }
 
+            #[inline(always)]
+            fn find($ir: &Ir, $index: u32) -> Option<&$data> {
+                $find
+            }
+
+            #[inline(always)]
+            pub(crate) fn from_link(link: Link) -> Self {
+                Self::new(link.index, link.generation)
+            }
+
             /// The live record at `index`.
             #[inline(always)]
             pub(crate) fn at(ir: &Ir, index: u32) -> Self {
-                Self::new(index, ir.$pool[index].generation)
+                Self::new(index, Self::find(ir, index).unwrap_or_else(|| out_of_reach()).generation)
             }
 
             /// The live record that a link points at, unless it is `NONE`.
@@ -60,14 +70,14 @@ macro_rules! handles {
 
             #[inline(always)]
             pub(crate) fn if_live(ir: &Ir, index: u32) -> Option<Self> {
-                let generation = ir.$pool.get(index)?.generation;
+                let generation = Self::find(ir, index)?.generation;
                 (generation % 2 == 1).then(|| Self::new(index, generation))
             }
 
             /// The handle that the record at `index` has, or had before it was killed.
             #[inline(always)]
             pub(crate) fn last_at(ir: &Ir, index: u32) -> Option<Self> {
-                Some(Self::new(index, ir.$pool.get(index)?.generation - 1))
+                Some(Self::new(index, Self::find(ir, index)?.generation - 1))
             }
 
             #[inline(always)]
@@ -88,7 +98,7 @@ macro_rules! handles {
 
             #[inline(always)]
             pub(crate) fn data(self, ir: &Ir) -> &$data {
-                match ir.$pool.get(self.index()) {
+                match Self::find(ir, self.index()) {
                     Some(data) if data.generation == self.generation() => data,
                     _ => stale(stringify!($handle), self.index()),
                 }
@@ -97,7 +107,7 @@ macro_rules! handles {
             /// Whether it still exists in `ir`. Everything else panics if it does not.
             #[inline(always)]
             pub fn is_live(self, ir: &Ir) -> bool {
-                ir.$pool.get(self.index()).is_some_and(|data| data.generation == self.generation())
+                Self::find(ir, self.index()).is_some_and(|data| data.generation == self.generation())
             }
         }
 
@@ -121,13 +131,13 @@ macro_rules! handles {
 handles! {
     /// An operation of any kind. [`Op::cast`] gives a typed handle with named accessors.
     #[doc(alias = "Operation")]
-    Op in ops: OpData;
+    Op: OpData, |ir, index| ir.ops.get(index);
     /// An SSA value: the result of an op, or the argument of a block.
-    Value in values: ValueData;
+    Value: ValueData, |ir, index| ir.find_value(index);
     /// A list of ops, with arguments.
-    Block in blocks: BlockData;
+    Block: BlockData, |ir, index| ir.blocks.get(index);
     /// A list of blocks, held by an op.
-    Region in regions: RegionData;
+    Region: RegionData, |ir, index| ir.regions.get(index);
 }
 
 #[cold]

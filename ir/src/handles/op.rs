@@ -5,7 +5,7 @@ use std::any::Any;
 use super::checked;
 use super::items::{Items, indexed, linked};
 use crate::definition::{OpDef, UNKNOWN_NAME_SLOT};
-use crate::storage::records::OpData;
+use crate::storage::records::{Defined, OpData};
 use crate::{Attr, Block, Diagnostic, Ir, Location, Op, OpName, Region, Traits, Type, TypedOp, Value};
 
 /// What a fold hook found. A hook that finds nothing returns `None`.
@@ -110,26 +110,38 @@ impl Op {
     /// The number of operands.
     #[inline(always)]
     pub fn operand_count(self, ir: &Ir) -> usize {
-        self.data(ir).operands.len as usize
+        self.data(ir).operand_count() as usize
     }
 
     /// The operand at `index`.
     #[inline(always)]
     pub fn operand(self, ir: &Ir, index: usize) -> Value {
-        let run = self.data(ir).operands;
-        Value::at(ir, ir.uses[run.start + checked("operand", index, run.len)].target)
+        let data = self.data(ir);
+        if data.operands.is_housed() && index < data.operands.0 as usize {
+            return ir.operand_of(data, index as u32);
+        }
+        std::hint::cold_path();
+        ir.operand_of(data, checked("operand", index, data.operand_count()))
     }
 
     /// Its operands.
     #[inline(always)]
     pub fn operands(self, ir: &Ir) -> impl Items<Value> + use<'_> {
-        indexed(self.data(ir).operands.indices(), |index| Value::at(ir, ir.uses[index].target))
+        let data = self.data(ir);
+        indexed(0..data.operand_count(), move |at| ir.operand_of(data, at))
     }
 
     /// The types of its operands.
     #[inline(always)]
     pub fn operand_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
-        indexed(self.data(ir).operands.indices(), |index| ir.values[ir.uses[index].target].ty)
+        let data = self.data(ir);
+        indexed(0..data.operand_count(), move |at| ir.value_at(ir.operand_of(data, at).index()).ty)
+    }
+
+    /// The value in its record, which was born with the same generation.
+    #[inline(always)]
+    fn housed_value(self) -> Value {
+        Value::new(self.index(), self.generation())
     }
 
     /// The number of results.
@@ -142,6 +154,9 @@ impl Op {
     #[inline(always)]
     pub fn result_at(self, ir: &Ir, index: usize) -> Value {
         let results = self.data(ir).results;
+        if index == 0 && results == Defined(self.index()) {
+            return self.housed_value();
+        }
         Value::at(ir, ir.defined_at(results, checked("result", index, ir.defined_len(results))))
     }
 
@@ -162,26 +177,28 @@ impl Op {
     #[inline(always)]
     pub fn result_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
         let results = self.data(ir).results;
-        indexed(0..ir.defined_len(results), move |position| ir.values[ir.defined_at(results, position)].ty)
+        indexed(0..ir.defined_len(results), move |position| ir.value_at(ir.defined_at(results, position)).ty)
     }
 
     /// Whether any of its results is used.
     #[inline(always)]
     pub fn is_used(self, ir: &Ir) -> bool {
-        ir.is_any_used(self.data(ir).results)
+        ir.is_result_used(self.index(), self.data(ir))
     }
 
     /// The successor at `index`.
     #[inline]
     pub fn successor(self, ir: &Ir, index: usize) -> Block {
         let run = ir.successor_run(self.data(ir));
-        Block::at(ir, ir.uses[run.start + checked("successor", index, run.len)].target)
+        Block::from_link(ir.loose_uses[run.start + checked("successor", index, run.len)].data.target)
     }
 
     /// The blocks that it may branch to.
     #[inline(always)]
     pub fn successors(self, ir: &Ir) -> impl Items<Block> + use<'_> {
-        indexed(ir.successor_run(self.data(ir)).indices(), |index| Block::at(ir, ir.uses[index].target))
+        indexed(ir.successor_run(self.data(ir)).indices(), |index| {
+            Block::from_link(ir.loose_uses[index].data.target)
+        })
     }
 
     /// The region at `index`.
@@ -247,7 +264,7 @@ impl Op {
     /// The block that holds it. A top-level op has none.
     #[inline(always)]
     pub fn block(self, ir: &Ir) -> Option<Block> {
-        Block::link(ir, self.data(ir).block)
+        self.data(ir).block
     }
 
     /// The region that holds it.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::items::linked;
 use crate::storage::pool::NONE;
-use crate::storage::records::{ARGUMENT, List};
+use crate::storage::records::{ARGUMENT, Defined, OpData};
 use crate::{Attr, Block, Ir, Location, Op, Traits, Type, TypedOp, Value};
 
 /// An owned list of values, which borrows nothing and allocates only past four.
@@ -32,24 +32,50 @@ pub struct Use {
 }
 
 impl Ir {
-    #[cold]
-    #[inline(never)]
-    fn first_listed_slot(&self, list: List) -> Option<Attr> {
-        Attr::from_bits(self.words[list.at(0)])
-    }
-
-    /// What `item` gives for each use record from `first` on.
-    #[inline]
+    /// What `item` gives for each use from `first` on, given its index, its op and that op's record.
+    #[inline(always)]
     pub(super) fn uses_from<T>(
         &self,
         first: u32,
-        item: impl Fn(u32) -> T + Copy,
+        item: impl Fn(u32, Op, &OpData) -> T + Copy,
     ) -> impl Iterator<Item = T> + Copy {
-        linked(first, move |index| (item(index), self.uses[index].next))
+        linked(
+            first,
+            #[inline(always)]
+            move |index| {
+                let (place, user, data) = self.use_and_user(index);
+                (item(index, Op::new(user, data.generation), data), place.next)
+            },
+        )
     }
 }
 
 impl Value {
+    /// The record that it lies in, if it is that op's only result.
+    #[inline(always)]
+    pub(crate) fn house(self, ir: &Ir) -> Option<&OpData> {
+        let is_its_own =
+            |op: &&OpData| op.value.generation == self.generation() && op.results == Defined(self.index());
+        ir.ops.get(self.index()).filter(is_its_own)
+    }
+
+    /// The op whose result it is, with its record.
+    #[inline(always)]
+    pub(crate) fn definer(self, ir: &Ir) -> Option<(Op, &OpData)> {
+        if let Some(house) = self.house(ir) {
+            return Some((Op::new(self.index(), self.generation()), house));
+        }
+        let (op, data) = self.other_definer(ir)?;
+        Some((Op::new(op, data.generation), data))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn other_definer(self, ir: &Ir) -> Option<(u32, &OpData)> {
+        let data = self.data(ir);
+        (data.position & ARGUMENT == 0 && data.owner != NONE).then(|| (data.owner, &ir.ops[data.owner]))
+    }
+
     /// Its type.
     #[inline(always)]
     pub fn ty(self, ir: &Ir) -> Type {
@@ -77,28 +103,33 @@ impl Value {
     /// The op whose result it is.
     #[inline(always)]
     pub fn defining_op(self, ir: &Ir) -> Option<Op> {
-        let data = self.data(ir);
-        if data.position & ARGUMENT == 0 { Op::link(ir, data.owner) } else { None }
+        Some(self.definer(ir)?.0)
     }
 
     /// The op whose result it is, if that is a `T`.
     #[inline(always)]
     #[doc(alias = "getDefiningOp")]
     pub fn defined_by<T: TypedOp>(self, ir: &Ir) -> Option<T> {
-        self.defining_op(ir)?.cast(ir)
+        let (op, data) = self.definer(ir)?;
+        std::ptr::eq(data.def, T::op_name().def()).then(|| T::from_op_unchecked(op))
     }
 
     /// Its value, if an op with [`Traits::CONSTANT`] defines it.
     #[inline(always)]
     #[doc(alias = "m_Constant")]
     pub fn constant(self, ir: &Ir) -> Option<Attr> {
-        let data = self.data(ir);
-        let op = ir.ops.get(data.owner).filter(|_| data.position & ARGUMENT == 0)?;
-        match op.properties.list() {
-            _ if !op.def.traits.contains(Traits::CONSTANT) => None,
-            None => op.properties.inline_slot(0),
-            Some(list) => ir.first_listed_slot(list),
+        match self.house(ir) {
+            Some(op) if !op.def.traits.contains(Traits::CONSTANT) => None,
+            Some(op) if op.properties.list().is_none() => op.properties.inline_slot(0),
+            _ => self.other_constant(ir),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn other_constant(self, ir: &Ir) -> Option<Attr> {
+        let (_, op) = self.other_definer(ir).filter(|(_, op)| op.def.traits.contains(Traits::CONSTANT))?;
+        ir.slot_of(op, 0)
     }
 
     /// The block whose argument it is, or that holds its op.
@@ -114,22 +145,22 @@ impl Value {
     /// Where it came from. For a result, that is its op's location.
     #[inline(always)]
     pub fn location(self, ir: &Ir) -> Location {
-        self.defining_op(ir).map_or(self.data(ir).location, |op| op.location(ir))
+        self.definer(ir).map_or_else(|| ir.own_location(self.index()), |(_, op)| op.location)
     }
 
     /// Its uses, newest first.
     #[inline]
     pub fn uses(self, ir: &Ir) -> impl Iterator<Item = Use> + Copy + use<'_> {
-        ir.uses_from(self.data(ir).first_use, |index| {
-            let user = ir.uses[index].user;
-            Use { op: Op::at(ir, user), index: (index - ir.ops[user].operands.start) as usize }
+        ir.uses_from(self.data(ir).first_use, |index, op, data| Use {
+            op,
+            index: (index - data.operand_run(op.index()).start) as usize,
         })
     }
 
     /// The op of each of its uses.
     #[inline]
     pub fn users(self, ir: &Ir) -> impl Iterator<Item = Op> + Copy + use<'_> {
-        ir.uses_from(self.data(ir).first_use, |index| Op::at(ir, ir.uses[index].user))
+        ir.uses_from(self.data(ir).first_use, |_, op, _| op)
     }
 
     /// Whether it has a use.
@@ -141,6 +172,7 @@ impl Value {
     /// Whether it has exactly one use.
     #[inline(always)]
     pub fn has_one_use(self, ir: &Ir) -> bool {
-        ir.uses.get(self.data(ir).first_use).is_some_and(|first| first.next == NONE)
+        let first = self.data(ir).first_use;
+        first != NONE && ir.use_at(first).next == NONE
     }
 }

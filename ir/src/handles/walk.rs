@@ -120,7 +120,7 @@ impl Ir {
         if data.next != NONE {
             return Ok(data.next);
         }
-        let block = &self.blocks[data.block];
+        let block = &self.blocks[data.block_index()];
         let region = &self.regions[block.region];
         let next = self.first_from_block(block.next);
         next.or_else(|| self.first_from_region(region.op, region.position + 1)).ok_or(region.op)

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::pool::{RUN_CLASSES, Share, out_of_reach};
-use super::records::{BlockData, List, OpData, RegionData, Run, ValueData};
+use super::records::{BlockData, List, LooseValue, OpData, RegionData, Run, VACATED};
 use super::{Ir, REUSE_BITS};
 use crate::Attr;
 
@@ -28,10 +28,10 @@ pub(super) type SymbolIndex = FxHashMap<(u32, Attr), SmallVec<[u32; 1]>>;
 #[derive(Default)]
 pub(super) struct Arena {
     pub(super) ops: Share<1>,
-    pub(super) values: Share<1>,
+    pub(super) loose_values: Share<1>,
     pub(super) blocks: Share<1>,
     pub(super) regions: Share<1>,
-    pub(super) uses: Share<RUN_CLASSES>,
+    pub(super) loose_uses: Share<RUN_CLASSES>,
     pub(super) words: Share<RUN_CLASSES>,
     pub(super) symbols: SymbolIndex,
 }
@@ -67,19 +67,19 @@ impl Arenas {
 
 /// Allocation and release of one kind of record with a generation.
 macro_rules! slots {
-    ($($pool:ident of $data:ty: $allocate:ident, $free:ident;)*) => {$(
+    ($($pool:ident of $data:ty, aged by $($generation:ident).+: $allocate:ident, $free:ident;)*) => {$(
         /// Takes a slot and makes its generation live. The caller fills in the other fields.
         #[inline(always)]
         pub(super) fn $allocate(&mut self, arena: u32) -> (u32, &mut $data) {
             let (index, slot) = self.$pool.take(&mut self.arenas.get_mut(arena).$pool, arena);
-            slot.generation += 1;
+            slot.$($generation).+ += 1;
             (index, slot)
         }
 
         /// Recycles a dead slot, unless its generations have run out.
         #[inline(always)]
         pub(super) fn $free(&mut self, index: u32) {
-            if !(self.$pool[index].generation + 2).is_multiple_of(1 << REUSE_BITS) {
+            if !(self.$pool[index].$($generation).+ + 2).is_multiple_of(1 << REUSE_BITS) {
                 let arena = self.arenas.get_mut(self.$pool.arena_of(index));
                 self.$pool.release(&mut arena.$pool, index, 1);
             }
@@ -89,10 +89,27 @@ macro_rules! slots {
 
 impl Ir {
     slots! {
-        ops of OpData: allocate_op, free_op;
-        values of ValueData: allocate_value, free_value;
-        blocks of BlockData: allocate_block, free_block;
-        regions of RegionData: allocate_region, free_region;
+        ops of OpData, aged by generation: allocate_op, free_house;
+        loose_values of LooseValue, aged by data.generation: allocate_loose_value, free_loose_value;
+        blocks of BlockData, aged by generation: allocate_block, free_block;
+        regions of RegionData, aged by generation: allocate_region, free_region;
+    }
+
+    /// Gives up a dead op's part of its record.
+    #[inline(always)]
+    pub(super) fn free_op(&mut self, index: u32) {
+        let house = &mut self.ops[index];
+        if house.value.position == VACATED { self.free_house(index) } else { house.prev = VACATED }
+    }
+
+    /// Gives up the record of a dead value.
+    #[inline(always)]
+    pub(super) fn free_value(&mut self, index: u32) {
+        match self.ops.get_mut(index) {
+            Some(house) if house.prev != VACATED => house.value.position = VACATED,
+            Some(_) => self.free_house(index),
+            None => self.free_loose_value(index),
+        }
     }
 
     /// The arena for an op that has no block.
@@ -115,20 +132,22 @@ impl Ir {
         arenas.all.len() as u32 - 1
     }
 
+    /// Loose uses, which the caller fills in.
     #[inline(always)]
     pub(super) fn allocate_run(&mut self, arena: u32, len: usize) -> Run {
         if len == 0 {
             return Run::default();
         }
         let len = checked_len(len);
-        Run { start: self.uses.allocate(&mut self.arenas.get_mut(arena).uses, arena, len), len }
+        Run { start: self.loose_uses.allocate(&mut self.arenas.get_mut(arena).loose_uses, arena, len), len }
     }
 
+    /// Recycles uses that `op` made.
     #[inline(always)]
-    pub(super) fn free_run(&mut self, run: Run) {
-        if run.len != 0 {
-            let arena = self.arenas.get_mut(self.uses.arena_of(run.start));
-            self.uses.release(&mut arena.uses, run.start, run.len);
+    pub(super) fn free_run(&mut self, op: u32, run: Run) {
+        if !run.is_housed_in(op) && run.len != 0 {
+            let arena = self.arenas.get_mut(self.loose_uses.arena_of(run.start));
+            self.loose_uses.release(&mut arena.loose_uses, run.start, run.len);
         }
     }
 

@@ -1,16 +1,52 @@
 //! Reads the journal as a list of [`Change`]s.
 //!
-//! All of this is inlined into the reader, and hardly a lookup can panic, so those for the changes that
-//! a reader ignores are optimized away.
+//! The entries that nearly every rewrite makes are inlined into the reader. Each finds a housed record before it
+//! names it, so that the reader's own lookups of that record fold away.
 
 use super::journal::Entry;
-use super::records::Run;
+use super::records::{HOUSED_USES, Run};
 use super::{Edge, Ir};
-use crate::{Block, Change, Op, Value};
+use crate::{Block, Change, Op, OpName, Value};
 
 impl Ir {
     #[inline(always)]
-    pub(super) fn describe(&self, entry: Entry, visit: &mut impl FnMut(Change)) {
+    pub(super) fn describe(&self, entry: &Entry, visit: &mut impl FnMut(Change)) {
+        match *entry {
+            Entry::UseMoved { index, .. } if let Some(user) = self.ops.get(index / HOUSED_USES) => {
+                if user.generation % 2 == 1 {
+                    visit(Change::OpModified(Op::new(index / HOUSED_USES, user.generation)));
+                }
+            }
+            Entry::PlainOpErased { op, replacement } => self.describe_plain_erasure(op, replacement, visit),
+            Entry::OpCreated(op) => {
+                if let Some(op) = Op::if_live(self, op) {
+                    visit(Change::OpInserted(op));
+                }
+            }
+            _ => self.describe_other(*entry, visit),
+        }
+    }
+
+    #[inline(always)]
+    fn describe_plain_erasure(&self, op: u32, replacement: u32, visit: &mut impl FnMut(Change)) {
+        let data = &self.ops[op];
+        let born = data.generation - 1;
+        if let Some(to) = Value::if_live(self, replacement) {
+            visit(Change::ValueReplaced { from: Value::new(op, born), to });
+        }
+        visit(Change::OpErased(Op::new(op, born), OpName::new(data.def)));
+        for place in data.uses.iter().take(data.operands.0 as usize) {
+            match self.ops.get(place.target.index) {
+                Some(house) if house.value.generation == place.target.generation | 1 => {
+                    visit(Change::UseDropped(Value::from_link(place.target)));
+                }
+                _ => self.describe_dropped(Edge::Operand, place.target.index, visit),
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn describe_other(&self, entry: Entry, visit: &mut impl FnMut(Change)) {
         let op = |index| Op::if_live(self, index);
         let block = |index| Block::if_live(self, index);
         let value = |index| Value::if_live(self, index);
@@ -23,12 +59,11 @@ impl Ir {
             };
         }
         match entry {
-            Entry::OpCreated(index) => tell!(op(index), Change::OpInserted),
             Entry::OpMoved { op: index, .. } => tell!(op(index), Change::OpMoved),
             Entry::OpErased(index) => {
                 let data = &self.ops[index];
                 tell!(Op::last_at(self, index), |op| Change::OpErased(op, self.name_of(data)));
-                self.describe_dropped_run(Edge::Operand, data.operands, visit);
+                self.describe_dropped_run(Edge::Operand, data.operand_run(index), visit);
                 self.describe_dropped_run(Edge::Successor, self.successor_run(data), visit);
             }
             Entry::OpRenamed { op: index, .. }
@@ -37,11 +72,11 @@ impl Ir {
             | Entry::AttributesSet { op: index, .. }
             | Entry::ResultsSet { op: index, .. } => tell!(op(index), Change::OpModified),
             Entry::UseSet { edge, index, target, .. } => {
-                tell!(self.uses.get(index).and_then(|place| op(place.user)), Change::OpModified);
+                tell!(self.live_user(index), Change::OpModified);
                 self.describe_dropped(edge, target, visit);
             }
             Entry::UseMoved { index, .. } => {
-                tell!(self.uses.get(index).and_then(|place| op(place.user)), Change::OpModified);
+                tell!(self.live_user(index), Change::OpModified);
             }
             Entry::UsesSet { edge, op: index, run } => {
                 tell!(op(index), Change::OpModified);
@@ -65,6 +100,7 @@ impl Ir {
                     tell!(op(self.regions[region].op), Change::OpModified);
                 }
             }
+            Entry::OpCreated(_) | Entry::PlainOpErased { .. } => unreachable!("`describe` takes these"),
             Entry::ExtraAdded(_)
             | Entry::ValueCreated(_)
             | Entry::ValueErased(_)
@@ -74,15 +110,19 @@ impl Ir {
     }
 
     #[inline(always)]
-    fn describe_dropped_run(&self, edge: Edge, run: Run, visit: &mut impl FnMut(Change)) {
-        for index in run.indices() {
-            if let Some(place) = self.uses.get(index) {
-                self.describe_dropped(edge, place.target, visit);
-            }
-        }
+    fn live_user(&self, index: u32) -> Option<Op> {
+        let (_, user, data) = self.use_and_user(index);
+        (data.generation % 2 == 1).then(|| Op::new(user, data.generation))
     }
 
     #[inline(always)]
+    fn describe_dropped_run(&self, edge: Edge, run: Run, visit: &mut impl FnMut(Change)) {
+        for index in run.indices() {
+            self.describe_dropped(edge, self.use_at(index).target.index, visit);
+        }
+    }
+
+    #[inline(never)]
     fn describe_dropped(&self, edge: Edge, target: u32, visit: &mut impl FnMut(Change)) {
         if edge == Edge::Operand {
             if let Some(value) = Value::if_live(self, target) {

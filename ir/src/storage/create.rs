@@ -3,7 +3,8 @@
 use super::journal::Entry;
 use super::pool::NONE;
 use super::records::{
-    ARGUMENT, BlockData, Defined, List, OpData, Properties, RegionData, Run, ValueData, extra,
+    ARGUMENT, BlockData, Defined, HOUSED_USES, List, LooseUse, LooseValue, Properties, RegionData, Run,
+    VACATED, ValueData, extra,
 };
 use super::{Edge, Ir, MAX_SLOTS};
 use crate::definition::{OpDef, UNKNOWN_NAME_SLOT};
@@ -24,7 +25,9 @@ impl Ir {
     pub(crate) fn insert_op(&mut self, state: &OpState<'_>, location: Location, block: u32, prev: u32) -> Op {
         let place = Place { block, prev, location };
         match (state.result_types, Properties::inline(state.name, state.properties)) {
-            (&[ty], Some(properties)) if !state.needs_extra() => {
+            (&[ty], Some(properties))
+                if !state.needs_extra() && state.operands.len() <= HOUSED_USES as usize =>
+            {
                 self.insert_plain_op(state.name.def(), state.operands, ty, properties, &place)
             }
             _ => self.insert_any_op(state, &place),
@@ -79,14 +82,26 @@ impl Ir {
         &Place { block, prev, location }: &Place,
         rest: impl FnOnce(&mut Self, u32) -> (Properties, List),
     ) -> Op {
-        let (op, &mut OpData { generation, .. }) = self.allocate_op(arena);
-        let results = self.define_values(arena, op, 0, results.iter().map(|&ty| (ty, location)));
-        let operands = self.link_new_run(Edge::Operand, arena, op, operands.iter().map(|v| v.index()));
+        let (op, data) = self.allocate_op(arena);
+        let generation = data.generation;
+        data.value = match results.first() {
+            Some(&ty) => ValueData::unused(generation, ty, op, 0),
+            None => ValueData { position: VACATED, ..data.value },
+        };
+        let results = match results {
+            [] => Defined::EMPTY,
+            [_] => Defined(op),
+            _ => self.define_results(arena, op, results, location),
+        };
+        let operands = self.link_operands(arena, op, operands);
         let (properties, extra) = rest(self, op);
         let next = if block == NONE { NONE } else { self.splice_op_in(op, block, prev) };
-        let data =
-            OpData { def, generation, block, prev, next, operands, results, properties, extra, location };
-        self.ops[op] = data;
+        let block = Block::link(self, block);
+        let data = &mut self.ops[op];
+        data.set_operand_run(op, operands);
+        (data.def, data.results, *data.mark.get_mut()) = (def, results, 0);
+        (data.properties, data.extra, data.location) = (properties, extra, location);
+        (data.block, data.prev, data.next) = (block, prev, next);
         if data.may_define_symbol() {
             self.index_symbol(op);
         }
@@ -158,6 +173,21 @@ impl Ir {
         }
     }
 
+    /// The operands of the new `op`, housed if they fit.
+    #[inline(always)]
+    fn link_operands(&mut self, arena: u32, op: u32, values: &[Value]) -> Run {
+        if values.len() > HOUSED_USES as usize {
+            return self.link_new_run(Edge::Operand, arena, op, values.iter().map(|value| value.index()));
+        }
+        let run = Run::housed_in(op, values.len() as u32);
+        for (position, value) in (0..).zip(values) {
+            self.ops[op].uses[position as usize] =
+                self.splice_use_in(Edge::Operand, run.start + position, value.index(), NONE);
+        }
+        run
+    }
+
+    /// Loose uses of `targets` by `user`.
     #[inline(always)]
     pub(super) fn link_new_run(
         &mut self,
@@ -168,7 +198,7 @@ impl Ir {
     ) -> Run {
         let run = self.allocate_run(arena, targets.len());
         for (index, target) in (run.start..).zip(targets) {
-            self.link_use(edge, index, user, target, NONE);
+            self.loose_uses[index] = LooseUse { data: self.splice_use_in(edge, index, target, NONE), user };
         }
         run
     }
@@ -181,27 +211,36 @@ impl Ir {
         position: u32,
         (ty, location): (Type, Location),
     ) -> Value {
-        let (value, data) = self.allocate_value(arena);
-        *data = ValueData { generation: data.generation, ty, first_use: NONE, owner, position, location };
-        Value::new(value, data.generation)
+        let (value, slot) = self.allocate_loose_value(arena);
+        *slot = LooseValue { data: ValueData::unused(slot.data.generation, ty, owner, position), location };
+        Value::new(value, slot.data.generation)
+    }
+
+    /// The results of a new op that has several. It houses the first.
+    #[inline(always)]
+    fn define_results(&mut self, arena: u32, op: u32, types: &[Type], location: Location) -> Defined {
+        let list = self.allocate_list(arena, types.len());
+        self.words[list.at(0)] = op;
+        for (position, &ty) in (1..).zip(&types[1..]) {
+            self.words[list.at(position)] = self.new_value(arena, op, position, (ty, location)).index();
+        }
+        Defined::many(list)
     }
 
     #[inline(always)]
-    fn define_values(
+    fn define_arguments(
         &mut self,
         arena: u32,
-        owner: u32,
-        kind: u32,
+        block: u32,
         mut values: impl ExactSizeIterator<Item = (Type, Location)>,
     ) -> Defined {
         if values.len() <= 1 {
-            return values
-                .next()
-                .map_or(Defined::EMPTY, |only| Defined(self.new_value(arena, owner, kind, only).index()));
+            let only = values.next().map(|only| self.new_value(arena, block, ARGUMENT, only));
+            return only.map_or(Defined::EMPTY, |only| Defined(only.index()));
         }
         let list = self.allocate_list(arena, values.len());
         for (position, value) in (0..).zip(values) {
-            self.words[list.at(position)] = self.new_value(arena, owner, position | kind, value).index();
+            self.words[list.at(position)] = self.new_value(arena, block, position | ARGUMENT, value).index();
         }
         Defined::many(list)
     }
@@ -230,7 +269,7 @@ impl Ir {
         arguments: impl ExactSizeIterator<Item = (Type, Location)>,
     ) -> Block {
         let (block, &mut BlockData { generation, .. }) = self.allocate_block(arena);
-        let arguments = self.define_values(arena, block, ARGUMENT, arguments);
+        let arguments = self.define_arguments(arena, block, arguments);
         self.blocks[block] = BlockData {
             generation,
             region,

@@ -18,43 +18,55 @@ impl Ir {
     #[inline(never)]
     pub(crate) fn remove_op(&mut self, op: Op) {
         let data = op.data(self);
-        if data.is_plain() && !self.is_any_used(data.results) {
-            self.remove_empty_op(op.index());
+        if data.is_plain(op.index()) && data.value.first_use == NONE {
+            self.remove_plain_op(op.index(), NONE);
         } else {
             self.remove_any_op(op);
         }
     }
 
-    /// Replaces the one result of a [plain](OpData::is_plain) op with another `value`, and erases the op.
+    /// Replaces the result of a [plain](OpData::is_plain) op with another `value`, and erases the op.
     /// For anything else it does nothing, and returns false.
     #[inline(never)]
     pub(crate) fn replace_plain_op(&mut self, op: Op, value: Value, cursor: Option<&mut Cursor>) -> bool {
         let (data, to) = (op.data(self), value.checked_index(self));
-        let from = data.results.0;
-        if !data.is_plain() || from == NONE || from == to {
+        if !data.is_plain(op.index()) || op.index() == to {
             return false;
         }
         if let Some(cursor) = cursor {
             cursor.let_go_of(self, op);
         }
-        self.move_uses(from, to);
-        self.remove_empty_op(op.index());
+        self.move_uses(op.index(), to);
+        self.remove_plain_op(op.index(), to);
         true
+    }
+
+    /// What [`Self::remove_any_op`] comes to for a plain op that is unused.
+    #[inline(always)]
+    fn remove_plain_op(&mut self, op: u32, replacement: u32) {
+        let data = &mut self.ops[op];
+        data.generation += 1;
+        data.value.generation += 1;
+        let OpData { block, prev, next, operands, uses: [first, _], .. } = *data;
+        if let Some(block) = block {
+            self.splice_op_out(block.index(), prev, next);
+        }
+        if operands.0 > 0 {
+            self.splice_use_out(Edge::Operand, first);
+            if operands.0 > 1 {
+                self.splice_use_out(Edge::Operand, self.ops[op].uses[1]);
+            }
+        }
+        self.record(Entry::PlainOpErased { op, replacement });
     }
 
     #[inline(never)]
     fn remove_any_op(&mut self, op: Op) {
-        let data = op.data(self);
-        if self.region_count(data) != 0 || self.is_any_used(data.results) {
+        if op.regions(self).len() != 0 || op.is_used(self) {
             self.empty_op(op);
         }
-        self.remove_empty_op(op.index());
-    }
-
-    #[inline(always)]
-    fn remove_empty_op(&mut self, op: u32) {
-        let data = self.kill_op(op);
-        if self.is_recording() { self.record(Entry::OpErased(op)) } else { self.release_slots(op, &data) }
+        self.kill_op(op.index());
+        self.record(Entry::OpErased(op.index()));
     }
 
     /// Erases what is inside `op`, and drops any use that it makes of its own results.
@@ -62,7 +74,7 @@ impl Ir {
     fn empty_op(&mut self, op: Op) {
         let blocks: SmallVec<[Block; 4]> = op.regions(self).flat_map(|region| region.blocks(self)).collect();
         self.remove_blocks(&blocks);
-        if self.is_any_used(op.data(self).results) {
+        if op.is_used(self) {
             if let Some(user) = op.results(self).flat_map(|value| value.users(self)).find(|&user| user != op)
             {
                 let (name, user) = (op.name(self).as_str(self), user.name(self).as_str(self));
@@ -100,7 +112,7 @@ impl Ir {
     }
 
     fn drop_references(&mut self, op: u32) {
-        if self.ops[op].operands.len != 0 {
+        if self.ops[op].operand_count() != 0 {
             self.replace_run(Edge::Operand, op, std::iter::empty());
         }
         if self.successor_run(&self.ops[op]).len != 0 {
@@ -127,7 +139,7 @@ impl Ir {
     /// Erases `value` if nothing defines it and nothing uses it.
     #[inline(always)]
     pub(crate) fn collect_value(&mut self, value: u32) {
-        let data = &mut self.values[value];
+        let data = self.value_mut(value);
         if data.owner == NONE && data.first_use == NONE {
             data.generation += 1;
             self.record(Entry::ValueErased(value));
@@ -135,18 +147,9 @@ impl Ir {
     }
 
     #[inline(always)]
-    pub(crate) fn is_any_used(&self, defined: Defined) -> bool {
-        let is_used = |value| self.values.get(value).is_some_and(|data| data.first_use != NONE);
-        match defined.list() {
-            None => is_used(defined.0),
-            Some(list) => (0..self.list_len(list)).any(|position| is_used(self.words[list.at(position)])),
-        }
-    }
-
-    #[inline(always)]
     fn age_values(&mut self, defined: Defined, step: i32) {
         self.for_each_defined(defined, |ir, _, value| {
-            let generation = &mut ir.values[value].generation;
+            let generation = &mut ir.value_mut(value).generation;
             *generation = generation.wrapping_add_signed(step);
         });
     }
@@ -159,58 +162,57 @@ impl Ir {
         }
     }
 
-    /// Kills an op whose results are unused and whose regions are empty, and returns its record.
+    /// Kills an op whose results are unused and whose regions are empty.
     #[inline(always)]
-    pub(super) fn kill_op(&mut self, op: u32) -> OpData {
-        self.unindex_symbol(op);
-        let data = self.ops[op];
-        self.ops[op].generation += 1;
-        self.age_values(data.results, KILL);
-        if data.block != NONE {
-            self.splice_op_out(data.block, data.prev, data.next);
-        }
-        self.unlink_run(Edge::Operand, data.operands);
-        if data.extra != List::EMPTY {
-            self.unlink_run(Edge::Successor, self.successor_run(&data));
+    pub(super) fn kill_op(&mut self, op: u32) {
+        self.unlink_op(op);
+        let data = &mut self.ops[op];
+        data.generation += 1;
+        let (results, operands, extra) = (data.results, data.operand_run(op), data.extra);
+        self.age_values(results, KILL);
+        self.unlink_run(Edge::Operand, operands);
+        if extra != List::EMPTY {
+            self.unlink_run(Edge::Successor, self.successor_run(&self.ops[op]));
             self.age_regions(op, KILL);
         }
-        data
     }
 
     pub(super) fn revive_op(&mut self, op: u32) {
-        self.ops[op].generation -= 1;
-        let data = self.ops[op];
+        let data = &mut self.ops[op];
+        data.generation -= 1;
+        let (results, operands, block, prev) =
+            (data.results, data.operand_run(op), data.block_index(), data.prev);
         self.age_regions(op, REVIVE);
-        self.relink_run(Edge::Successor, self.successor_run(&data));
-        self.age_values(data.results, REVIVE);
-        self.relink_run(Edge::Operand, data.operands);
-        self.link_op(op, data.block, data.prev);
+        self.relink_run(Edge::Successor, self.successor_run(&self.ops[op]));
+        self.age_values(results, REVIVE);
+        self.relink_run(Edge::Operand, operands);
+        self.link_op(op, block, prev);
+    }
+
+    /// What [`Self::release_op`] comes to for a plain op.
+    #[inline(always)]
+    pub(super) fn release_plain_op(&mut self, op: u32) {
+        let properties = self.ops[op].properties;
+        self.free_house(op);
+        self.free_properties(properties);
     }
 
     #[inline(never)]
     pub(super) fn release_op(&mut self, op: u32) {
-        let data = self.ops[op];
-        self.release_slots(op, &data);
-    }
-
-    #[inline(always)]
-    fn release_slots(&mut self, op: u32, data: &OpData) {
+        let data = &self.ops[op];
+        let (results, operands, properties, extra) =
+            (data.results, data.operand_run(op), data.properties, data.extra);
+        self.free_run(op, operands);
+        self.release_values(results);
+        self.free_properties(properties);
+        if extra != List::EMPTY {
+            self.free_run(op, self.successor_run(&self.ops[op]));
+            for position in 0..self.region_count(&self.ops[op]) {
+                self.free_region(self.region_at(&self.ops[op], position));
+            }
+            self.free_list(extra);
+        }
         self.free_op(op);
-        self.free_run(data.operands);
-        self.release_values(data.results);
-        self.free_properties(data.properties);
-        if data.extra != List::EMPTY {
-            self.release_extra(*data);
-        }
-    }
-
-    #[inline(never)]
-    fn release_extra(&mut self, data: OpData) {
-        self.free_run(self.successor_run(&data));
-        for position in 0..self.region_count(&data) {
-            self.free_region(self.region_at(&data, position));
-        }
-        self.free_list(data.extra);
     }
 
     #[inline(always)]

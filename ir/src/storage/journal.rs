@@ -3,6 +3,8 @@
 //! While a checkpoint is open every edit is recorded, and slots are freed only when the outermost
 //! checkpoint commits. A rollback therefore restores the same handles and the same use order.
 
+use std::num::NonZeroU32;
+
 use super::pool::NONE;
 use super::records::{ARGUMENT, Defined, List, Properties, Run, extra};
 use super::{Edge, Ir};
@@ -14,6 +16,9 @@ use crate::{Attr, Change, Location, Op, Type};
 #[derive(Clone, Copy)]
 #[rustfmt::skip]
 pub(super) enum Entry {
+    /// The op is [plain](super::records::OpData::is_plain). Unless `replacement` is `NONE`, this also stands for
+    /// a `ValueReplaced` of its result.
+    PlainOpErased { op: u32, replacement: u32 },
     OpErased(u32),
     /// `def` indexes [`Journal::defs`].
     OpRenamed { op: u32, def: u32, properties: Properties },
@@ -61,22 +66,24 @@ pub(super) struct Journal {
 #[must_use = "commit it or roll it back"]
 pub struct Checkpoint {
     position: usize,
-    depth: u32,
+    /// How many checkpoints are open, with this one.
+    depth: NonZeroU32,
 }
 
 impl Ir {
     /// Starts recording edits, so that they can be listed and undone.
     #[inline(always)]
     pub fn checkpoint(&mut self) -> Checkpoint {
-        self.journal.open_checkpoints += 1;
-        Checkpoint { position: self.journal.entries.len(), depth: self.journal.open_checkpoints - 1 }
+        let depth = NonZeroU32::MIN.saturating_add(self.journal.open_checkpoints);
+        self.journal.open_checkpoints = depth.get();
+        Checkpoint { position: self.journal.entries.len(), depth }
     }
 
     /// Keeps the edits made since `checkpoint`. An earlier checkpoint can still undo them.
     #[inline(always)]
     pub fn commit(&mut self, checkpoint: Checkpoint) {
         self.close(&checkpoint);
-        if checkpoint.depth == 0 && !self.journal.entries.is_empty() {
+        if !self.journal.entries.is_empty() && !self.is_recording() {
             self.finalize_all();
         }
     }
@@ -103,9 +110,9 @@ impl Ir {
     ///
     /// Only [`Change::OpErased`], [`Change::BlockErased`] and the `from` of [`Change::ValueReplaced`] name
     /// things that no longer exist.
-    #[inline]
+    #[inline(always)]
     pub fn for_each_change(&self, checkpoint: &Checkpoint, mut visit: impl FnMut(Change)) {
-        for &entry in &self.journal.entries[checkpoint.position..] {
+        for entry in &self.journal.entries[checkpoint.position..] {
             self.describe(entry, &mut visit);
         }
     }
@@ -123,10 +130,11 @@ impl Ir {
     fn close(&mut self, checkpoint: &Checkpoint) {
         let journal = &mut self.journal;
         assert!(
-            checkpoint.depth < journal.open_checkpoints && checkpoint.position <= journal.entries.len(),
+            checkpoint.depth.get() <= journal.open_checkpoints
+                && checkpoint.position <= journal.entries.len(),
             "this checkpoint was closed along with an earlier one; close checkpoints newest first"
         );
-        journal.open_checkpoints = checkpoint.depth;
+        journal.open_checkpoints = checkpoint.depth.get() - 1;
     }
 
     #[inline(always)]
@@ -155,22 +163,30 @@ impl Ir {
 
     #[inline(never)]
     fn finalize_all(&mut self) {
-        let mut position = 0;
-        while let Some(&entry) = self.journal.entries.get(position) {
-            self.finalize(entry);
-            position += 1;
+        for position in 0..self.journal.entries.len() {
+            match self.journal.entries[position] {
+                Entry::PlainOpErased { op, .. } => self.release_plain_op(op),
+                Entry::UseMoved { .. } | Entry::OpCreated(_) => {}
+                entry => self.finalize_other(entry),
+            }
         }
         self.journal.entries.clear();
         self.journal.defs.clear();
+    }
+
+    #[inline(never)]
+    fn finalize_other(&mut self, entry: Entry) {
+        self.finalize(entry);
     }
 
     /// Frees what was kept only so that `entry` could be undone.
     #[inline(always)]
     fn finalize(&mut self, entry: Entry) {
         match entry {
+            Entry::PlainOpErased { op, .. } => self.release_plain_op(op),
             Entry::OpErased(op) => self.release_op(op),
             Entry::OpRenamed { properties, .. } => self.free_properties(properties),
-            Entry::UsesSet { run, .. } => self.free_run(run),
+            Entry::UsesSet { op, run, .. } => self.free_run(op, run),
             Entry::ResultsSet { results: defined, .. } | Entry::ArgumentsSet { arguments: defined, .. } => {
                 self.free_defined(defined);
             }
@@ -188,7 +204,7 @@ impl Ir {
                 self.kill_op(op);
                 self.release_op(op);
             }
-            Entry::OpErased(op) => self.revive_op(op),
+            Entry::PlainOpErased { op, .. } | Entry::OpErased(op) => self.revive_op(op),
             Entry::OpMoved { op, block, prev } => {
                 self.unlink_op(op);
                 self.link_op(op, block, prev);
@@ -206,17 +222,17 @@ impl Ir {
                 self.free_list(list);
             }
             Entry::UseSet { edge, index, target, prev } => {
-                let user = self.unlink_use(edge, index).user;
-                self.link_use(edge, index, user, target, prev);
+                self.unlink_use(edge, index);
+                self.link_use(edge, index, target, prev);
             }
             Entry::UseMoved { index, from } => {
-                let user = self.unlink_use(Edge::Operand, index).user;
-                self.link_use(Edge::Operand, index, user, from, NONE);
+                self.unlink_use(Edge::Operand, index);
+                self.link_use(Edge::Operand, index, from, NONE);
             }
             Entry::UsesSet { edge, op, run } => {
                 let newer = self.swap_run(edge, op, run);
                 self.unlink_run(edge, newer);
-                self.free_run(newer);
+                self.free_run(op, newer);
                 self.relink_run(edge, run);
             }
             Entry::ResultsSet { op, results } => {
@@ -229,12 +245,12 @@ impl Ir {
             }
             Entry::ArgumentPushed(block) => self.pop_argument(block),
             Entry::ValueCreated(value) => {
-                self.values[value].generation += 1;
+                self.value_mut(value).generation += 1;
                 self.free_value(value);
             }
-            Entry::ValueErased(value) => self.values[value].generation -= 1,
+            Entry::ValueErased(value) => self.value_mut(value).generation -= 1,
             Entry::ValueReplaced { .. } => {}
-            Entry::TypeSet { value, ty } => self.values[value].ty = ty,
+            Entry::TypeSet { value, ty } => self.value_mut(value).ty = ty,
             Entry::BlockCreated(block) => {
                 self.kill_block(block);
                 self.release_block(block);

@@ -5,8 +5,8 @@
 
 use super::Ir;
 use super::pool::NONE;
-use super::records::{ARGUMENT, BlockData, Defined, OpData, Run, UseData};
-use crate::Attr;
+use super::records::{ARGUMENT, BlockData, Defined, Link, OpData, Run, UseData};
+use crate::{Attr, Block};
 
 /// What a use record points at.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +56,7 @@ impl Ir {
     #[inline(always)]
     pub(super) fn link_op(&mut self, op: u32, block: u32, prev: u32) {
         let next = if block == NONE { NONE } else { self.splice_op_in(op, block, prev) };
+        let block = Block::link(self, block);
         let data = &mut self.ops[op];
         (data.block, data.prev, data.next) = (block, prev, next);
         self.index_symbol(op);
@@ -64,9 +65,9 @@ impl Ir {
     #[inline(always)]
     pub(super) fn unlink_op(&mut self, op: u32) {
         let OpData { block, prev, next, .. } = self.ops[op];
-        if block != NONE {
+        if let Some(block) = block {
             self.unindex_symbol(op);
-            self.splice_op_out(block, prev, next);
+            self.splice_op_out(block.index(), prev, next);
         }
     }
 
@@ -84,35 +85,55 @@ impl Ir {
         }
     }
 
+    /// The generation of a value or a block, and the head of its list of uses.
     #[inline(always)]
-    fn first_use_mut(&mut self, edge: Edge, target: u32) -> &mut u32 {
+    fn target_mut(&mut self, edge: Edge, target: u32) -> (u32, &mut u32) {
         match edge {
-            Edge::Operand => &mut self.values[target].first_use,
-            Edge::Successor => &mut self.blocks[target].first_use,
+            Edge::Operand => {
+                let value = self.value_mut(target);
+                (value.generation, &mut value.first_use)
+            }
+            Edge::Successor => {
+                let block = &mut self.blocks[target];
+                (block.generation, &mut block.first_use)
+            }
         }
     }
 
-    /// Makes `index` a use of `target` by `user`, after the use `prev` or else first.
+    /// Puts the use `index` in the list of `target`, after the use `prev` or else first. Writing the use
+    /// itself, which this returns, is left to the caller.
     #[inline(always)]
-    pub(super) fn link_use(&mut self, edge: Edge, index: u32, user: u32, target: u32, prev: u32) {
-        let link = if prev == NONE { self.first_use_mut(edge, target) } else { &mut self.uses[prev].next };
+    pub(super) fn splice_use_in(&mut self, edge: Edge, index: u32, target: u32, prev: u32) -> UseData {
+        let (generation, first) = self.target_mut(edge, target);
+        let link = if prev == NONE { first } else { &mut self.use_mut(prev).next };
         let next = std::mem::replace(link, index);
         if next != NONE {
-            self.uses[next].prev = index;
+            self.use_mut(next).prev = index;
         }
-        self.uses[index] = UseData { target, user, prev, next };
+        UseData { target: Link { generation, index: target }, prev, next }
+    }
+
+    #[inline(always)]
+    pub(super) fn splice_use_out(&mut self, edge: Edge, UseData { target, prev, next }: UseData) {
+        match prev {
+            NONE => *self.target_mut(edge, target.index).1 = next,
+            prev => self.use_mut(prev).next = next,
+        }
+        if next != NONE {
+            self.use_mut(next).prev = prev;
+        }
+    }
+
+    /// Makes `index` a use of `target`, after the use `prev` or else first.
+    #[inline(always)]
+    pub(super) fn link_use(&mut self, edge: Edge, index: u32, target: u32, prev: u32) {
+        *self.use_mut(index) = self.splice_use_in(edge, index, target, prev);
     }
 
     #[inline(always)]
     pub(super) fn unlink_use(&mut self, edge: Edge, index: u32) -> UseData {
-        let data = self.uses[index];
-        match data.prev {
-            NONE => *self.first_use_mut(edge, data.target) = data.next,
-            prev => self.uses[prev].next = data.next,
-        }
-        if data.next != NONE {
-            self.uses[data.next].prev = data.prev;
-        }
+        let data = *self.use_at(index);
+        self.splice_use_out(edge, data);
         data
     }
 
@@ -126,8 +147,8 @@ impl Ir {
     /// Undoes [`Self::unlink_run`].
     pub(super) fn relink_run(&mut self, edge: Edge, run: Run) {
         for index in run.indices().rev() {
-            let UseData { target, user, prev, .. } = self.uses[index];
-            self.link_use(edge, index, user, target, prev);
+            let UseData { target, prev, .. } = *self.use_at(index);
+            self.link_use(edge, index, target.index, prev);
         }
     }
 
@@ -136,7 +157,7 @@ impl Ir {
     pub(super) fn own_values(&mut self, defined: Defined, owner: u32, kind: u32) {
         debug_assert!(kind == 0 || kind == ARGUMENT);
         self.for_each_defined(defined, |ir, position, value| {
-            let data = &mut ir.values[value];
+            let data = ir.value_mut(value);
             (data.owner, data.position) = (owner, position | kind);
         });
     }
@@ -171,7 +192,7 @@ impl Ir {
 
     #[inline(never)]
     fn update_symbol_index(&mut self, op: u32, present: bool) {
-        let block = self.ops[op].block;
+        let block = self.ops[op].block_index();
         let Some(name) = self.symbol_name_of(&self.ops[op]).filter(|_| block != NONE) else { return };
         let symbols = &mut self.arenas.get_mut(self.blocks.arena_of(block)).symbols;
         let ops = symbols.entry((block, name)).or_default();

@@ -2,6 +2,7 @@
 //!
 //! Everything that changes a record is in this module, and every change goes through the journal.
 
+mod access;
 mod arena;
 mod changes;
 mod create;
@@ -21,7 +22,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use self::arena::Arenas;
 use self::journal::Journal;
 use self::pool::{NONE, Pool};
-use self::records::{BlockData, Defined, List, OpData, RegionData, Run, UseData, ValueData, extra};
+use self::records::{
+    BlockData, Defined, HOUSED_USES, List, LooseUse, LooseValue, OpData, RegionData, Run, extra,
+};
 use crate::{Attr, Context};
 
 pub(crate) use self::links::Edge;
@@ -43,13 +46,15 @@ const MAX_SLOTS: usize = 255;
 pub struct Ir {
     context: Context,
     pub(crate) ops: Pool<OpData, OPS_PER_PAGE>,
-    pub(crate) values: Pool<ValueData, 256>,
-    pub(crate) uses: Pool<UseData, 256>,
+    pub(crate) loose_values: Pool<LooseValue, OPS_PER_PAGE>,
+    pub(crate) loose_uses: Pool<LooseUse, { OPS_PER_PAGE * HOUSED_USES as usize }>,
     pub(crate) blocks: Pool<BlockData, 32>,
     pub(crate) regions: Pool<RegionData, 32>,
     pub(crate) words: Pool<u32, { MAX_SLOTS + 1 }>,
     arenas: Arenas,
     journal: Journal,
+    /// That of the newest [`Marks`](crate::driving::Marks).
+    pub(crate) last_stamp: u32,
 }
 
 impl Ir {
@@ -57,16 +62,18 @@ impl Ir {
     pub fn new(context: &Context) -> Self {
         static CREATED: AtomicU32 = AtomicU32::new(0);
         let epoch = CREATED.fetch_add(1, Ordering::Relaxed) << REUSE_BITS;
+        let ops = Pool::new(epoch);
         Self {
             context: context.clone(),
-            ops: Pool::new(epoch),
-            values: Pool::new(epoch),
-            uses: Pool::new(epoch),
+            loose_values: ops.sibling(),
+            loose_uses: ops.sibling(),
+            ops,
             blocks: Pool::new(epoch),
             regions: Pool::new(epoch),
             words: Pool::new(epoch),
             arenas: Arenas::new(),
             journal: Journal::default(),
+            last_stamp: 0,
         }
     }
 
@@ -79,8 +86,8 @@ impl Ir {
     /// The bytes that hold this IR's records, in use or free. The context is not counted.
     pub fn allocated_bytes(&self) -> usize {
         self.ops.bytes()
-            + self.values.bytes()
-            + self.uses.bytes()
+            + self.loose_values.bytes()
+            + self.loose_uses.bytes()
             + self.blocks.bytes()
             + self.regions.bytes()
             + self.words.bytes()

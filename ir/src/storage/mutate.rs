@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::journal::Entry;
 use super::pool::{NONE, capacity};
-use super::records::{ARGUMENT, Defined, List, Properties, Run, extra};
+use super::records::{ARGUMENT, Defined, Link, List, Properties, Run, UseData, extra};
 use super::{Edge, Ir};
 use crate::definition::OpDef;
 use crate::{Attr, Block, Location, Op, OpName, Type, Value};
@@ -14,10 +14,10 @@ impl Ir {
     /// Points the use record `index` at `target`.
     #[inline(always)]
     pub(crate) fn retarget_use(&mut self, edge: Edge, index: u32, target: u32) {
-        if self.uses[index].target != target {
+        if self.use_at(index).target.index != target {
             let old = self.unlink_use(edge, index);
-            self.link_use(edge, index, old.user, target, NONE);
-            self.record(Entry::UseSet { edge, index, target: old.target, prev: old.prev });
+            self.link_use(edge, index, target, NONE);
+            self.record(Entry::UseSet { edge, index, target: old.target.index, prev: old.prev });
         }
     }
 
@@ -27,8 +27,9 @@ impl Ir {
         if from == to {
             return;
         }
-        if self.values[from].first_use != NONE {
+        if self.value_at(from).first_use != NONE {
             self.move_uses(from, to);
+            self.record(Entry::ValueReplaced { from, to });
         }
         self.collect_value(from);
     }
@@ -36,25 +37,27 @@ impl Ir {
     /// Makes each use of the value `from` one of `to`, which is another. Each goes to the front in its turn.
     #[inline(always)]
     pub(super) fn move_uses(&mut self, from: u32, to: u32) {
-        let mut front = self.values[to].first_use;
-        let mut index = std::mem::replace(&mut self.values[from].first_use, NONE);
+        let mut index = std::mem::replace(&mut self.value_mut(from).first_use, NONE);
+        let value = self.value_at(to);
+        let (target, mut front) = (Link { generation: value.generation, index: to }, value.first_use);
         if front != NONE {
-            self.uses[front].prev = index;
+            self.use_mut(front).prev = index;
         }
         while index != NONE {
-            let place = &mut self.uses[index];
-            (place.target, place.prev, place.next) = (to, place.next, front);
+            let place = self.use_mut(index);
+            *place = UseData { target, prev: place.next, next: front };
             (front, index) = (index, place.prev);
             self.record(Entry::UseMoved { index: front, from });
         }
-        self.values[to].first_use = front;
-        self.record(Entry::ValueReplaced { from, to });
+        self.value_mut(to).first_use = front;
     }
 
     /// As [`Self::retarget_all_uses`], for a result whose op is about to go. Listeners hear of it even if unused.
     #[inline(always)]
     pub(crate) fn replace_result(&mut self, from: Value, to: Value) {
-        self.move_uses(from.index(), to.checked_index(self));
+        let (from, to) = (from.index(), to.checked_index(self));
+        self.move_uses(from, to);
+        self.record(Entry::ValueReplaced { from, to });
     }
 
     #[inline]
@@ -72,7 +75,7 @@ impl Ir {
     #[inline]
     fn set_targets(&mut self, edge: Edge, op: u32, targets: impl ExactSizeIterator<Item = u32>) {
         let data = &self.ops[op];
-        let run = if edge == Edge::Operand { data.operands } else { self.successor_run(data) };
+        let run = if edge == Edge::Operand { data.operand_run(op) } else { self.successor_run(data) };
         if run.len as usize == targets.len() {
             run.indices().zip(targets).for_each(|(index, target)| self.retarget_use(edge, index, target));
         } else {
@@ -95,7 +98,10 @@ impl Ir {
     #[inline]
     pub(super) fn swap_run(&mut self, edge: Edge, op: u32, run: Run) -> Run {
         if edge == Edge::Operand {
-            return std::mem::replace(&mut self.ops[op].operands, run);
+            let data = &mut self.ops[op];
+            let old = data.operand_run(op);
+            data.set_operand_run(op, run);
+            return old;
         }
         let (old, list) = (self.successor_run(&self.ops[op]), self.ops[op].extra);
         self.words[list.at(extra::SUCCESSOR_START)] = run.start;
@@ -196,7 +202,7 @@ impl Ir {
     #[inline]
     pub(crate) fn write_type(&mut self, value: Value, ty: Type) {
         if value.ty(self) != ty {
-            let ty = std::mem::replace(&mut self.values[value.index()].ty, ty);
+            let ty = std::mem::replace(&mut self.value_mut(value.index()).ty, ty);
             self.record(Entry::TypeSet { value: value.index(), ty });
         }
     }
@@ -253,9 +259,9 @@ impl Ir {
         }
         self.own_values(old, NONE, 0);
         for (position, value) in (0..).zip(values) {
-            let data = &mut self.values[value.index()];
+            let data = self.value_mut(value.index());
             if data.owner != NONE {
-                values.iter().for_each(|value| self.values[value.index()].owner = NONE);
+                values.iter().for_each(|value| self.value_mut(value.index()).owner = NONE);
                 self.own_values(old, owner, kind);
                 panic!("a value cannot be defined twice; list each result or argument once");
             }
@@ -291,7 +297,7 @@ impl Ir {
         if let Some(list) = arguments.list().filter(|_| capacity(len + 2) == capacity(len + 1)) {
             self.words[list.0] = len + 1;
             self.words[list.at(len)] = value.index();
-            let data = &mut self.values[value.index()];
+            let data = self.value_mut(value.index());
             (data.owner, data.position) = (block.index(), len | ARGUMENT);
             self.record(Entry::ArgumentPushed(block.index()));
         } else {
@@ -305,18 +311,18 @@ impl Ir {
         if let Some(list) = self.blocks[block].arguments.list() {
             self.words[list.0] -= 1;
             let value = self.words[list.at(self.words[list.0])];
-            self.values[value].owner = NONE;
+            self.value_mut(value).owner = NONE;
         }
     }
 
     /// Moves `op` into `block` after `prev`.
     #[inline]
     pub(crate) fn relocate_op(&mut self, op: u32, block: u32, prev: u32) {
-        let old = self.ops[op];
-        if prev != op && (old.block, old.prev) != (block, prev) {
+        let old = (self.ops[op].block_index(), self.ops[op].prev);
+        if prev != op && old != (block, prev) {
             self.unlink_op(op);
             self.link_op(op, block, prev);
-            self.record(Entry::OpMoved { op, block: old.block, prev: old.prev });
+            self.record(Entry::OpMoved { op, block: old.0, prev: old.1 });
         }
     }
 

@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 /// The index that refers to no record. Page 0 is never allocated.
 pub(crate) const NONE: u32 = 0;
 
-/// Indices leave their top two bits free for tags.
-const MAX_INDEX: u64 = 1 << 30;
+/// With at most 512 records to a page, indices leave their top two bits free for tags.
+const MAX_PAGES: u64 = 1 << 21;
 
 /// The arena of a page that is not here.
 const ELSEWHERE: u32 = u32::MAX;
@@ -23,7 +23,7 @@ const EXACT_SIZES: u32 = 8;
 pub(super) const RUN_CLASSES: usize = EXACT_SIZES as usize + 28;
 
 /// What a pool stores.
-pub(crate) trait Record: Copy {
+pub(crate) trait Record: Sized {
     /// A slot that has never been used, whose link is `NONE`. `epoch` is its first generation, if it has one.
     fn vacant(epoch: u32) -> Self;
 
@@ -36,7 +36,7 @@ pub(crate) struct Pool<T, const N: usize> {
     pages: Vec<Option<Box<[T; N]>>>,
     /// The arena of each page.
     arenas: Vec<u32>,
-    /// Shared with the pools of other threads, so that page numbers stay unique.
+    /// Shared with its [siblings](Self::sibling), here and on other threads, so that page numbers stay unique.
     next_page: Arc<AtomicU32>,
     epoch: u32,
 }
@@ -79,14 +79,19 @@ impl<T: Record, const N: usize> Pool<T, N> {
         Self { pages: Vec::new(), arenas: Vec::new(), next_page: Arc::new(AtomicU32::new(1)), epoch }
     }
 
-    /// A pool with no pages yet, that numbers its records as part of this one.
-    pub(super) fn sibling(&self) -> Self {
-        Self { pages: Vec::new(), arenas: Vec::new(), next_page: self.next_page.clone(), epoch: self.epoch }
+    /// A pool with no pages yet, that takes its page numbers from the same counter.
+    pub(super) fn sibling<U, const M: usize>(&self) -> Pool<U, M> {
+        Pool { pages: Vec::new(), arenas: Vec::new(), next_page: self.next_page.clone(), epoch: self.epoch }
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, index: u32) -> Option<&T> {
         Some(&self.page(index)?[index as usize % N])
+    }
+
+    #[inline(always)]
+    pub(super) fn get_mut(&mut self, index: u32) -> Option<&mut T> {
+        Some(&mut self.pages.get_mut(index as usize / N)?.as_deref_mut()?[index as usize % N])
     }
 
     /// The page that `index` is on.
@@ -164,16 +169,19 @@ impl<T: Record, const N: usize> Pool<T, N> {
     fn allocate_pages<const C: usize>(&mut self, share: &mut Share<C>, arena: u32, size: u32) -> u32 {
         let count = size.div_ceil(N as u32);
         let first = self.next_page.fetch_add(count, Ordering::Relaxed);
-        let end = (u64::from(first) + u64::from(count)) * N as u64;
-        assert!(end <= MAX_INDEX, "the IR has reached its limit of 2^30 records of one kind");
+        assert!(
+            u64::from(first) + u64::from(count) <= MAX_PAGES,
+            "the IR has reached its limit of 2^21 pages"
+        );
         for number in first..first + count {
             // Filled where it lies: `Box::new` would build the page on the stack and copy it.
-            self.install(number, arena, vec![T::vacant(self.epoch); N].try_into().ok());
+            let page: Vec<T> = (0..N).map(|_| T::vacant(self.epoch)).collect();
+            self.install(number, arena, page.try_into().ok());
             share.pages.push(number);
         }
-        let start = first * N as u32;
-        if end as u32 - (start + size) > share.end - share.unused {
-            (share.unused, share.end) = (start + size, end as u32);
+        let (start, end) = (first * N as u32, (first + count) * N as u32);
+        if end - (start + size) > share.end - share.unused {
+            (share.unused, share.end) = (start + size, end);
         }
         start
     }
@@ -194,6 +202,10 @@ impl<T: Record, const N: usize> Pool<T, N> {
         }
     }
 
+    pub(crate) fn records_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.pages.iter_mut().flatten().flat_map(|page| page.iter_mut())
+    }
+
     pub(super) fn bytes(&self) -> usize {
         let tables = size_of_val(self.pages.as_slice()) + size_of_val(self.arenas.as_slice());
         self.pages.iter().flatten().count() * size_of::<[T; N]>() + tables
@@ -212,12 +224,12 @@ impl<T: Record, const N: usize> Index<u32> for Pool<T, N> {
 impl<T: Record, const N: usize> IndexMut<u32> for Pool<T, N> {
     #[inline(always)]
     fn index_mut(&mut self, index: u32) -> &mut T {
-        &mut self.rest_of_page_mut(index)[0]
+        self.get_mut(index).unwrap_or_else(|| out_of_reach())
     }
 }
 
 #[cold]
 #[inline(never)]
-pub(super) fn out_of_reach() -> ! {
+pub(crate) fn out_of_reach() -> ! {
     panic!("a nested pass reached outside the op that it runs on; run it on an enclosing op instead")
 }

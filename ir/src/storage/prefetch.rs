@@ -44,30 +44,38 @@ impl Ir {
     }
 
     fn prefetch_arena(&self, arena: &Arena) {
-        read_share(&self.ops, &arena.ops);
-        read_share(&self.values, &arena.values);
-        read_share(&self.uses, &arena.uses);
+        arena
+            .ops
+            .pages()
+            .iter()
+            .filter_map(|number| self.ops.page(number * OPS_PER_PAGE as u32))
+            .for_each(read_ops);
+        read_share(&self.loose_values, &arena.loose_values);
+        read_share(&self.loose_uses, &arena.loose_uses);
         read_share(&self.blocks, &arena.blocks);
         read_share(&self.words, &arena.words);
     }
 
     fn prefetch_page(&self, ops: &[OpData; OPS_PER_PAGE]) {
-        read_lines(ops);
+        read_ops(ops);
         let sample = || ops.iter().step_by(SAMPLE);
-        read_pages(&self.values, sample().map(|op| op.results.list().map_or(op.results.0, |_| NONE)));
-        read_pages(&self.uses, sample().map(|op| op.operands.start));
-        read_pages(&self.blocks, sample().map(|op| op.block));
+        read_pages(&self.loose_values, sample().map(|op| op.uses[0].target.index));
+        read_pages(
+            &self.loose_uses,
+            sample().map(|op| if op.operands.is_housed() { NONE } else { op.operands.0 }),
+        );
+        read_pages(&self.blocks, sample().map(OpData::block_index));
         let lists = sample().map(|op| op.results.list().or(op.properties.list()).unwrap_or(op.extra).0);
         read_pages(&self.words, lists);
     }
 }
 
-fn read_share<T: Record, const N: usize, const C: usize>(pool: &Pool<T, N>, share: &Share<C>) {
+fn read_share<T: Record + Copy, const N: usize, const C: usize>(pool: &Pool<T, N>, share: &Share<C>) {
     read_pages(pool, share.pages().iter().map(|number| number * N as u32));
 }
 
 /// Reads the page of each of `indices`, once for those that come in a row.
-fn read_pages<T: Record, const N: usize>(pool: &Pool<T, N>, indices: impl Iterator<Item = u32>) {
+fn read_pages<T: Record + Copy, const N: usize>(pool: &Pool<T, N>, indices: impl Iterator<Item = u32>) {
     let mut last = NONE;
     for index in indices.filter(|&index| index != NONE) {
         if std::mem::replace(&mut last, index) as usize / N != index as usize / N {
@@ -76,7 +84,12 @@ fn read_pages<T: Record, const N: usize>(pool: &Pool<T, N>, indices: impl Iterat
     }
 }
 
-fn read_lines<T: Record, const N: usize>(page: &[T; N]) {
+/// An op's record is longer than a line.
+fn read_ops(page: &[OpData; OPS_PER_PAGE]) {
+    std::hint::black_box(page.iter().fold(0, |all, op| all | op.generation | op.operands.0));
+}
+
+fn read_lines<T: Record + Copy, const N: usize>(page: &[T; N]) {
     let lines = page.chunks_exact((CACHE_LINE / size_of::<T>()).max(1));
     std::hint::black_box(lines.fold(0, |all, line| all | *{ line[0] }.link()));
 }

@@ -1,11 +1,24 @@
-//! The records that the IR is made of. Links between them are bare indices.
+//! The records that the IR is made of. Most links between them are bare indices.
 //!
 //! A generation is odd while its record is live. Erasing and reusing a slot each add one, so a
 //! handle matches only the record that it was made for.
 
+use std::sync::atomic::AtomicU32;
+
 use super::pool::{NONE, Record};
 use crate::definition::{OpDef, UNKNOWN_OP};
-use crate::{Attr, Location, OpName, Traits, Type};
+use crate::{Attr, Block, Location, OpName, Traits, Type};
+
+/// An op with up to this many operands has their uses in its own record.
+pub(crate) const HOUSED_USES: u32 = 2;
+
+/// A link with the generation of its target, laid out as a handle is, so that reading it takes no lookup.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(C)]
+pub(crate) struct Link {
+    pub(crate) generation: u32,
+    pub(crate) index: u32,
+}
 
 /// Consecutive use records.
 #[derive(Clone, Copy, Default)]
@@ -15,9 +28,31 @@ pub(crate) struct Run {
 }
 
 impl Run {
+    /// The first `len` uses in the record of `op`.
+    #[inline(always)]
+    pub(crate) fn housed_in(op: u32, len: u32) -> Self {
+        Self { start: op * HOUSED_USES, len }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_housed_in(self, op: u32) -> bool {
+        self.start == op * HOUSED_USES
+    }
+
     #[inline]
     pub(crate) fn indices(self) -> std::ops::Range<u32> {
         self.start..self.start + self.len
+    }
+}
+
+/// An op's operands: how many it houses, or else where their loose uses start.
+#[derive(Clone, Copy)]
+pub(crate) struct Operands(pub(crate) u32);
+
+impl Operands {
+    #[inline(always)]
+    pub(crate) fn is_housed(self) -> bool {
+        self.0 <= HOUSED_USES
     }
 }
 
@@ -107,25 +142,66 @@ pub(crate) mod extra {
     pub(crate) const REGIONS: u32 = 3;
 }
 
-#[derive(Clone, Copy)]
+/// An op, and room for its first result and two operands.
+///
+/// The value can outlive the op, or die before it. The slot is recycled when both are [`VACATED`].
+#[repr(C)]
 pub(crate) struct OpData {
     pub(crate) def: &'static OpDef,
     pub(crate) generation: u32,
-    pub(crate) block: u32,
-    pub(crate) prev: u32,
-    pub(crate) next: u32,
-    pub(crate) operands: Run,
     pub(crate) results: Defined,
+    pub(crate) value: ValueData,
     pub(crate) properties: Properties,
     pub(crate) extra: List,
+    pub(crate) prev: u32,
+    pub(crate) next: u32,
     pub(crate) location: Location,
+    pub(crate) block: Option<Block>,
+    /// See [`Marks`](crate::driving::Marks).
+    pub(crate) mark: AtomicU32,
+    pub(crate) operands: Operands,
+    pub(crate) uses: [UseData; HOUSED_USES as usize],
 }
 
+/// In the `prev` of an op or the `position` of the value that it houses: that part of the record is free.
+pub(crate) const VACATED: u32 = u32::MAX;
+
 impl OpData {
-    /// Whether it is like most ops: at most one result, and no attributes, successors, regions or symbol.
     #[inline(always)]
-    pub(crate) fn is_plain(&self) -> bool {
-        self.extra == List::EMPTY && self.results.list().is_none() && !self.may_define_symbol()
+    pub(crate) fn block_index(&self) -> u32 {
+        self.block.map_or(NONE, Block::index)
+    }
+
+    #[inline(always)]
+    pub(crate) fn operand_count(&self) -> u32 {
+        if self.operands.is_housed() { self.operands.0 } else { self.uses[0].next }
+    }
+
+    /// The uses that the op `index` makes of its operands.
+    #[inline(always)]
+    pub(crate) fn operand_run(&self, index: u32) -> Run {
+        let start = if self.operands.is_housed() { index * HOUSED_USES } else { self.operands.0 };
+        Run { start, len: self.operand_count() }
+    }
+
+    /// The number of loose operands is kept in a housed use, in a link that undoing has no need of.
+    #[inline(always)]
+    pub(crate) fn set_operand_run(&mut self, index: u32, run: Run) {
+        if run.len == 0 || run.is_housed_in(index) {
+            self.operands = Operands(run.len);
+        } else {
+            (self.operands, self.uses[0].next) = (Operands(run.start), run.len);
+        }
+    }
+
+    /// Whether the op `index` is like most: one result, housed as its operands are, and no attributes,
+    /// successors, regions or symbol.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self, index: u32) -> bool {
+        self.results == Defined(index)
+            && self.operands.is_housed()
+            && self.extra == List::EMPTY
+            && !self.may_define_symbol()
     }
 
     #[inline(always)]
@@ -142,18 +218,37 @@ pub(crate) struct ValueData {
     /// An op, a block if `position` has the [`ARGUMENT`] bit, or `NONE` while detached.
     pub(crate) owner: u32,
     pub(crate) position: u32,
+}
+
+impl ValueData {
+    #[inline(always)]
+    pub(crate) fn unused(generation: u32, ty: Type, owner: u32, position: u32) -> Self {
+        Self { generation, ty, first_use: NONE, owner, position }
+    }
+}
+
+/// A value that no op houses.
+#[derive(Clone, Copy)]
+pub(crate) struct LooseValue {
+    pub(crate) data: ValueData,
     pub(crate) location: Location,
 }
 
 pub(crate) const ARGUMENT: u32 = 1 << 31;
 
 /// An operand or a successor. When unlinked it keeps `prev`, which is how undo finds its place.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct UseData {
-    pub(crate) target: u32,
-    pub(crate) user: u32,
+    pub(crate) target: Link,
     pub(crate) prev: u32,
     pub(crate) next: u32,
+}
+
+/// A use that no op houses.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LooseUse {
+    pub(crate) data: UseData,
+    pub(crate) user: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -178,10 +273,10 @@ pub(crate) struct RegionData {
 }
 
 const _: () =
-    assert!(size_of::<OpData>() <= 48 && size_of::<ValueData>() == 24 && size_of::<UseData>() == 16);
+    assert!(size_of::<OpData>() <= 104 && size_of::<LooseValue>() == 24 && size_of::<LooseUse>() == 20);
 
 macro_rules! records {
-    ($($record:ident links by $link:ident, |$epoch:pat_param| $vacant:expr;)*) => {$(
+    ($($record:ident links by $($link:ident).+, |$epoch:pat_param| $vacant:expr;)*) => {$(
         impl Record for $record {
             #[inline]
             fn vacant($epoch: u32) -> Self {
@@ -190,7 +285,7 @@ macro_rules! records {
 
             #[inline]
             fn link(&mut self) -> &mut u32 {
-                &mut self.$link
+                &mut self.$($link).+
             }
         }
     )*};
@@ -200,24 +295,23 @@ records! {
     OpData links by next, |generation| OpData {
         def: &UNKNOWN_OP,
         generation,
-        block: NONE,
-        prev: NONE,
-        next: NONE,
-        operands: Run::default(),
         results: Defined::EMPTY,
+        value: ValueData::unused(generation, Type::NONE, NONE, 0),
         properties: Properties(NONE),
         extra: List::EMPTY,
+        prev: NONE,
+        next: NONE,
+        location: Location::UNKNOWN,
+        block: None,
+        mark: AtomicU32::new(0),
+        operands: Operands(0),
+        uses: Default::default(),
+    };
+    LooseValue links by data.owner, |generation| LooseValue {
+        data: ValueData::unused(generation, Type::NONE, NONE, 0),
         location: Location::UNKNOWN,
     };
-    ValueData links by owner, |generation| ValueData {
-        generation,
-        ty: Type::NONE,
-        first_use: NONE,
-        owner: NONE,
-        position: 0,
-        location: Location::UNKNOWN,
-    };
-    UseData links by next, |_| UseData { target: NONE, user: NONE, prev: NONE, next: NONE };
+    LooseUse links by user, |_| LooseUse::default();
     BlockData links by next, |generation| BlockData {
         generation,
         region: NONE,

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::Ir;
 use super::arena::Arenas;
 use super::journal::Journal;
+use super::records::Defined;
 use crate::{Edit, Op, OpState, Traits};
 
 /// A batch takes this fraction of one thread's share of the ops that are left, so the last ones are small
@@ -131,6 +132,7 @@ impl Ir {
         let mut outcomes = Vec::new();
         for ((mut part, results), batch) in finished.into_iter().zip(&batches) {
             part.hand_over(&batch.arenas, self);
+            self.last_stamp = self.last_stamp.max(part.last_stamp);
             outcomes.push(results);
         }
         let mut results: Vec<(usize, T)> =
@@ -148,13 +150,15 @@ impl Ir {
         };
         // The values themselves are not read, which would double the time.
         let value_arenas = |defined| {
-            (0..self.defined_len(defined)).map(move |at| self.values.arena_of(self.defined_at(defined, at)))
+            (0..self.defined_len(defined)).map(move |at| self.arena_of_value(self.defined_at(defined, at)))
         };
         for op in root.walk(self) {
             let (results, regions) = (op.data(self).results, op.regions(self));
             footprint.ops += 1;
             note(self.ops.arena_of(op.index()));
-            value_arenas(results).for_each(&mut note);
+            if results != Defined(op.index()) {
+                value_arenas(results).for_each(&mut note);
+            }
             for region in regions {
                 note(self.regions.arena_of(region.index()));
                 for block in region.blocks(self) {
@@ -171,13 +175,14 @@ impl Ir {
         let mut part = Ir {
             context: self.context.clone(),
             ops: self.ops.sibling(),
-            values: self.values.sibling(),
-            uses: self.uses.sibling(),
+            loose_values: self.loose_values.sibling(),
+            loose_uses: self.loose_uses.sibling(),
             blocks: self.blocks.sibling(),
             regions: self.regions.sibling(),
             words: self.words.sibling(),
             arenas: Arenas::absent(self.arenas.all.len()),
             journal: Journal::default(),
+            last_stamp: self.last_stamp,
         };
         self.hand_over(arenas, &mut part);
         part
@@ -187,8 +192,8 @@ impl Ir {
         for &number in arenas {
             let arena = self.arenas.get(number);
             self.ops.hand_over(&arena.ops, &mut other.ops);
-            self.values.hand_over(&arena.values, &mut other.values);
-            self.uses.hand_over(&arena.uses, &mut other.uses);
+            self.loose_values.hand_over(&arena.loose_values, &mut other.loose_values);
+            self.loose_uses.hand_over(&arena.loose_uses, &mut other.loose_uses);
             self.blocks.hand_over(&arena.blocks, &mut other.blocks);
             self.regions.hand_over(&arena.regions, &mut other.regions);
             self.words.hand_over(&arena.words, &mut other.words);

@@ -8,7 +8,7 @@ mod shape;
 use crate::definition::OpDef;
 use crate::interfaces::SymbolUser;
 use crate::storage::pool::NONE;
-use crate::storage::records::{ARGUMENT, List, OpData};
+use crate::storage::records::{List, OpData};
 use crate::{
     Block, Diagnostic, DominatorTree, Ir, Op, OpName, Region, Result, SideTable, SymbolTable, Traits, Value,
 };
@@ -116,10 +116,10 @@ impl Verifier<'_> {
             shape::check_successors(ir, op)?;
         }
         let Some(frame) = self.frames.last() else { return Ok(()) };
-        for (index, place) in data.operands.indices().enumerate() {
-            let value = Value::at(ir, ir.uses[place].target);
+        for index in 0..data.operand_count() {
+            let value = ir.operand_of(data, index);
             if !self.is_plainly_visible(frame, value) {
-                self.check_use(frame, index, value)?;
+                self.check_use(frame, index as usize, value)?;
             }
         }
         if let Some(table) = frame.symbols {
@@ -186,13 +186,11 @@ impl Verifier<'_> {
     /// The common case, that `value` was defined further up in the current block or in its region's first.
     #[inline(always)]
     fn is_plainly_visible(&self, frame: &Frame, value: Value) -> bool {
-        let data = value.data(self.ir);
         let is_visible = |block| block == frame.block.index() || block == frame.entry.index();
-        if data.position & ARGUMENT != 0 {
-            return is_visible(data.owner);
+        match value.definer(self.ir) {
+            Some((op, data)) => is_visible(data.block_index()) && self.finished.contains(op),
+            None => is_visible(value.data(self.ir).owner),
         }
-        Op::link(self.ir, data.owner)
-            .is_some_and(|op| is_visible(op.data(self.ir).block) && self.finished.contains(op))
     }
 
     #[inline(never)]

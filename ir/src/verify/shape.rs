@@ -23,7 +23,7 @@ pub(super) fn check(ir: &Ir, op: Op, data: &OpData) -> Result {
             _ => {}
         }
     }
-    check_count(ir, op, "operand", def.operands, def.operand_segments, data.operands.len)?;
+    check_count(ir, op, "operand", def.operands, def.operand_segments, data.operand_count())?;
     check_count(ir, op, "result", def.results, def.result_segments, ir.defined_len(data.results))?;
     check_count(ir, op, "region", def.regions, None, ir.region_count(data))?;
     check_count(ir, op, "successor", def.successors, None, ir.successor_run(data).len)?;

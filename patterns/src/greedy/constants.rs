@@ -5,6 +5,7 @@
 //! time. A constant that may have lost its place at the top is put back there before it gets a new user.
 
 use rustc_hash::FxHashMap;
+use unbraid_ir::driving::OpView;
 use unbraid_ir::{Attr, Block, Ir, Op, Region, SideTable, Traits, Type};
 
 /// The most room that a new pool starts with, going by the one before it.
@@ -79,6 +80,11 @@ impl Constants {
     #[inline]
     pub(super) fn holds(&self, op: Op) -> bool {
         self.is_member.contains(op)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_pooled(&self, op: OpView<'_>) -> bool {
+        op.has(Traits::CONSTANT) && self.holds(op.op())
     }
 
     /// Whether `op` is a member that nothing precedes.
@@ -172,9 +178,9 @@ impl Constants {
     }
 
     /// `op` was made or moved.
-    #[inline]
+    #[inline(never)]
     pub(super) fn note_placed(&mut self, ir: &Ir, op: Op) {
-        let is_member = |op: Op| op.has(ir, Traits::CONSTANT) && self.holds(op);
+        let is_member = |op: Op| self.is_pooled(OpView::of(ir, op));
         if is_member(op) || op.next(ir).is_some_and(is_member) {
             self.disturbances += 1;
         }

@@ -14,10 +14,6 @@ use self::worklist::Worklist;
 use crate::run::{Aids, Run, aid_setters};
 use crate::{FrozenPatternSet, RegionSimplification, Report};
 
-/// With no limit set, this many rewrites and [`BUDGET_PER_OP`] for each op are taken for a cycle.
-const BASE_BUDGET: u64 = 100_000;
-const BUDGET_PER_OP: u64 = 32;
-
 /// The order in which ops are first looked at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -54,6 +50,13 @@ struct Settings {
     fold: bool,
     cse_constants: bool,
     max_iterations: u64,
+}
+
+impl Settings {
+    #[inline(always)]
+    fn may_rewrite_any_op(&self) -> bool {
+        self.strictness == Strictness::AnyOp
+    }
 }
 
 /// The ops that a run may touch: those inside `root`, or only those inside one of its regions.
@@ -167,25 +170,23 @@ impl<'a> GreedyDriver<'a> {
     pub fn run_on_ops(&mut self, ir: &mut Ir, scope: impl Into<Op>, ops: &[Op]) -> Report {
         let settings =
             Settings { regions: RegionSimplification::Disabled, cse_constants: false, ..self.settings };
-        let mut worklist = Worklist::new(Scope { root: scope.into(), region: None }, settings);
-        worklist.start_from_list(ops);
+        let mut worklist = Worklist::new(ir, Scope { root: scope.into(), region: None }, settings);
+        worklist.start_from(ir, ops);
         let mut ops = ops.to_vec();
         if settings.order == Order::BottomUp {
             ops.reverse();
         }
-        self.sweep(ir, worklist, ops)
+        self.sweep(ir, worklist, Some(ops))
     }
 
     fn run_in(&mut self, ir: &mut Ir, scope: Scope) -> Report {
-        let mut worklist = Worklist::new(scope, self.settings);
-        let ops = worklist.start_from_scope(ir);
-        self.sweep(ir, worklist, ops)
+        let worklist = Worklist::new(ir, scope, self.settings);
+        self.sweep(ir, worklist, None)
     }
 
-    fn sweep(&mut self, ir: &mut Ir, worklist: Worklist, ops: Vec<Op>) -> Report {
-        let _span = tracing::debug_span!("greedy", ops = ops.len()).entered();
-        let budget = BASE_BUDGET + BUDGET_PER_OP * ops.len() as u64;
-        let run = Run::new(ir, worklist.scope.root, self.patterns, &mut self.aids, budget);
+    fn sweep(&mut self, ir: &mut Ir, worklist: Worklist, ops: Option<Vec<Op>>) -> Report {
+        let _span = tracing::debug_span!("greedy").entered();
+        let run = Run::new(ir, worklist.scope.root, self.patterns, &mut self.aids);
         Sweep::new(run, worklist).finish(ops)
     }
 }

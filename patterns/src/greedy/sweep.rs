@@ -5,6 +5,7 @@
 //! wide, and the regions' control flow. A round ends when nothing is left. Another is needed only for
 //! ops whose patterns look further than the worklist does.
 
+use unbraid_ir::driving::OpView;
 use unbraid_ir::{Diagnostic, Edit, Op, Result, Traits};
 
 use super::constants::Placement;
@@ -14,6 +15,10 @@ use super::{Order, RegionSimplification};
 use crate::fold::may_fold;
 use crate::run::{Offer, Run, Stopped, Subject};
 use crate::{Report, StopReason, regions};
+
+/// With no limit set, this many rewrites and [`BUDGET_PER_OP`] for each op are taken for a cycle.
+const BASE_BUDGET: u64 = 100_000;
+const BUDGET_PER_OP: u64 = 32;
 
 /// After this many rewrites in a row the sweep moves on, so that a cycle cannot hold up the rest. The
 /// cycle may well be in code that is about to be found unreachable.
@@ -26,33 +31,56 @@ pub(super) struct Sweep<'r, 'a> {
     random: Option<fastrand::Rng>,
 }
 
+/// An op that the driver has come to.
+struct Arrival {
+    subject: Subject,
+    /// Whether it is in the worklist's books. One that may be dead or a constant to pool is not yet.
+    is_entered: bool,
+}
+
+#[inline(always)]
+fn arrive(work: &mut Worklist, op: OpView<'_>) -> Arrival {
+    work.focus_on(op.block());
+    let is_entered = op.is_used() && !(work.settings.cse_constants && op.has(Traits::CONSTANT));
+    if is_entered {
+        work.enter(op);
+    }
+    Arrival { subject: op.into(), is_entered }
+}
+
 impl<'r, 'a> Sweep<'r, 'a> {
     pub(super) fn new(run: Run<'r, 'a>, work: Worklist) -> Self {
         let seed = if let Order::Shuffled(seed) = work.settings.order { Some(seed) } else { None };
         Self { run, work, dead: DeadOps::default(), random: seed.map(fastrand::Rng::with_seed) }
     }
 
-    pub(super) fn finish(mut self, ops: Vec<Op>) -> Report {
+    /// Starts with `ops`, or else with all that are in the scope.
+    pub(super) fn finish(mut self, ops: Option<Vec<Op>>) -> Report {
         if self.run.check_input().is_ok() {
             _ = self.rounds(ops);
             self.erase_unused_constants();
         }
-        self.run.report
+        self.run.into_report()
     }
 
-    fn rounds(&mut self, mut ops: Vec<Op>) -> Result<(), Stopped> {
-        let (size, rounds) = (ops.len() as u64, self.work.settings.max_iterations);
+    fn rounds(&mut self, ops: Option<Vec<Op>>) -> Result<(), Stopped> {
+        let rounds = self.work.settings.max_iterations;
+        let (swept, mut ops) = match ops {
+            Some(ops) => (0, ops),
+            None if rounds == 0 => (0, self.work.list_unseen(self.run.ir)),
+            None => self.sweep_straight_line()?,
+        };
+        let (size, mut again) = (swept + ops.len() as u64, self.run.report.changed);
+        self.run.set_budget(BASE_BUDGET + BUDGET_PER_OP * size);
         // Unreachable code can use a value in its own definition, which patterns should not have to expect.
         self.simplify_regions();
-        let mut changed = self.run.report.changed;
         for _ in 0..rounds {
-            self.run.report.changed = false;
+            let earlier = std::mem::take(&mut self.run.report.changed);
             let outcome = self.round(ops, size);
-            let again = self.run.report.changed;
-            changed |= again;
-            self.run.report.changed = changed;
+            again |= self.run.report.changed;
+            self.run.report.changed |= earlier;
             outcome?;
-            ops = if again { self.work.take_unsettled(self.run.ir) } else { Vec::new() };
+            ops = if std::mem::take(&mut again) { self.work.take_unsettled(self.run.ir) } else { Vec::new() };
             if ops.is_empty() {
                 return Ok(());
             }
@@ -66,7 +94,7 @@ impl<'r, 'a> Sweep<'r, 'a> {
     /// Looks at `ops` and at all that follows from them, in a scope of `size` ops.
     fn round(&mut self, mut ops: Vec<Op>, size: u64) -> Result<(), Stopped> {
         let mut simplified_at = self.run.report.rewrites;
-        while !ops.is_empty() {
+        loop {
             self.sweep(&mut ops)?;
             // This takes time in the size of the scope, so it waits until that many rewrites have paid for it.
             if !self.work.has_deferred() || self.run.report.rewrites - simplified_at >= size {
@@ -74,63 +102,104 @@ impl<'r, 'a> Sweep<'r, 'a> {
                 simplified_at = self.run.report.rewrites;
             }
             self.work.take_deferred(&mut ops);
+            if ops.is_empty() {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
+    /// Begins the first sweep without a list. Returns how many ops it looked at, and the ops that are left.
+    ///
+    /// This needs no budget: it passes no op twice, and each leads to at most a [`BURST`] of rewrites.
+    #[inline(never)]
+    fn sweep_straight_line(&mut self) -> Result<(u64, Vec<Op>), Stopped> {
+        let (mut next, mut count) = (self.work.start_of_straight_line(self.run.ir), 0);
+        while let Some(op) = next.and_then(|next| self.work.continue_at(self.run.ir, next)) {
+            (next, count) = (op.following(), count + 1);
+            let arrival = arrive(&mut self.work, op);
+            self.visit(arrival)?;
+            self.follow_up()?;
+        }
+        let is_done = count != 0 && next.is_none() && !self.work.is_rearranged();
+        Ok((count, if is_done { Vec::new() } else { self.work.list_unseen(self.run.ir) }))
+    }
+
+    #[inline(never)]
     fn sweep(&mut self, ops: &mut [Op]) -> Result<(), Stopped> {
         if let Some(random) = &mut self.random {
             random.shuffle(ops);
         }
-        for &first in &*ops {
-            first.prefetch(self.run.ir);
-            let burst_end = self.run.report.rewrites + BURST;
-            let mut next = Some(first);
-            while let Some(op) = next {
-                self.visit(op)?;
-                if self.run.report.rewrites >= burst_end {
-                    self.work.defer_queue();
-                }
-                next = self.work.pop(self.random.as_mut());
+        for &op in &*ops {
+            op.prefetch(self.run.ir);
+            self.visit_if_live(op)?;
+            self.follow_up()?;
+        }
+        Ok(())
+    }
+
+    /// Looks at the queued ops, and at those that they lead to.
+    #[inline(always)]
+    fn follow_up(&mut self) -> Result<(), Stopped> {
+        if self.work.has_queued() { self.drain_queue() } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn drain_queue(&mut self) -> Result<(), Stopped> {
+        let burst_end = self.run.report.rewrites + BURST;
+        while let Some(op) = self.work.pop(self.random.as_mut()) {
+            self.visit_if_live(op)?;
+            if self.run.report.rewrites >= burst_end {
+                self.work.defer_queue();
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn visit(&mut self, op: Op) -> Result<(), Stopped> {
-        let ir = &*self.run.ir;
-        if !op.is_live(ir) {
+    fn visit_if_live(&mut self, op: Op) -> Result<(), Stopped> {
+        let Some(op) = OpView::if_live(self.run.ir, op) else { return Ok(()) };
+        let arrival = arrive(&mut self.work, op);
+        self.visit(arrival)
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, Arrival { subject, is_entered }: Arrival) -> Result<(), Stopped> {
+        if !is_entered && !self.settle_in(subject.op) {
             return Ok(());
         }
-        // Read together, these find the op's record once.
-        let (name, location, block, is_used) = (op.name(ir), op.location(ir), op.block(ir), op.is_used(ir));
-        self.work.focus_on(block);
-        if !is_used && self.dead.is_dead(ir, op) {
-            self.run.erase(op, &mut self.work);
-            return Ok(());
-        }
-        if self.work.settings.cse_constants && is_used && name.has(Traits::CONSTANT) && !self.pool(op) {
-            return Ok(());
-        }
-        self.work.enter(self.run.ir, op);
-        if !is_used && name.has(Traits::RECURSIVE_EFFECTS) {
-            self.work.unsettle(op);
-        }
-        let subject = Subject { op, name, location };
-        let folded = self.work.settings.fold && may_fold(name) && self.run.fold(subject, &mut self.work)?;
+        let may_fold = self.work.settings.fold && may_fold(subject.name);
+        let folded = may_fold && self.run.fold(subject, &mut self.work)?;
         match if folded { Offer::Rewritten } else { self.run.offer(subject, &mut self.work)? } {
-            Offer::Rewritten => self.after_rewrite(op),
-            Offer::Unsettled => self.work.unsettle(op),
+            Offer::Rewritten => self.after_rewrite(subject.op),
+            Offer::Unsettled => self.work.unsettle(OpView::of(self.run.ir, subject.op)),
             Offer::Settled => {}
         }
         Ok(())
     }
 
-    #[inline]
+    /// Erases `op` if it is dead and pools it if it is a constant. If it is still there, enters it and says so.
+    #[inline(never)]
+    fn settle_in(&mut self, op: Op) -> bool {
+        let is_used = op.is_used(self.run.ir);
+        if !is_used && self.dead.is_dead(self.run.ir, op) {
+            self.run.erase(op, &mut self.work);
+            return false;
+        }
+        if is_used && !self.pool(op) {
+            return false;
+        }
+        let op = OpView::of(self.run.ir, op);
+        self.work.enter(op);
+        if !is_used && op.has(Traits::RECURSIVE_EFFECTS) {
+            self.work.unsettle(op);
+        }
+        true
+    }
+
+    #[inline(always)]
     fn after_rewrite(&mut self, op: Op) {
-        if op.is_live(self.run.ir) {
-            self.work.touch(self.run.ir, op);
+        if let Some(op) = OpView::if_live(self.run.ir, op) {
+            self.work.touch(op);
         }
         while let Some(block) = self.work.pop_orphan() {
             self.run.tidy(&mut self.work, |ir| regions::erase_if_orphaned(ir, block));
@@ -138,7 +207,6 @@ impl<'r, 'a> Sweep<'r, 'a> {
     }
 
     /// Hoists the constant `op` or replaces it with its twin, and says whether it is still there.
-    #[inline(never)]
     fn pool(&mut self, op: Op) -> bool {
         let (kept, hoist) = match self.work.constants.place(self.run.ir, op) {
             Placement::Stays => return true,

@@ -1,41 +1,45 @@
 //! What the greedy driver has to look at again.
 //!
 //! An op that the sweep has yet to reach is never queued, nor is one outside the scope: neither has been
-//! *seen*. A seen op is queued when it changes, when an op that defines one of its operands changes, when
-//! one of those operands is down to one use, and when something directly inside it is rewritten.
+//! *seen*. [`follow`] says when a seen op is.
+
+mod follow;
+mod listing;
 
 use std::collections::VecDeque;
 
-use unbraid_ir::{Block, Change, Checkpoint, Ir, Op, Region, SideTable, Traits, Value};
+use unbraid_ir::driving::{Marks, OpView};
+use unbraid_ir::{Block, Ir, Op, Region, SideTable};
 
 use super::constants::Constants;
-use super::{Order, RegionSimplification, Scope, Settings, Strictness};
-use crate::run::Follow;
+use super::{RegionSimplification, Scope, Settings};
 
 /// An op with more operands than this waits until the sweep is over, since each of them may change.
 const WIDE: usize = 16;
 
-#[derive(Clone, Copy, Default)]
-struct Mark {
-    seen: bool,
-    /// It is in `queue` or `deferred`.
-    waiting: bool,
-    /// Its users have not been told that it changed.
-    changed: bool,
-    /// It is in `unsettled`.
-    unsettled: bool,
-}
+// The flags in the mark of an op. Those above `SEEN` imply it, so that one comparison tests for it.
+/// Its users have not been told that it changed.
+const CHANGED: u8 = 1;
+const SEEN: u8 = 2;
+/// It is in `queue`, `deferred` or `dead_leaves`.
+const WAITING: u8 = 4;
+/// It is in `unsettled`.
+const UNSETTLED: u8 = 8;
 
 pub(super) struct Worklist {
     pub(super) scope: Scope,
     pub(super) settings: Settings,
     pub(super) constants: Constants,
-    marks: SideTable<Op, Mark>,
+    marks: Marks,
     queue: VecDeque<Op>,
     deferred: Vec<Op>,
     unsettled: Vec<Op>,
+    /// Leaves in the block of the focus that have just lost their last use.
+    dead_leaves: Vec<Op>,
     /// Whether an op that is not seen is queued too, if it is in the scope.
     spreads: bool,
+    /// Whether an edit may have taken an op that is not seen from its place.
+    is_rearranged: bool,
     /// The block of the op that is being looked at.
     focus: Option<Block>,
     /// A block whose parent is known to be waiting.
@@ -49,16 +53,18 @@ pub(super) struct Worklist {
 }
 
 impl Worklist {
-    pub(super) fn new(scope: Scope, settings: Settings) -> Self {
+    pub(super) fn new(ir: &mut Ir, scope: Scope, settings: Settings) -> Self {
         Self {
             scope,
             settings,
             constants: Constants::new(scope.root),
-            marks: SideTable::new(),
+            marks: Marks::new(ir),
             queue: VecDeque::new(),
             deferred: Vec::new(),
             unsettled: Vec::new(),
+            dead_leaves: Vec::new(),
             spreads: false,
+            is_rearranged: false,
             focus: None,
             reported: None,
             has_cfg: false,
@@ -68,64 +74,31 @@ impl Worklist {
         }
     }
 
-    pub(super) fn start_from_list(&mut self, ops: &[Op]) {
-        self.spreads = self.settings.strictness == Strictness::AnyOp;
-        for &op in ops {
-            self.marks.insert(op, Mark { seen: true, waiting: true, ..Mark::default() });
+    /// The flags of `op`. If a nested driver has written over them, the op counts as changed and not seen.
+    #[inline(always)]
+    fn flags(&self, op: OpView<'_>) -> u8 {
+        match self.marks.get(op) {
+            Marks::LOST => CHANGED,
+            flags => flags,
         }
-    }
-
-    /// The ops in the scope, in the order of the sweep.
-    pub(super) fn start_from_scope(&mut self, ir: &Ir) -> Vec<Op> {
-        let (scope, order, mut ops) = (self.scope, self.settings.order, Vec::new());
-        for region in scope.root.regions(ir).filter(|&region| scope.region.is_none_or(|only| only == region))
-        {
-            self.soil(ir, region);
-            for block in region.blocks(ir) {
-                for op in block.ops(ir) {
-                    if op.regions(ir).len() == 0 { ops.push(op) } else { self.list_nest(ir, op, &mut ops) }
-                }
-            }
-        }
-        if order == Order::BottomUp {
-            ops.reverse();
-        }
-        ops
-    }
-
-    #[inline(never)]
-    fn list_nest(&mut self, ir: &Ir, outermost: Op, ops: &mut Vec<Op>) {
-        let order = self.settings.order;
-        let add = |op: Op| {
-            ops.push(op);
-            if op.regions(ir).len() != 0 {
-                self.soil_regions(ir, op);
-            }
-        };
-        if order == Order::BottomUp {
-            outermost.walk_post_order(ir).for_each(add);
-        } else {
-            outermost.walk(ir).for_each(add);
-        }
-    }
-
-    #[inline(never)]
-    fn soil_regions(&mut self, ir: &Ir, op: Op) {
-        op.regions(ir).for_each(|region| self.soil(ir, region));
     }
 
     /// Notes that `op` is being looked at.
     #[inline(always)]
-    pub(super) fn enter(&mut self, ir: &Ir, op: Op) {
-        let mark = self.marks.get_or_insert_with(op, Mark::default);
-        let old = std::mem::replace(mark, Mark { seen: true, unsettled: mark.unsettled, ..Mark::default() });
-        if old.waiting && op.regions(ir).len() != 0 {
+    pub(super) fn enter(&mut self, op: OpView<'_>) {
+        if !self.marks.reaches(op, CHANGED) {
+            return self.marks.set(op, SEEN);
+        }
+        let old = self.flags(op);
+        self.marks.set(op, SEEN | old & UNSETTLED);
+        if op.has_regions() && old & WAITING != 0 {
             self.reported = None;
         }
-        if old.changed {
-            for result in op.results(ir) {
-                self.touch_users(ir, result);
-            }
+        if old & CHANGED != 0 {
+            op.for_each_user(
+                #[inline(always)]
+                |user| self.touch(user),
+            );
         }
     }
 
@@ -133,6 +106,11 @@ impl Worklist {
     #[inline(always)]
     pub(super) fn focus_on(&mut self, block: Option<Block>) {
         self.focus = block;
+    }
+
+    #[inline(always)]
+    pub(super) fn has_queued(&self) -> bool {
+        !self.queue.is_empty()
     }
 
     #[inline(always)]
@@ -144,7 +122,7 @@ impl Worklist {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop_orphan(&mut self) -> Option<Block> {
         self.orphans.pop()
     }
@@ -164,13 +142,13 @@ impl Worklist {
         std::mem::swap(ops, &mut self.deferred);
     }
 
-    /// Has `op` looked at in the next round, if this one changes anything.
+    /// Has `op`, which is seen, looked at in the next round, if this one changes anything.
     #[inline(always)]
-    pub(super) fn unsettle(&mut self, op: Op) {
-        if let Some(mark) = self.marks.get_mut(op)
-            && !std::mem::replace(&mut mark.unsettled, true)
-        {
-            self.unsettled.push(op);
+    pub(super) fn unsettle(&mut self, op: OpView<'_>) {
+        let flags = self.flags(op);
+        if flags & UNSETTLED == 0 {
+            self.marks.set(op, flags | SEEN | UNSETTLED);
+            self.unsettled.push(op.op());
         }
     }
 
@@ -187,37 +165,37 @@ impl Worklist {
 
     /// Has `op` looked at again, if it has been seen.
     #[inline(always)]
-    pub(super) fn touch(&mut self, ir: &Ir, op: Op) {
-        match self.marks.get_mut(op) {
-            Some(mark) if mark.waiting => {}
-            Some(mark) if mark.seen => {
-                let is_costly =
-                    op.operand_count(ir).max(op.result_count(ir)) > WIDE || op.regions(ir).len() != 0;
-                mark.waiting = true;
-                if is_costly { self.deferred.push(op) } else { self.queue.push_back(op) }
-            }
-            _ if self.spreads => self.admit(ir, op),
-            _ => {}
+    pub(super) fn touch(&mut self, op: OpView<'_>) {
+        if self.marks.reaches(op, SEEN) || self.spreads {
+            self.enqueue(op.ir(), op.op());
         }
     }
 
-    #[inline(always)]
-    fn touch_users(&mut self, ir: &Ir, value: Value) {
-        for user in value.users(ir) {
-            self.touch(ir, user);
-        }
-    }
-
-    /// Queues `op`, which is not seen, if it is in the scope.
     #[inline(never)]
-    fn admit(&mut self, ir: &Ir, op: Op) {
-        if op.block(ir).is_some_and(|block| Some(block) == self.focus || self.in_scope(ir, block)) {
-            self.marks.insert(op, Mark { seen: true, waiting: true, ..Mark::default() });
-            self.queue.push_back(op);
+    fn enqueue(&mut self, ir: &Ir, op: Op) {
+        let view = OpView::of(ir, op);
+        let flags = self.flags(view);
+        if flags & SEEN == 0 {
+            if self.settings.may_rewrite_any_op() {
+                self.admit(view, flags);
+            }
+        } else if flags & WAITING == 0 {
+            let is_costly = op.operand_count(ir).max(op.result_count(ir)) > WIDE || view.has_regions();
+            self.marks.set(view, flags | WAITING);
+            if is_costly { self.deferred.push(op) } else { self.queue.push_back(op) }
         }
     }
 
-    #[inline]
+    /// Queues `op`, which is not seen and has these `flags`, if it is in the scope.
+    #[inline(always)]
+    fn admit(&mut self, op: OpView<'_>, flags: u8) {
+        if op.block().is_some_and(|block| Some(block) == self.focus || self.in_scope(op.ir(), block)) {
+            self.marks.set(op, flags | SEEN | WAITING);
+            self.queue.push_back(op.op());
+        }
+    }
+
+    #[inline(never)]
     fn in_scope(&self, ir: &Ir, mut block: Block) -> bool {
         while Some(block) != self.focus {
             let Some(parent) = block.parent_op(ir) else { return false };
@@ -225,7 +203,7 @@ impl Worklist {
                 return self.scope.region.is_none_or(|only| block.region(ir) == Some(only));
             }
             match parent.block(ir) {
-                _ if self.marks.get(parent).is_some_and(|mark| mark.seen) => break,
+                _ if self.flags(OpView::of(ir, parent)) & SEEN != 0 => break,
                 Some(outer) => block = outer,
                 None => return false,
             }
@@ -256,145 +234,7 @@ impl Worklist {
     #[inline(never)]
     fn touch_parent(&mut self, ir: &Ir, block: Block) {
         if let Some(parent) = block.parent_op(ir) {
-            self.touch(ir, parent);
-        }
-    }
-}
-
-/// What each kind of change leads to.
-impl Worklist {
-    #[inline(always)]
-    fn inserted(&mut self, ir: &Ir, op: Op) {
-        if self.settings.cse_constants {
-            self.constants.note_placed(ir, op);
-        }
-        if self.settings.strictness != Strictness::ExistingOps {
-            self.admit(ir, op);
-        }
-    }
-
-    #[inline(always)]
-    fn modified(&mut self, ir: &Ir, op: Op) {
-        let is_structural = op.has(ir, Traits::TERMINATOR) || op.regions(ir).len() != 0;
-        let mark = self.marks.get_or_insert_with(op, Mark::default);
-        mark.changed = true;
-        if mark.seen || self.spreads || is_structural {
-            self.revisit(ir, op);
-        }
-    }
-
-    #[inline(never)]
-    fn revisit(&mut self, ir: &Ir, op: Op) {
-        self.touch(ir, op);
-        if op.regions(ir).len() != 0 {
-            self.constants.note_regions_moved(ir, op);
-        }
-        if op.has(ir, Traits::TERMINATOR)
-            && let Some(block) = op.block(ir)
-        {
-            self.touch_parent(ir, block);
-        }
-    }
-
-    #[inline(always)]
-    fn use_dropped(&mut self, ir: &Ir, value: Value) {
-        let is_pooled = |op: Op| op.has(ir, Traits::CONSTANT) && self.constants.holds(op);
-        let is_used = value.is_used(ir);
-        match (!is_used || self.settings.cse_constants).then(|| value.defining_op(ir)).flatten() {
-            // Unused constants in the pool are erased at the end, since most are wanted again.
-            Some(op) if is_pooled(op) => return,
-            Some(op) if !is_used => return self.touch(ir, op),
-            _ if !is_used => value.block(ir).into_iter().for_each(|block| self.touch_parent(ir, block)),
-            _ if value.has_one_use(ir) => self.touch_users(ir, value),
-            _ => {}
-        }
-        // What is left of its uses may only go round a loop.
-        if self.has_cfg
-            && let Some(block) = value.block(ir)
-        {
-            self.soil_around(ir, block);
-        }
-    }
-
-    fn edge_dropped(&mut self, ir: &Ir, block: Block) {
-        self.soil_around(ir, block);
-        let mut edges = block.uses(ir);
-        match (edges.next(), edges.next()) {
-            (None, _) if block.region(ir).is_some_and(|region| self.is_dirty.contains(region)) => {
-                self.orphans.push(block);
-            }
-            (Some(only), None) => self.touch(ir, only.op),
-            _ => {}
-        }
-    }
-
-    #[inline(never)]
-    fn rare_change(&mut self, ir: &Ir, change: Change) {
-        match change {
-            Change::OpMoved(op) if op.has(ir, Traits::CONSTANT) && self.constants.is_in_place(ir, op) => {}
-            Change::OpMoved(op) => {
-                self.constants.note_placed(ir, op);
-                self.touch(ir, op);
-            }
-            Change::BlockInserted(block) | Change::BlockModified(block) => self.soil_around(ir, block),
-            Change::BlockMoved(block) => {
-                self.constants.note_block_moved(ir, block);
-                self.soil_around(ir, block);
-            }
-            Change::EdgeDropped(block) => self.edge_dropped(ir, block),
-            Change::TypeChanged(value) => {
-                value.defining_op(ir).into_iter().chain(value.users(ir)).for_each(|op| self.modified(ir, op));
-            }
-            _ => {}
-        }
-    }
-
-    /// Reorders the ops from `start` on in the queue so that each new one comes before those inside it.
-    #[cold]
-    fn requeue_in_pre_order(&mut self, ir: &Ir, since: &Checkpoint, start: usize) {
-        let (mut ranks, mut count) = (SideTable::new(), 0_u32);
-        ir.notify(since, &mut |_: &Ir, change| {
-            if let Change::OpInserted(op) = change {
-                ranks.insert(op, count);
-                count += 1;
-            }
-        });
-        self.queue.make_contiguous()[start..].sort_by_key(|&op| ranks.get(op).copied().unwrap_or(count));
-    }
-}
-
-impl Follow for Worklist {
-    #[inline(never)]
-    fn follow(&mut self, ir: &Ir, since: &Checkpoint) {
-        let (start, mut nested) = (self.queue.len(), false);
-        ir.for_each_change(
-            since,
-            #[inline(always)]
-            |change| match change {
-                Change::OpInserted(op) => {
-                    nested |= op.regions(ir).len() != 0;
-                    self.inserted(ir, op);
-                }
-                Change::OpModified(op) => self.modified(ir, op),
-                Change::UseDropped(value) => self.use_dropped(ir, value),
-                Change::OpErased(..) | Change::ValueReplaced { .. } => {}
-                _ => self.rare_change(ir, change),
-            },
-        );
-        if nested {
-            self.requeue_in_pre_order(ir, since, start);
-        }
-        self.follow_leaf(ir);
-    }
-
-    #[inline(always)]
-    fn follow_leaf(&mut self, ir: &Ir) {
-        if self.focus != self.reported {
-            self.reported = self.focus;
-            if let Some(block) = self.focus.filter(|block| block.is_live(ir)) {
-                self.touch_parent(ir, block);
-                self.soil_around(ir, block);
-            }
+            self.touch(OpView::of(ir, parent));
         }
     }
 }

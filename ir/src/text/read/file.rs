@@ -46,7 +46,7 @@ impl Reader<'_> {
                 Located::Op(op) if op.is_live(self.ir) => self.ir.write_location(op, location),
                 // The argument is as new as the file, so undoing the file undoes this too.
                 Located::Argument(value) if value.is_live(self.ir) => {
-                    self.ir.values[value.index()].location = location
+                    self.ir.loose_values[value.index()].location = location
                 }
                 _ => {}
             }

@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Printer;
 use super::aliases::may_hold_alias;
 use super::ops::Writer;
-use crate::storage::pool::NONE;
 use crate::text::resources::{DIALECT_RESOURCES, EXTERNAL_RESOURCES, Resource};
 use crate::{Attr, Op, Part};
 
@@ -40,7 +39,7 @@ impl Writer<'_> {
     /// Writes `root` with all that its text needs.
     pub(super) fn file(&mut self, root: Op) {
         let ir = self.ir;
-        let top_level = root.data(ir).block == NONE;
+        let top_level = root.block(ir).is_none();
         // A nested op may use values whose definitions were not named, so only a survey can tell.
         let outer_types =
             || root.walk(ir).flat_map(|op| op.operand_types(ir)).any(|ty| may_hold_alias(ir, Part::Type(ty)));

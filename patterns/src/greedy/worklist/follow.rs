@@ -1,0 +1,193 @@
+//! What each kind of change leads to.
+//!
+//! A seen op is queued when it changes, when an op that defines one of its operands changes, when one of those
+//! operands is down to one use, and when something directly inside it is rewritten. A new op is always queued.
+
+use unbraid_ir::driving::OpView;
+use unbraid_ir::{Block, Change, Checkpoint, Ir, Op, SideTable, Traits, Value};
+
+use super::{CHANGED, SEEN, WAITING, Worklist};
+use crate::greedy::Strictness;
+use crate::run::Follow;
+
+impl Follow for Worklist {
+    #[inline(always)]
+    fn follow(&mut self, ir: &Ir, since: &Checkpoint) {
+        let (start, mut nested) = (self.queue.len(), false);
+        ir.for_each_change(
+            since,
+            #[inline(always)]
+            |change| match change {
+                Change::OpInserted(op) => {
+                    let op = OpView::of(ir, op);
+                    nested |= op.has_regions();
+                    self.inserted(op);
+                }
+                Change::OpModified(op) => self.modified(OpView::of(ir, op)),
+                Change::UseDropped(value) => match OpView::around(ir, value) {
+                    Some(op) => self.only_result_lost_a_use(op),
+                    None => self.value_lost_a_use(ir, value),
+                },
+                Change::OpErased(..) | Change::ValueReplaced { .. } => {}
+                _ => self.rare_change(ir, change),
+            },
+        );
+        if nested {
+            self.requeue_in_pre_order(ir, since, start);
+        }
+        self.follow_leaf(ir);
+    }
+
+    #[inline(always)]
+    fn follow_leaf(&mut self, ir: &Ir) {
+        if self.focus != self.reported {
+            self.report_focus(ir);
+        }
+    }
+
+    #[inline(always)]
+    fn pop_dead_leaf(&mut self) -> Option<Op> {
+        self.dead_leaves.pop()
+    }
+}
+
+impl Worklist {
+    #[inline(always)]
+    fn inserted(&mut self, op: OpView<'_>) {
+        if self.settings.cse_constants {
+            self.constants.note_placed(op.ir(), op.op());
+        }
+        if self.settings.strictness != Strictness::ExistingOps {
+            self.admit(op, 0);
+        }
+    }
+
+    #[inline(always)]
+    fn modified(&mut self, op: OpView<'_>) {
+        if self.marks.reaches(op, SEEN) || self.spreads || op.has(Traits::TERMINATOR) || op.has_regions() {
+            self.revisit(op.ir(), op.op());
+        } else {
+            self.marks.set(op, CHANGED);
+        }
+    }
+
+    #[inline(never)]
+    fn revisit(&mut self, ir: &Ir, op: Op) {
+        let view = OpView::of(ir, op);
+        self.touch(view);
+        self.marks.set(view, self.flags(view) | CHANGED);
+        if view.has_regions() {
+            self.is_rearranged = true;
+            self.constants.note_regions_moved(ir, op);
+        }
+        if let Some(block) = view.block().filter(|_| view.has(Traits::TERMINATOR)) {
+            self.touch_parent(ir, block);
+        }
+    }
+
+    /// What [`Self::value_lost_a_use`] comes to for most values, but that a dead leaf is not queued.
+    #[inline(always)]
+    fn only_result_lost_a_use(&mut self, op: OpView<'_>) {
+        if self.settings.cse_constants && self.constants.is_pooled(op) {
+            return;
+        }
+        if op.is_used() {
+            op.only_user().into_iter().for_each(|user| self.touch(user));
+            if let (true, Some(block)) = (self.has_cfg, op.block()) {
+                self.soil_around(op.ir(), block);
+            }
+        } else if self.is_leaf_at_hand(op) {
+            self.marks.set(op, SEEN | WAITING);
+            self.dead_leaves.push(op.op());
+        } else {
+            self.touch(op);
+        }
+    }
+
+    /// Whether `op` can be erased at once when unused, with nothing more to follow than from the present edit.
+    #[inline(always)]
+    fn is_leaf_at_hand(&self, op: OpView<'_>) -> bool {
+        op.has(Traits::CONSTANT)
+            && op.is_leaf()
+            && op.block() == self.focus
+            && self.settings.may_rewrite_any_op()
+            && !self.marks.reaches(op, WAITING)
+    }
+
+    #[inline(never)]
+    fn value_lost_a_use(&mut self, ir: &Ir, value: Value) {
+        let (definer, block) = (value.defining_op(ir).map(|op| OpView::of(ir, op)), value.block(ir));
+        match definer {
+            // Unused constants in the pool are erased at the end, since most are wanted again.
+            Some(op) if self.constants.is_pooled(op) => return,
+            _ if value.has_one_use(ir) => value.users(ir).for_each(|user| self.touch(OpView::of(ir, user))),
+            _ if value.is_used(ir) => {}
+            Some(op) => return self.touch(op),
+            None => block.into_iter().for_each(|block| self.touch_parent(ir, block)),
+        }
+        // What is left of its uses may only go round a loop.
+        if let (true, Some(block)) = (self.has_cfg, block) {
+            self.soil_around(ir, block);
+        }
+    }
+
+    fn edge_dropped(&mut self, ir: &Ir, block: Block) {
+        self.soil_around(ir, block);
+        let mut edges = block.uses(ir);
+        match (edges.next(), edges.next()) {
+            (None, _) if block.region(ir).is_some_and(|region| self.is_dirty.contains(region)) => {
+                self.orphans.push(block);
+            }
+            (Some(only), None) => self.touch(OpView::of(ir, only.op)),
+            _ => {}
+        }
+    }
+
+    #[inline(never)]
+    fn rare_change(&mut self, ir: &Ir, change: Change) {
+        match change {
+            Change::OpMoved(op) if op.has(ir, Traits::CONSTANT) && self.constants.is_in_place(ir, op) => {}
+            Change::OpMoved(op) => {
+                let view = OpView::of(ir, op);
+                self.is_rearranged |= self.flags(view) & SEEN == 0;
+                self.constants.note_placed(ir, op);
+                self.touch(view);
+            }
+            Change::BlockInserted(block) | Change::BlockModified(block) => self.soil_around(ir, block),
+            Change::BlockMoved(block) => {
+                self.is_rearranged = true;
+                self.constants.note_block_moved(ir, block);
+                self.soil_around(ir, block);
+            }
+            Change::EdgeDropped(block) => self.edge_dropped(ir, block),
+            Change::TypeChanged(value) => {
+                let affected = value.defining_op(ir).into_iter().chain(value.users(ir));
+                affected.for_each(|op| self.modified(OpView::of(ir, op)));
+            }
+            _ => {}
+        }
+    }
+
+    /// Something in the block of the focus was rewritten.
+    #[inline(never)]
+    fn report_focus(&mut self, ir: &Ir) {
+        self.reported = self.focus;
+        if let Some(block) = self.focus.filter(|block| block.is_live(ir)) {
+            self.touch_parent(ir, block);
+            self.soil_around(ir, block);
+        }
+    }
+
+    /// Reorders the ops from `start` on in the queue so that each new one comes before those inside it.
+    #[cold]
+    fn requeue_in_pre_order(&mut self, ir: &Ir, since: &Checkpoint, start: usize) {
+        let (mut ranks, mut count) = (SideTable::new(), 0_u32);
+        ir.notify(since, &mut |_: &Ir, change| {
+            if let Change::OpInserted(op) = change {
+                ranks.insert(op, count);
+                count += 1;
+            }
+        });
+        self.queue.make_contiguous()[start..].sort_by_key(|&op| ranks.get(op).copied().unwrap_or(count));
+    }
+}
