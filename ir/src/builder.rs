@@ -123,10 +123,15 @@ impl Cursor {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn is_beside(&self, op: Op) -> bool {
+        matches!(self.point, InsertPoint::Before(beside) | InsertPoint::After(beside) if beside == op)
+    }
+
     /// Keeps the cursor in its place though `op` is about to leave.
     #[inline(always)]
     pub(crate) fn let_go_of(&mut self, ir: &Ir, op: Op) {
-        if matches!(self.point, InsertPoint::Before(beside) | InsertPoint::After(beside) if beside == op) {
+        if self.is_beside(op) {
             self.point = self.point.past_its_op(ir).unwrap_or(self.point);
         }
     }

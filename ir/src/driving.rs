@@ -80,6 +80,12 @@ impl<'a> OpView<'a> {
         Bookmark(self.index)
     }
 
+    /// A hint that the ops after it are about to be looked at.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        self.data.prefetch_ahead();
+    }
+
     /// The place of the op after it in its block.
     #[inline(always)]
     pub fn following(self) -> Option<Bookmark> {
@@ -132,6 +138,7 @@ impl<'a> OpView<'a> {
 }
 
 impl Ir {
+    #[cold]
     #[inline(never)]
     fn holds_regions(&self, op: &OpData) -> bool {
         self.region_count(op) != 0

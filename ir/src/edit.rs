@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use crate::handles::checked;
 use crate::storage::Edge;
 use crate::storage::pool::NONE;
+use crate::storage::records::Defined;
 use crate::{
     Attr, Block, BlockPoint, Cursor, InsertPoint, Ir, Listener, Location, Op, OpName, Region, Result, Type,
     Use, Value, Values,
@@ -17,6 +18,17 @@ use crate::{
 pub trait Replacement {
     /// The values, in order.
     fn into_values(self, ir: &Ir) -> Values;
+
+    /// The value if there is just one, which spares making a list.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn into_one_value(self, ir: &Ir) -> Result<Value, Values>
+    where
+        Self: Sized,
+    {
+        let values = self.into_values(ir);
+        if let [value] = *values { Ok(value) } else { Err(values) }
+    }
 }
 
 impl Replacement for Value {
@@ -24,14 +36,29 @@ impl Replacement for Value {
     fn into_values(self, _: &Ir) -> Values {
         Values::from_buf_and_len([self; _], 1)
     }
+
+    #[inline(always)]
+    fn into_one_value(self, _: &Ir) -> Result<Value, Values> {
+        Ok(self)
+    }
 }
 
 impl<T: Into<Op>> Replacement for T {
     #[inline(always)]
     fn into_values(self, ir: &Ir) -> Values {
-        let op = self.into();
-        if op.result_count(ir) == 1 { op.result(ir).into_values(ir) } else { op.results(ir).collect() }
+        self.into_one_value(ir).map_or_else(|values| values, |value| value.into_values(ir))
     }
+
+    #[inline(always)]
+    fn into_one_value(self, ir: &Ir) -> Result<Value, Values> {
+        let op = self.into();
+        if op.data(ir).results == Defined(op.index()) { Ok(op.result(ir)) } else { other_results(ir, op) }
+    }
+}
+
+#[inline(never)]
+fn other_results(ir: &Ir, op: Op) -> Result<Value, Values> {
+    if op.result_count(ir) == 1 { Ok(op.result(ir)) } else { Err(op.results(ir).collect()) }
 }
 
 impl Replacement for Values {
@@ -110,13 +137,11 @@ pub trait Edit {
     #[inline(always)]
     fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) -> Result {
         let (op, (ir, cursor)) = (op.into(), self.parts());
-        let values = with.into_values(ir);
-        if let [value] = *values
-            && ir.replace_plain_op(op, value, cursor)
-        {
-            return Ok(());
+        match with.into_one_value(ir) {
+            Ok(value) if ir.replace_plain_op(op, value, cursor) => return Ok(()),
+            Ok(value) => ir.replace_results(op, &[value])?,
+            Err(values) => ir.replace_results(op, &values)?,
         }
-        ir.replace_results(op, &values)?;
         self.erase_op(op);
         Ok(())
     }

@@ -77,11 +77,32 @@ impl FrozenPatternSet {
         &self.0.patterns
     }
 
+    pub(crate) fn dispatch(&self) -> Dispatch<'_> {
+        Dispatch { declared: &self.0.declared, unknown: &self.0.unknown, general: &self.0.general }
+    }
+}
+
+/// The tables of a set, one step nearer for a driver's inner loop.
+#[derive(Clone, Copy)]
+pub(crate) struct Dispatch<'a> {
+    declared: &'a [Candidates],
+    unknown: &'a FxHashMap<OpName, Candidates>,
+    general: &'a Candidates,
+}
+
+impl<'a> Dispatch<'a> {
     /// The patterns that may take in ops of kind `name`, in the order to try them.
     #[inline(always)]
-    pub(crate) fn candidates(&self, name: OpName) -> &[Candidate] {
-        let own = if name.is_known() { self.0.declared.get(name.index()) } else { self.0.unknown.get(&name) };
-        own.unwrap_or(&self.0.general)
+    pub(crate) fn candidates(&self, name: OpName) -> &'a [Candidate] {
+        if !name.is_known() {
+            return self.for_unknown(name);
+        }
+        self.declared.get(name.index()).unwrap_or(self.general)
+    }
+
+    #[cold]
+    fn for_unknown(&self, name: OpName) -> &'a [Candidate] {
+        self.unknown.get(&name).unwrap_or(self.general)
     }
 }
 

@@ -9,7 +9,7 @@ use unbraid_ir::{
 };
 
 use crate::fold::fold;
-use crate::frozen::Candidate;
+use crate::frozen::{Candidate, Dispatch};
 use crate::log::Transcript;
 use crate::{FoldOutcome, FrozenPatternSet, Report, Rewriter, StopReason};
 
@@ -117,6 +117,7 @@ pub(crate) struct Run<'r, 'a> {
     /// Where the next edits start. It stays open from one pattern to the next, since nearly all decline.
     pending: Option<Checkpoint>,
     patterns: &'r FrozenPatternSet,
+    dispatch: Dispatch<'r>,
     aids: &'r mut Aids<'a>,
     /// What is verified.
     root: Op,
@@ -140,6 +141,7 @@ impl<'r, 'a> Run<'r, 'a> {
             ir,
             report: Report::new(patterns),
             patterns,
+            dispatch: patterns.dispatch(),
             aids,
             root,
             limit: 0,
@@ -233,7 +235,7 @@ impl<'r, 'a> Run<'r, 'a> {
     /// Offers `op` to its patterns until one applies.
     #[inline(always)]
     pub(crate) fn offer(&mut self, subject: Subject, follower: &mut impl Follow) -> Result<Offer, Stopped> {
-        let candidates = self.patterns.candidates(subject.name);
+        let candidates = self.dispatch.candidates(subject.name);
         if candidates.is_empty() {
             Ok(Offer::Settled)
         } else {
@@ -267,7 +269,7 @@ impl<'r, 'a> Run<'r, 'a> {
         Ok(if is_settled { Offer::Settled } else { Offer::Unsettled })
     }
 
-    #[inline(never)]
+    #[cold]
     fn takes_in(&self, candidate: &Candidate, name: OpName) -> bool {
         self.patterns.patterns()[candidate.index as usize].info.root.matches(self.ir, name)
     }

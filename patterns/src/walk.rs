@@ -30,8 +30,8 @@ impl<'a> WalkDriver<'a> {
     /// Rewrites the ops inside `root`.
     #[must_use = "the driver may have stopped early; `into_result` makes that an error"]
     pub fn run(&mut self, ir: &mut Ir, root: impl Into<Op>) -> Report {
-        let root = root.into();
-        let wanted = |&op: &Op| op != root && !self.patterns.candidates(op.name(ir)).is_empty();
+        let (root, dispatch) = (root.into(), self.patterns.dispatch());
+        let wanted = |&op: &Op| op != root && !dispatch.candidates(op.name(ir)).is_empty();
         let ops: Vec<Op> = root.walk_post_order(ir).filter(wanted).collect();
         let mut run = Run::new(ir, root, self.patterns, &mut self.aids);
         _ = offer_all(&mut run, &ops);

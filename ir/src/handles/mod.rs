@@ -56,6 +56,11 @@ macro_rules! handles {
                 Self::new(link.index, link.generation)
             }
 
+            #[inline(always)]
+            pub(crate) fn to_link(self) -> Link {
+                Link { index: self.index(), generation: self.generation() }
+            }
+
             /// The live record at `index`.
             #[inline(always)]
             pub(crate) fn at(ir: &Ir, index: u32) -> Self {

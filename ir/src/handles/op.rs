@@ -40,8 +40,11 @@ impl From<Attr> for Folded {
 impl Ir {
     #[inline(always)]
     pub(crate) fn name_of(&self, op: &OpData) -> OpName {
-        let is_unknown = op.def.traits.contains(Traits::UNKNOWN);
-        OpName::with_spelling(op.def, if is_unknown { self.slot_of(op, UNKNOWN_NAME_SLOT) } else { None })
+        if !op.def.traits.contains(Traits::UNKNOWN) {
+            return OpName::new(op.def);
+        }
+        std::hint::cold_path();
+        OpName::with_spelling(op.def, self.slot_of(op, UNKNOWN_NAME_SLOT))
     }
 }
 

@@ -100,7 +100,10 @@ impl Ir {
     pub(crate) fn is_result_used(&self, index: u32, op: &OpData) -> bool {
         match self.only_result(index, op) {
             Some(value) => value.first_use != NONE,
-            None => op.results != Defined::EMPTY && self.is_any_used(op.results),
+            None => {
+                cold_path();
+                op.results != Defined::EMPTY && self.is_any_used(op.results)
+            }
         }
     }
 

@@ -79,9 +79,9 @@ macro_rules! slots {
         /// Recycles a dead slot, unless its generations have run out.
         #[inline(always)]
         pub(super) fn $free(&mut self, index: u32) {
+            let share = &mut self.arenas.get_mut(self.$pool.arena_of(index)).$pool;
             if !(self.$pool[index].$($generation).+ + 2).is_multiple_of(1 << REUSE_BITS) {
-                let arena = self.arenas.get_mut(self.$pool.arena_of(index));
-                self.$pool.release(&mut arena.$pool, index, 1);
+                self.$pool.release(share, index, 1);
             }
         }
     )*};
@@ -167,7 +167,7 @@ impl Ir {
         list
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn free_list(&mut self, list: List) {
         if list != List::EMPTY {
             let len = self.words[list.0];

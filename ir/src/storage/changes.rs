@@ -37,7 +37,9 @@ impl Ir {
         visit(Change::OpErased(Op::new(op, born), OpName::new(data.def)));
         for place in data.uses.iter().take(data.operands.0 as usize) {
             match self.ops.get(place.target.index) {
-                Some(house) if house.value.generation == place.target.generation | 1 => {
+                Some(house)
+                    if house.value.generation == Value::from_link(place.target).to_link().generation =>
+                {
                     visit(Change::UseDropped(Value::from_link(place.target)));
                 }
                 _ => self.describe_dropped(Edge::Operand, place.target.index, visit),

@@ -7,7 +7,7 @@ use super::journal::Entry;
 use super::pool::NONE;
 use super::records::{Defined, List, OpData};
 use super::{Edge, Ir};
-use crate::{Block, Cursor, Op, Region, Value};
+use crate::{Block, Cursor, InsertPoint, Op, Region, Value};
 
 /// Added to a generation to kill its record.
 const KILL: i32 = 1;
@@ -29,35 +29,40 @@ impl Ir {
     /// For anything else it does nothing, and returns false.
     #[inline(never)]
     pub(crate) fn replace_plain_op(&mut self, op: Op, value: Value, cursor: Option<&mut Cursor>) -> bool {
-        let (data, to) = (op.data(self), value.checked_index(self));
-        if !data.is_plain(op.index()) || op.index() == to {
+        let (front, data) = (value.data(self).first_use, op.data(self));
+        if !data.is_plain(op.index()) || op.index() == value.index() {
             return false;
         }
-        if let Some(cursor) = cursor {
-            cursor.let_go_of(self, op);
+        let block = data.block;
+        let first = std::mem::replace(&mut self.ops[op.index()].value.first_use, NONE);
+        self.move_uses(op.index(), first, value, front);
+        let next = self.remove_plain_op(op.index(), value.index());
+        if let (Some(cursor), Some(block)) = (cursor.filter(|cursor| cursor.is_beside(op)), block) {
+            cursor.point = next.map_or(InsertPoint::End(block), InsertPoint::Before);
         }
-        self.move_uses(op.index(), to);
-        self.remove_plain_op(op.index(), to);
         true
     }
 
-    /// What [`Self::remove_any_op`] comes to for a plain op that is unused.
+    /// What [`Self::remove_any_op`] comes to for a plain op that is unused. Returns the op that followed it.
     #[inline(always)]
-    fn remove_plain_op(&mut self, op: u32, replacement: u32) {
+    fn remove_plain_op(&mut self, op: u32, replacement: u32) -> Option<Op> {
         let data = &mut self.ops[op];
         data.generation += 1;
         data.value.generation += 1;
-        let OpData { block, prev, next, operands, uses: [first, _], .. } = *data;
-        if let Some(block) = block {
-            self.splice_op_out(block.index(), prev, next);
-        }
+        let OpData { block, prev, next, operands, .. } = *data;
         if operands.0 > 0 {
+            let first = data.uses[0];
             self.splice_use_out(Edge::Operand, first);
             if operands.0 > 1 {
                 self.splice_use_out(Edge::Operand, self.ops[op].uses[1]);
             }
         }
+        let next = match block {
+            Some(block) => self.splice_op_out(block.index(), prev, next),
+            None => None,
+        };
         self.record(Entry::PlainOpErased { op, replacement });
+        next
     }
 
     #[inline(never)]

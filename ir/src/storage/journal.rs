@@ -163,20 +163,22 @@ impl Ir {
 
     #[inline(never)]
     fn finalize_all(&mut self) {
-        for position in 0..self.journal.entries.len() {
-            match self.journal.entries[position] {
-                Entry::PlainOpErased { op, .. } => self.release_plain_op(op),
+        let mut position = 0;
+        while let Some(entry) = self.journal.entries.get(position) {
+            match *entry {
                 Entry::UseMoved { .. } | Entry::OpCreated(_) => {}
-                entry => self.finalize_other(entry),
+                Entry::PlainOpErased { op, .. } => self.release_plain_op(op),
+                _ => self.finalize_other(position),
             }
+            position += 1;
         }
         self.journal.entries.clear();
         self.journal.defs.clear();
     }
 
     #[inline(never)]
-    fn finalize_other(&mut self, entry: Entry) {
-        self.finalize(entry);
+    fn finalize_other(&mut self, position: usize) {
+        self.finalize(self.journal.entries[position]);
     }
 
     /// Frees what was kept only so that `entry` could be undone.

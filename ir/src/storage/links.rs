@@ -6,7 +6,7 @@
 use super::Ir;
 use super::pool::NONE;
 use super::records::{ARGUMENT, BlockData, Defined, Link, OpData, Run, UseData};
-use crate::{Attr, Block};
+use crate::{Attr, Block, Op};
 
 /// What a use record points at.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub(crate) enum Edge {
 /// Linking and unlinking for a list of children with `first` and `last` in the parent. The child's own
 /// record is left to the caller.
 macro_rules! child_list {
-    ($link:ident, $unlink:ident, $children:ident, $parents:ident) => {
+    ($link:ident, $unlink:ident, $child:ident in $children:ident, $parents:ident) => {
         /// Puts `child` after `prev`, or first if that is `NONE`, and returns what follows it.
         #[inline(always)]
         pub(super) fn $link(&mut self, child: u32, parent: u32, prev: u32) -> u32 {
@@ -33,24 +33,27 @@ macro_rules! child_list {
             next
         }
 
-        /// Leaves out what is between `prev` and `next`.
+        /// Leaves out what is between `prev` and `next`, and returns `next`.
         #[inline(always)]
-        pub(super) fn $unlink(&mut self, parent: u32, prev: u32, next: u32) {
+        pub(super) fn $unlink(&mut self, parent: u32, prev: u32, next: u32) -> Option<$child> {
             match prev {
                 NONE => self.$parents[parent].first = next,
                 _ => self.$children[prev].next = next,
             }
-            match next {
-                NONE => self.$parents[parent].last = prev,
-                _ => self.$children[next].prev = prev,
+            if next == NONE {
+                self.$parents[parent].last = prev;
+                return None;
             }
+            let data = &mut self.$children[next];
+            data.prev = prev;
+            Some($child::new(next, data.generation))
         }
     };
 }
 
 impl Ir {
-    child_list!(splice_op_in, splice_op_out, ops, blocks);
-    child_list!(splice_block_in, splice_block_out, blocks, regions);
+    child_list!(splice_op_in, splice_op_out, Op in ops, blocks);
+    child_list!(splice_block_in, splice_block_out, Block in blocks, regions);
 
     /// Puts `op` in `block` after `prev`. With no block, the op is top-level.
     #[inline(always)]

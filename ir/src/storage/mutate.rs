@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::journal::Entry;
 use super::pool::{NONE, capacity};
-use super::records::{ARGUMENT, Defined, Link, List, Properties, Run, UseData, extra};
+use super::records::{ARGUMENT, Defined, List, Properties, Run, UseData, extra};
 use super::{Edge, Ir};
 use crate::definition::OpDef;
 use crate::{Attr, Block, Location, Op, OpName, Type, Value};
@@ -23,41 +23,38 @@ impl Ir {
 
     #[inline]
     pub(crate) fn retarget_all_uses(&mut self, from: Value, to: Value) {
-        let (from, to) = (from.checked_index(self), to.checked_index(self));
-        if from == to {
-            return;
+        let (is_used, _) = (from.is_used(self), to.data(self));
+        if from != to {
+            if is_used {
+                self.replace_result(from, to);
+            }
+            self.collect_value(from.index());
         }
-        if self.value_at(from).first_use != NONE {
-            self.move_uses(from, to);
-            self.record(Entry::ValueReplaced { from, to });
-        }
-        self.collect_value(from);
     }
 
-    /// Makes each use of the value `from` one of `to`, which is another. Each goes to the front in its turn.
+    /// Makes each use of `from` one of `to`, which is another value. Listeners hear of it even if there is none.
     #[inline(always)]
-    pub(super) fn move_uses(&mut self, from: u32, to: u32) {
-        let mut index = std::mem::replace(&mut self.value_mut(from).first_use, NONE);
-        let value = self.value_at(to);
-        let (target, mut front) = (Link { generation: value.generation, index: to }, value.first_use);
+    pub(crate) fn replace_result(&mut self, from: Value, to: Value) {
+        let front = to.data(self).first_use;
+        let first = std::mem::replace(&mut self.value_mut(from.index()).first_use, NONE);
+        self.move_uses(from.index(), first, to, front);
+        self.record(Entry::ValueReplaced { from: from.index(), to: to.index() });
+    }
+
+    /// Gives `to`, whose first use is `front`, the list of uses from `index` on, which was taken from the value
+    /// `from`. Each goes to the front in its turn.
+    #[inline(always)]
+    pub(super) fn move_uses(&mut self, from: u32, mut index: u32, to: Value, mut front: u32) {
         if front != NONE {
             self.use_mut(front).prev = index;
         }
         while index != NONE {
             let place = self.use_mut(index);
-            *place = UseData { target, prev: place.next, next: front };
+            *place = UseData { target: to.to_link(), prev: place.next, next: front };
             (front, index) = (index, place.prev);
             self.record(Entry::UseMoved { index: front, from });
         }
-        self.value_mut(to).first_use = front;
-    }
-
-    /// As [`Self::retarget_all_uses`], for a result whose op is about to go. Listeners hear of it even if unused.
-    #[inline(always)]
-    pub(crate) fn replace_result(&mut self, from: Value, to: Value) {
-        let (from, to) = (from.index(), to.checked_index(self));
-        self.move_uses(from, to);
-        self.record(Entry::ValueReplaced { from, to });
+        self.value_mut(to.index()).first_use = front;
     }
 
     #[inline]

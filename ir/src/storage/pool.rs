@@ -161,7 +161,8 @@ impl<T: Record, const N: usize> Pool<T, N> {
 
     #[inline(always)]
     pub(super) fn release<const C: usize>(&mut self, share: &mut Share<C>, start: u32, len: u32) {
-        *self[start].link() = std::mem::replace(&mut share.free[class(len)], start);
+        let link = self[start].link();
+        *link = std::mem::replace(&mut share.free[class(len)], start);
     }
 
     #[cold]

@@ -4,6 +4,8 @@
 //! once. A small arena is read whole. In a large one, the ops of a page have their values, uses and blocks
 //! on a few other pages, as long as they were made in order.
 
+use prefetch_index::prefetch_index;
+
 use super::arena::Arena;
 use super::pool::{NONE, Pool, Record, Share};
 use super::records::OpData;
@@ -27,6 +29,16 @@ impl Op {
         if (self.index() as usize).is_multiple_of(OPS_PER_PAGE) {
             ir.prefetch_from(self.index());
         }
+    }
+}
+
+impl OpData {
+    /// Asks for the record that lies a little further on in memory, without waiting for it.
+    #[inline(always)]
+    pub(crate) fn prefetch_ahead(&self) {
+        const AHEAD: usize = 48 * size_of::<OpData>() / size_of::<u32>();
+        prefetch_index(std::slice::from_ref(&self.generation), AHEAD);
+        prefetch_index(std::slice::from_ref(&self.generation), AHEAD + CACHE_LINE / size_of::<u32>());
     }
 }
 

@@ -39,11 +39,11 @@ struct Arrival {
 }
 
 #[inline(always)]
-fn arrive(work: &mut Worklist, op: OpView<'_>) -> Arrival {
+fn arrive(work: &mut Worklist, op: OpView<'_>, is_unmarked: bool) -> Arrival {
     work.focus_on(op.block());
     let is_entered = op.is_used() && !(work.settings.cse_constants && op.has(Traits::CONSTANT));
     if is_entered {
-        work.enter(op);
+        if is_unmarked { work.enter_unmarked(op) } else { work.enter(op) }
     }
     Arrival { subject: op.into(), is_entered }
 }
@@ -67,7 +67,7 @@ impl<'r, 'a> Sweep<'r, 'a> {
         let rounds = self.work.settings.max_iterations;
         let (swept, mut ops) = match ops {
             Some(ops) => (0, ops),
-            None if rounds == 0 => (0, self.work.list_unseen(self.run.ir)),
+            None if rounds == 0 => (0, self.work.end_straight_line(self.run.ir, None)),
             None => self.sweep_straight_line()?,
         };
         let (size, mut again) = (swept + ops.len() as u64, self.run.report.changed);
@@ -113,15 +113,17 @@ impl<'r, 'a> Sweep<'r, 'a> {
     /// This needs no budget: it passes no op twice, and each leads to at most a [`BURST`] of rewrites.
     #[inline(never)]
     fn sweep_straight_line(&mut self) -> Result<(u64, Vec<Op>), Stopped> {
-        let (mut next, mut count) = (self.work.start_of_straight_line(self.run.ir), 0);
-        while let Some(op) = next.and_then(|next| self.work.continue_at(self.run.ir, next)) {
+        let (mut next, mut count) = (self.work.start_straight_line(self.run.ir), 0);
+        while let Some(op) = next.and_then(|next| self.work.next_in_line(self.run.ir, next))
+            && !op.has_regions()
+        {
+            op.prefetch();
             (next, count) = (op.following(), count + 1);
-            let arrival = arrive(&mut self.work, op);
+            let arrival = arrive(&mut self.work, op, true);
             self.visit(arrival)?;
             self.follow_up()?;
         }
-        let is_done = count != 0 && next.is_none() && !self.work.is_rearranged();
-        Ok((count, if is_done { Vec::new() } else { self.work.list_unseen(self.run.ir) }))
+        Ok((count, self.work.end_straight_line(self.run.ir, next)))
     }
 
     #[inline(never)]
@@ -158,7 +160,7 @@ impl<'r, 'a> Sweep<'r, 'a> {
     #[inline(always)]
     fn visit_if_live(&mut self, op: Op) -> Result<(), Stopped> {
         let Some(op) = OpView::if_live(self.run.ir, op) else { return Ok(()) };
-        let arrival = arrive(&mut self.work, op);
+        let arrival = arrive(&mut self.work, op, false);
         self.visit(arrival)
     }
 

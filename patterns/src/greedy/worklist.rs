@@ -38,8 +38,8 @@ pub(super) struct Worklist {
     dead_leaves: Vec<Op>,
     /// Whether an op that is not seen is queued too, if it is in the scope.
     spreads: bool,
-    /// Whether an edit may have taken an op that is not seen from its place.
-    is_rearranged: bool,
+    /// Whether the sweep is following a straight line, from which no edit has taken an op that is not seen.
+    is_straight: bool,
     /// The block of the op that is being looked at.
     focus: Option<Block>,
     /// A block whose parent is known to be waiting.
@@ -64,7 +64,7 @@ impl Worklist {
             unsettled: Vec::new(),
             dead_leaves: Vec::new(),
             spreads: false,
-            is_rearranged: false,
+            is_straight: false,
             focus: None,
             reported: None,
             has_cfg: false,
@@ -83,11 +83,17 @@ impl Worklist {
         }
     }
 
+    /// Notes that `op`, which has no mark yet, is being looked at.
+    #[inline(always)]
+    pub(super) fn enter_unmarked(&mut self, op: OpView<'_>) {
+        self.marks.set(op, SEEN);
+    }
+
     /// Notes that `op` is being looked at.
     #[inline(always)]
     pub(super) fn enter(&mut self, op: OpView<'_>) {
         if !self.marks.reaches(op, CHANGED) {
-            return self.marks.set(op, SEEN);
+            return self.enter_unmarked(op);
         }
         let old = self.flags(op);
         self.marks.set(op, SEEN | old & UNSETTLED);
@@ -171,6 +177,7 @@ impl Worklist {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn enqueue(&mut self, ir: &Ir, op: Op) {
         let view = OpView::of(ir, op);
@@ -195,6 +202,7 @@ impl Worklist {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn in_scope(&self, ir: &Ir, mut block: Block) -> bool {
         while Some(block) != self.focus {

@@ -66,7 +66,7 @@ impl Worklist {
     fn modified(&mut self, op: OpView<'_>) {
         if self.marks.reaches(op, SEEN) || self.spreads || op.has(Traits::TERMINATOR) || op.has_regions() {
             self.revisit(op.ir(), op.op());
-        } else {
+        } else if !self.is_straight {
             self.marks.set(op, CHANGED);
         }
     }
@@ -75,9 +75,12 @@ impl Worklist {
     fn revisit(&mut self, ir: &Ir, op: Op) {
         let view = OpView::of(ir, op);
         self.touch(view);
-        self.marks.set(view, self.flags(view) | CHANGED);
+        let flags = self.flags(view);
+        if flags & SEEN != 0 || !self.is_straight {
+            self.marks.set(view, flags | CHANGED);
+        }
         if view.has_regions() {
-            self.is_rearranged = true;
+            self.is_straight = false;
             self.constants.note_regions_moved(ir, op);
         }
         if let Some(block) = view.block().filter(|_| view.has(Traits::TERMINATOR)) {
@@ -93,7 +96,9 @@ impl Worklist {
         }
         if op.is_used() {
             op.only_user().into_iter().for_each(|user| self.touch(user));
-            if let (true, Some(block)) = (self.has_cfg, op.block()) {
+            if self.has_cfg
+                && let Some(block) = op.block()
+            {
                 self.soil_around(op.ir(), block);
             }
         } else if self.is_leaf_at_hand(op) {
@@ -109,9 +114,14 @@ impl Worklist {
     fn is_leaf_at_hand(&self, op: OpView<'_>) -> bool {
         op.has(Traits::CONSTANT)
             && op.is_leaf()
-            && op.block() == self.focus
+            && self.is_in_focus(op)
             && self.settings.may_rewrite_any_op()
             && !self.marks.reaches(op, WAITING)
+    }
+
+    #[inline(always)]
+    fn is_in_focus(&self, op: OpView<'_>) -> bool {
+        op.block().is_some_and(|block| Some(block) == self.focus)
     }
 
     #[inline(never)]
@@ -126,7 +136,9 @@ impl Worklist {
             None => block.into_iter().for_each(|block| self.touch_parent(ir, block)),
         }
         // What is left of its uses may only go round a loop.
-        if let (true, Some(block)) = (self.has_cfg, block) {
+        if self.has_cfg
+            && let Some(block) = block
+        {
             self.soil_around(ir, block);
         }
     }
@@ -149,13 +161,13 @@ impl Worklist {
             Change::OpMoved(op) if op.has(ir, Traits::CONSTANT) && self.constants.is_in_place(ir, op) => {}
             Change::OpMoved(op) => {
                 let view = OpView::of(ir, op);
-                self.is_rearranged |= self.flags(view) & SEEN == 0;
+                self.is_straight &= self.flags(view) & SEEN != 0;
                 self.constants.note_placed(ir, op);
                 self.touch(view);
             }
             Change::BlockInserted(block) | Change::BlockModified(block) => self.soil_around(ir, block),
             Change::BlockMoved(block) => {
-                self.is_rearranged = true;
+                self.is_straight = false;
                 self.constants.note_block_moved(ir, block);
                 self.soil_around(ir, block);
             }
