@@ -13,7 +13,7 @@ pub(crate) fn benchmarks(criterion: &mut Criterion) {
     let build = |program: &Program| program.build(&cx).expect("the workload builds");
 
     // Spread over all shipped ops, so that most are for ops that the input does not have, as in a real compiler.
-    let mut many = three_patterns();
+    let mut many = three_patterns(true);
     let kinds: Vec<OpName> = cx.registry().dialects().flat_map(|dialect| dialect.ops()).collect();
     for (number, &kind) in (many.patterns().len()..500).zip(kinds.iter().cycle()) {
         many.add_for(Root::Op(kind), format!("never-{number}"), |rw, op| match op.attributes(rw) {
@@ -21,7 +21,7 @@ pub(crate) fn benchmarks(criterion: &mut Criterion) {
             None => Err("is not marked".into()),
         });
     }
-    let (three, many) = (three_patterns().freeze(), many.freeze());
+    let (three, many) = (three_patterns(true).freeze(), many.freeze());
 
     let (mut ir, module) = build(&dense);
     let rewrites = plain_driver(&three).run(&mut ir, module).rewrites() as usize;

@@ -93,21 +93,21 @@ fn number(ir: &Ir, value: Value) -> Option<i64> {
     value.constant(ir)?.as_i64(ir)
 }
 
-/// Each reads only its op and those that define its operands, and says so.
-pub(crate) fn three_patterns() -> PatternSet {
+/// Each reads only its op and those that define its operands. With `local`, it says so.
+pub(crate) fn three_patterns(local: bool) -> PatternSet {
     let mut set = PatternSet::new();
     set.add("add-zero", |rw, op: arith::AddI| match number(rw, op.rhs(rw)) {
         Some(0) => rw.replace_op(op, op.lhs(rw)),
         _ => Err("does not add zero".into()),
     })
-    .local();
+    .local = local;
     set.add("add-constants", |rw, op: arith::AddI| {
         let lhs = number(rw, op.lhs(rw)).ok_or("the left side is not constant")?;
         let rhs = number(rw, op.rhs(rw)).ok_or("the right side is not constant")?;
         let sum = arith::Constant::integer(rw, op.result(rw).ty(rw), lhs.wrapping_add(rhs))?;
         rw.replace_op(op, sum)
     })
-    .local();
+    .local = local;
     set.add("double-to-add", |rw, op: arith::MulI| match number(rw, op.rhs(rw)) {
         Some(2) => {
             let sum = arith::AddI::build(rw, op.lhs(rw), op.lhs(rw))?;
@@ -115,7 +115,7 @@ pub(crate) fn three_patterns() -> PatternSet {
         }
         _ => Err("does not double".into()),
     })
-    .local();
+    .local = local;
     set
 }
 

@@ -21,15 +21,17 @@ pub enum InsertPoint {
 impl InsertPoint {
     /// The block that this point is in, and the op before it.
     #[inline(always)]
-    pub(crate) fn resolve(self, ir: &Ir) -> (u32, u32) {
+    pub(crate) fn resolve(self, ir: &Ir) -> (Block, u32) {
         let (block, prev) = match self {
-            Self::Start(block) => (block.checked_index(ir), NONE),
-            Self::End(block) => (block.index(), block.data(ir).last),
-            Self::Before(op) => (op.data(ir).block_index(), op.data(ir).prev),
-            Self::After(op) => (op.data(ir).block_index(), op.index()),
+            Self::Start(block) => {
+                block.data(ir);
+                (Some(block), NONE)
+            }
+            Self::End(block) => (Some(block), block.data(ir).last),
+            Self::Before(op) => (op.data(ir).block, op.data(ir).prev),
+            Self::After(op) => (op.data(ir).block, op.index()),
         };
-        assert!(block != NONE, "a top-level op has no block to insert into; insert into its body instead");
-        (block, prev)
+        (block.expect("a top-level op has no block to insert into; insert into its body instead"), prev)
     }
 
     #[inline]
@@ -54,7 +56,7 @@ impl InsertPoint {
     /// The block that this point is in.
     #[inline]
     pub fn block(self, ir: &Ir) -> Block {
-        Block::at(ir, self.resolve(ir).0)
+        self.resolve(ir).0
     }
 
     /// The op that follows this point.
@@ -264,7 +266,7 @@ pub trait Build: Edit + Deref<Target = Ir> {
     fn create(&mut self, state: OpState<'_>) -> Op {
         let (ir, cursor) = parts(self);
         let (block, prev) = cursor.point.resolve(ir);
-        let op = ir.insert_op(&state, cursor.location, block, prev);
+        let op = ir.insert_op(&state, cursor.location, Some(block), prev);
         cursor.pass(op);
         op
     }
@@ -295,14 +297,14 @@ pub trait Build: Edit + Deref<Target = Ir> {
     /// Makes a block in no region, to branch to and fill now, and to place with [`Edit::move_block`].
     fn detached_block(&mut self, argument_types: &[Type]) -> Block {
         let (ir, cursor) = parts(self);
-        let arena = ir.blocks.arena_of(cursor.point.resolve(ir).0);
+        let arena = ir.blocks.arena_of(cursor.point.block(ir).index());
         ir.insert_block(arena, NONE, NONE, argument_types.iter().map(|&ty| (ty, cursor.location)))
     }
 
     /// Makes a region of no op, to fill now, and to place with [`OpState::regions`] or [`Edit::inline_region`].
     fn detached_region(&mut self) -> Region {
         let (ir, cursor) = parts(self);
-        ir.insert_detached_region(ir.blocks.arena_of(cursor.point.resolve(ir).0))
+        ir.insert_detached_region(ir.blocks.arena_of(cursor.point.block(ir).index()))
     }
 }
 
@@ -358,6 +360,6 @@ impl Deref for Builder<'_> {
 impl Ir {
     /// Makes an op that is in no block, such as a module.
     pub fn create_top_level(&mut self, state: OpState<'_>, location: Location) -> Op {
-        self.insert_op(&state, location, NONE, NONE)
+        self.insert_op(&state, location, None, NONE)
     }
 }

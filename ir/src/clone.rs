@@ -46,7 +46,7 @@ impl Mapping {
 
 impl Ir {
     /// Copies `op` into `block` after `prev`.
-    pub(crate) fn copy_op(&mut self, op: Op, block: u32, prev: u32, mapping: &mut Mapping) -> Op {
+    pub(crate) fn copy_op(&mut self, op: Op, block: Block, prev: u32, mapping: &mut Mapping) -> Op {
         // Listing the originals first lets the copy go inside them.
         let inner: Vec<Op> = op.walk(self).skip(1).collect();
         let copy = self.copy_shell(op, block, prev, mapping);
@@ -64,7 +64,7 @@ impl Ir {
     fn copy_contents(&mut self, originals: &[Op], mapping: &mut Mapping, mut copies: Vec<(Op, Op)>) {
         for &op in originals {
             let block = mapping.block(Block::at(self, op.data(self).block_index()));
-            copies.push((op, self.copy_shell(op, block.index(), block.data(self).last, mapping)));
+            copies.push((op, self.copy_shell(op, block, block.data(self).last, mapping)));
         }
         // Only now does every definition have its copy.
         for (op, copy) in copies {
@@ -74,7 +74,7 @@ impl Ir {
     }
 
     /// Copies `op` with its blocks, but not their ops.
-    fn copy_shell(&mut self, op: Op, block: u32, prev: u32, mapping: &mut Mapping) -> Op {
+    fn copy_shell(&mut self, op: Op, block: Block, prev: u32, mapping: &mut Mapping) -> Op {
         let operands: Values = op.operands(self).map(|value| mapping.value(value)).collect();
         let successors: SmallVec<[_; 2]> = op.successors(self).map(|block| mapping.block(block)).collect();
         let types: SmallVec<[_; 4]> = op.result_types(self).collect();
@@ -87,7 +87,7 @@ impl Ir {
             .attributes(op.attributes(self))
             .successors(&successors)
             .empty_regions(regions);
-        let copy = self.insert_op(&state, op.location(self), block, prev);
+        let copy = self.insert_op(&state, op.location(self), Some(block), prev);
         mapping.values.extend(op.results(self).zip(copy.results(self)));
         for position in 0..regions {
             self.copy_blocks(

@@ -6,8 +6,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::storage::pool::NONE;
-use crate::storage::records::{List, OpData};
-use crate::{Block, Ir, Location, Op, OpName, Traits, Value};
+use crate::storage::records::{Defined, List, OpData};
+use crate::{Block, Checkpoint, Ir, Location, Op, OpName, Traits, Value};
 
 /// An op, with its record at hand.
 #[derive(Clone, Copy)]
@@ -18,8 +18,13 @@ pub struct OpView<'a> {
 }
 
 /// A place in a block that costs nothing to remember. After an edit it may hold another op, or none.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Bookmark(u32);
+
+impl Bookmark {
+    /// The end of any block, where no op is.
+    pub const END: Self = Self(NONE);
+}
 
 impl<'a> OpView<'a> {
     /// A view of `op`, which must be live.
@@ -86,10 +91,23 @@ impl<'a> OpView<'a> {
         self.data.prefetch_ahead();
     }
 
+    /// The op after it in its block.
+    #[inline(always)]
+    pub fn next(self) -> Option<Self> {
+        let (ir, index) = (self.ir, self.data.next);
+        ir.ops.get(index).map(|data| Self { ir, index, data })
+    }
+
     /// The place of the op after it in its block.
     #[inline(always)]
-    pub fn following(self) -> Option<Bookmark> {
-        (self.data.next != NONE).then_some(Bookmark(self.data.next))
+    pub fn following(self) -> Bookmark {
+        Bookmark(self.data.next)
+    }
+
+    /// The [index](OpName::index) of its kind if that has ever been asked for, or else 0, which no kind has.
+    #[inline(always)]
+    pub fn kind_index(self) -> usize {
+        self.data.def.index.peek() as usize
     }
 
     /// Whether it uses and holds nothing, as a constant does.
@@ -142,6 +160,76 @@ impl Ir {
     #[inline(never)]
     fn holds_regions(&self, op: &OpData) -> bool {
         self.region_count(op) != 0
+    }
+}
+
+/// Ops that are like most: of a declared kind, with one result that is used, and with no attributes, successors
+/// or regions.
+#[derive(Clone, Copy)]
+pub struct Ordinary {
+    excluded: Traits,
+}
+
+impl Ordinary {
+    pub const ALL: Self = Self { excluded: Traits::UNKNOWN };
+    pub const BUT_CONSTANTS: Self = Self { excluded: Traits::UNKNOWN.union(Traits::CONSTANT_ITSELF) };
+
+    /// Whether `op` is sure to be one of them.
+    #[inline(always)]
+    pub fn include(self, OpView { index, data, .. }: OpView<'_>) -> bool {
+        data.extra == List::EMPTY
+            && data.results == Defined(index)
+            && data.value.first_use != NONE
+            && !data.def.traits.intersects(self.excluded)
+    }
+}
+
+/// The edits that a driver has neither kept nor undone: a checkpoint that stays open from one rewrite to the next.
+pub struct Pending(Checkpoint);
+
+impl Pending {
+    /// Starts recording edits, until [`Self::close`].
+    pub fn open(ir: &mut Ir) -> Self {
+        Self(ir.checkpoint())
+    }
+
+    /// Where the edits start.
+    #[inline(always)]
+    pub fn since(&self) -> &Checkpoint {
+        &self.0
+    }
+
+    #[inline(always)]
+    pub fn keep(&mut self, ir: &mut Ir) {
+        ir.advance(&mut self.0);
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn undo(&mut self, ir: &mut Ir) {
+        self.close(ir);
+        *self = Self::open(ir);
+    }
+
+    /// Undoes the edits, and stops recording.
+    pub fn close(&mut self, ir: &mut Ir) {
+        ir.return_to(&self.0);
+    }
+
+    /// Erases the unused `op` and keeps that edit. No other may be pending.
+    #[inline(always)]
+    pub fn erase_and_keep(&mut self, ir: &mut Ir, op: Op) {
+        debug_assert!(!ir.changed_since(&self.0));
+        if !(self.0.is_outermost() && ir.discard_plain_leaf(op)) {
+            self.erase_through_journal(ir, op);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn erase_through_journal(&mut self, ir: &mut Ir, op: Op) {
+        ir.remove_op(op);
+        self.keep(ir);
     }
 }
 

@@ -317,11 +317,10 @@ pub trait Edit {
         let ir = leaving(self, op);
         let (block, prev) = point.resolve(ir);
         if op.regions(ir).len() != 0 {
-            let inside =
-                ir.encloses(op.parent_region(ir), Block::link(ir, block), |b| b.parent_op(ir) == Some(op));
+            let inside = ir.encloses(op.parent_region(ir), Some(block), |b| b.parent_op(ir) == Some(op));
             assert!(!inside, "cannot move an op into itself");
         }
-        ir.relocate_op(op.index(), block, prev);
+        ir.relocate_op(op.index(), block.index(), prev);
     }
 
     /// Moves `block`, which may be detached, to `point`, which must not be inside it.
@@ -471,16 +470,17 @@ impl Ir {
 
     fn move_ops(&mut self, block: Block, point: InsertPoint) {
         let (target, mut prev) = point.resolve(self);
-        let inside = self.encloses(block.region(self), Block::link(self, target), |around| around == block);
+        let inside = self.encloses(block.region(self), Some(target), |around| around == block);
         assert!(!inside, "cannot inline a block into itself");
         while let Some(op) = block.first_op(self) {
-            self.relocate_op(op.index(), target, std::mem::replace(&mut prev, op.index()));
+            self.relocate_op(op.index(), target.index(), std::mem::replace(&mut prev, op.index()));
         }
     }
 
     fn split_after(&mut self, point: InsertPoint) -> Block {
         let (block, last_kept) = point.resolve(self);
-        let (region, prev) = BlockPoint::After(Block::at(self, block)).resolve(self);
+        let (region, prev) = BlockPoint::After(block).resolve(self);
+        let block = block.index();
         let tail = self.insert_block(self.blocks.arena_of(block), region, prev, std::iter::empty());
         while self.blocks[block].last != last_kept {
             self.relocate_op(self.blocks[block].last, tail.index(), NONE);

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use unbraid_ir::OpName;
+use unbraid_ir::driving::OpView;
 
 use crate::pattern::Code;
 use crate::{Pattern, PatternSet, Root};
@@ -22,8 +23,22 @@ pub(crate) struct Candidate {
     pub(crate) is_conditional: bool,
 }
 
-/// In the order to try them.
-type Candidates = Vec<Candidate>;
+/// The patterns that may take in ops of one kind.
+#[derive(Clone, Default)]
+pub(crate) struct Candidates {
+    /// In the order to try them.
+    pub(crate) list: Vec<Candidate>,
+    pub(crate) all_are_local: bool,
+    pub(crate) any_is_conditional: bool,
+}
+
+impl Candidates {
+    fn arrange(&mut self, patterns: &[Pattern]) {
+        self.list.sort_by_key(|candidate| Reverse(patterns[candidate.index as usize].info.benefit));
+        self.all_are_local = self.list.iter().all(|candidate| candidate.is_local);
+        self.any_is_conditional = self.list.iter().any(|candidate| candidate.is_conditional);
+    }
+}
 
 /// Patterns that are ready for a driver. It is cheap to clone, and any number of threads can use it at once.
 ///
@@ -55,18 +70,19 @@ impl FrozenPatternSet {
             };
             match pattern.info.root {
                 Root::Op(name) if name.is_known() => {
-                    tables.declared.resize(tables.declared.len().max(name.index() + 1), Vec::new());
-                    tables.declared[name.index()].push(candidate);
+                    tables
+                        .declared
+                        .resize_with(tables.declared.len().max(name.index() + 1), Default::default);
+                    tables.declared[name.index()].list.push(candidate);
                 }
-                Root::Op(name) => tables.unknown.entry(name).or_default().push(candidate),
-                _ => tables.general.push(candidate),
+                Root::Op(name) => tables.unknown.entry(name).or_default().list.push(candidate),
+                _ => tables.general.list.push(candidate),
             }
         }
-        let rank = |candidate: &Candidate| Reverse(patterns[candidate.index as usize].info.benefit);
-        tables.general.sort_by_key(rank);
+        tables.general.arrange(&patterns);
         for own in tables.declared.iter_mut().chain(tables.unknown.values_mut()) {
-            own.extend_from_slice(&tables.general);
-            own.sort_by_key(rank);
+            own.list.extend_from_slice(&tables.general.list);
+            own.arrange(&patterns);
         }
         Self(Arc::new(Tables { patterns, ..tables }))
     }
@@ -91,17 +107,22 @@ pub(crate) struct Dispatch<'a> {
 }
 
 impl<'a> Dispatch<'a> {
-    /// The patterns that may take in ops of kind `name`, in the order to try them.
     #[inline(always)]
-    pub(crate) fn candidates(&self, name: OpName) -> &'a [Candidate] {
+    pub(crate) fn candidates(&self, name: OpName) -> &'a Candidates {
         if !name.is_known() {
             return self.for_unknown(name);
         }
         self.declared.get(name.index()).unwrap_or(self.general)
     }
 
+    /// As [`Self::candidates`], for an op of a declared kind. A kind that has no index yet is no pattern's root.
+    #[inline(always)]
+    pub(crate) fn for_declared(&self, op: OpView<'_>) -> &'a Candidates {
+        self.declared.get(op.kind_index()).unwrap_or(self.general)
+    }
+
     #[cold]
-    fn for_unknown(&self, name: OpName) -> &'a [Candidate] {
+    fn for_unknown(&self, name: OpName) -> &'a Candidates {
         self.unknown.get(&name).unwrap_or(self.general)
     }
 }

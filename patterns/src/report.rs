@@ -54,10 +54,17 @@ impl Report {
 
     #[inline(always)]
     pub(crate) fn count_rewrite(&mut self, pattern: u32) {
-        if self.counts.len() <= pattern as usize {
-            self.counts.resize(self.patterns.patterns().len(), 0);
+        match self.counts.get_mut(pattern as usize) {
+            Some(count) => *count += 1,
+            None => self.count_first_rewrite(pattern),
         }
-        self.counts[pattern as usize] += 1;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn count_first_rewrite(&mut self, pattern: u32) {
+        self.counts = vec![0; self.patterns.patterns().len()];
+        self.counts[pattern as usize] = 1;
     }
 
     /// Why the driver stopped.

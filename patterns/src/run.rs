@@ -3,13 +3,13 @@
 //! A rewrite is a transaction. It is kept only if it succeeded, changed something, is within the limit
 //! and, on request, verifies. Otherwise, and on a panic, it is undone before anyone hears of it.
 
-use unbraid_ir::driving::OpView;
+use unbraid_ir::driving::{OpView, Pending};
 use unbraid_ir::{
     Checkpoint, Cursor, Diagnostic, Edit, InsertPoint, Ir, Listener, Location, Op, OpName, Result, verify,
 };
 
 use crate::fold::fold;
-use crate::frozen::{Candidate, Dispatch};
+use crate::frozen::{Candidate, Candidates};
 use crate::log::Transcript;
 use crate::{FoldOutcome, FrozenPatternSet, Report, Rewriter, StopReason};
 
@@ -96,6 +96,13 @@ pub(crate) struct Subject {
     pub(crate) location: Location,
 }
 
+impl Subject {
+    #[inline(always)]
+    fn rewriter(self, ir: &mut Ir) -> Rewriter<'_> {
+        Rewriter::new(ir, Cursor::new(InsertPoint::Before(self.op), self.location))
+    }
+}
+
 impl From<OpView<'_>> for Subject {
     #[inline(always)]
     fn from(op: OpView<'_>) -> Self {
@@ -114,17 +121,16 @@ struct Turn {
 pub(crate) struct Run<'r, 'a> {
     pub(crate) ir: &'r mut Ir,
     pub(crate) report: Report,
-    /// Where the next edits start. It stays open from one pattern to the next, since nearly all decline.
-    pending: Option<Checkpoint>,
+    pending: Pending,
     patterns: &'r FrozenPatternSet,
-    dispatch: Dispatch<'r>,
     aids: &'r mut Aids<'a>,
     /// What is verified.
     root: Op,
     limit: u64,
     /// From this many rewrites on, each one goes through [`Self::inspect`].
     inspect_from: u64,
-    traced: bool,
+    /// Whether a log or a trace is to hear of each offer.
+    is_logged: bool,
     recent: Vec<Turn>,
     transcript: Transcript,
 }
@@ -137,16 +143,15 @@ impl<'r, 'a> Run<'r, 'a> {
         aids: &'r mut Aids<'a>,
     ) -> Self {
         let mut run = Self {
-            pending: Some(ir.checkpoint()),
+            pending: Pending::open(ir),
             ir,
             report: Report::new(patterns),
             patterns,
-            dispatch: patterns.dispatch(),
+            is_logged: aids.log.is_some() || tracing::enabled!(tracing::Level::DEBUG),
             aids,
             root,
             limit: 0,
             inspect_from: 0,
-            traced: tracing::enabled!(tracing::Level::DEBUG),
             recent: Vec::new(),
             transcript: Transcript::default(),
         };
@@ -157,7 +162,7 @@ impl<'r, 'a> Run<'r, 'a> {
     /// Takes `budget` rewrites for a sign of a cycle, unless the user has set a limit.
     pub(crate) fn set_budget(&mut self, budget: u64) {
         self.limit = self.aids.max_rewrites.unwrap_or(budget.max(self.report.rewrites + CYCLE_WINDOW));
-        let watched = self.traced || self.aids.verify_each || self.aids.log.is_some();
+        let watched = self.is_logged || self.aids.verify_each;
         self.inspect_from = if watched { 0 } else { self.limit.saturating_sub(CYCLE_WINDOW) };
     }
 
@@ -193,38 +198,41 @@ impl<'r, 'a> Run<'r, 'a> {
         if OpView::of(self.ir, op).is_leaf() {
             self.report.changed = true;
             follower.follow_leaf(self.ir);
-            self.commit_and_erase([op].into_iter());
+            self.erase_leaf(op);
         } else {
             self.tidy(follower, |ir| ir.erase_op(op));
             self.report.erased += 1;
         }
     }
 
-    /// Keeps the pending edits, and erases dead `leaves`. Only a listener needs the journal for those.
+    /// Erases `op`, which is dead and has no operands or regions. Only a listener needs the journal for that.
     #[inline(always)]
-    fn commit_and_erase(&mut self, leaves: impl Iterator<Item = Op>) {
-        let checkpoint = self.pending.take().expect("a run keeps a checkpoint open");
-        self.ir.commit(checkpoint);
-        for op in leaves {
-            match &mut self.aids.listener {
-                None => self.ir.erase_op(op),
-                Some(listener) => erase_and_notify(self.ir, op, &mut **listener),
-            }
-            self.report.erased += 1;
+    fn erase_leaf(&mut self, op: Op) {
+        if self.aids.listener.is_some() {
+            self.erase_and_notify(op);
+        } else {
+            self.pending.erase_and_keep(self.ir, op);
         }
-        self.pending = Some(self.ir.checkpoint());
+        self.report.erased += 1;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn erase_and_notify(&mut self, op: Op) {
+        self.ir.erase_op(op);
+        self.notify_and_keep();
     }
 
     /// Offers `op` to its fold hook, and says whether that applied.
     #[inline]
     pub(crate) fn fold(&mut self, subject: Subject, follower: &mut impl Follow) -> Result<bool, Stopped> {
-        let cursor = self.begin(subject);
-        let outcome = fold(&mut Rewriter::new(self.ir, cursor), subject.op, subject.name);
+        self.log_offer(subject);
+        let outcome = fold(&mut subject.rewriter(self.ir), subject.op, subject.name);
         if !self.is_edited() {
             return Ok(false);
         }
         if outcome == FoldOutcome::Unchanged {
-            self.undo();
+            self.pending.undo(self.ir);
             return Ok(false);
         }
         self.conclude(subject, None, follower)?;
@@ -232,60 +240,88 @@ impl<'r, 'a> Run<'r, 'a> {
         Ok(true)
     }
 
-    /// Offers `op` to its patterns until one applies.
     #[inline(always)]
-    pub(crate) fn offer(&mut self, subject: Subject, follower: &mut impl Follow) -> Result<Offer, Stopped> {
-        let candidates = self.dispatch.candidates(subject.name);
-        if candidates.is_empty() {
-            Ok(Offer::Settled)
-        } else {
-            self.try_patterns(subject, candidates, follower)
-        }
+    pub(crate) fn candidates(&self, name: OpName) -> &'r Candidates {
+        self.patterns.dispatch().candidates(name)
     }
 
+    /// Offers `op` to its `candidates` until one applies.
     #[inline(always)]
-    fn try_patterns(
+    pub(crate) fn offer(
         &mut self,
         subject: Subject,
+        candidates: &Candidates,
+        follower: &mut impl Follow,
+    ) -> Result<Offer, Stopped> {
+        if self.is_logged | candidates.any_is_conditional {
+            return self.offer_with_care(subject.op, &candidates.list, follower);
+        }
+        for candidate in &candidates.list {
+            if (candidate.code.0)(&mut subject.rewriter(self.ir), subject.op).is_ok() {
+                return self.conclude_pattern(subject, candidate, follower);
+            }
+            self.undo_any_edits();
+        }
+        Ok(if candidates.all_are_local { Offer::Settled } else { Offer::Unsettled })
+    }
+
+    /// As [`Self::offer`], but asks each root about the op, and tells the log and the trace.
+    #[inline(never)]
+    fn offer_with_care(
+        &mut self,
+        op: Op,
         candidates: &[Candidate],
         follower: &mut impl Follow,
     ) -> Result<Offer, Stopped> {
-        let (cursor, mut is_settled) = (self.begin(subject), true);
+        let (subject, mut offer) = (Subject::from(OpView::of(self.ir, op)), Offer::Settled);
+        if !candidates.is_empty() {
+            self.log_offer(subject);
+        }
         for candidate in candidates {
-            if candidate.is_conditional && !self.takes_in(candidate, subject.name) {
+            let info = &self.patterns.patterns()[candidate.index as usize].info;
+            if candidate.is_conditional && !info.root.matches(self.ir, subject.name) {
                 continue;
             }
-            let outcome = (candidate.code.0)(&mut Rewriter::new(self.ir, cursor), subject.op);
-            let Err(reason) = &outcome else {
-                self.conclude(subject, Some(candidate.index), follower)?;
-                self.report.count_rewrite(candidate.index);
-                return Ok(Offer::Rewritten);
+            let Err(reason) = (candidate.code.0)(&mut subject.rewriter(self.ir), op) else {
+                return self.conclude_pattern(subject, candidate, follower);
             };
-            if self.traced || self.is_edited() {
-                self.decline(candidate, subject.name, reason);
-            }
-            is_settled &= candidate.is_local;
+            self.undo_any_edits();
+            let (pattern, ir) = (&*info.name, &*self.ir);
+            tracing::trace!(pattern, op = subject.name.as_str(ir), reason = reason.message(), "declined");
+            offer = if candidate.is_local { offer } else { Offer::Unsettled };
         }
-        Ok(if is_settled { Offer::Settled } else { Offer::Unsettled })
+        Ok(offer)
     }
 
-    #[cold]
-    fn takes_in(&self, candidate: &Candidate, name: OpName) -> bool {
-        self.patterns.patterns()[candidate.index as usize].info.root.matches(self.ir, name)
-    }
-
-    /// Returns where the rewriter starts.
     #[inline(always)]
-    fn begin(&mut self, subject: Subject) -> Cursor {
+    fn log_offer(&mut self, subject: Subject) {
         if self.aids.log.is_some() {
             self.transcript.offer(self.ir, subject.op);
         }
-        Cursor::new(InsertPoint::Before(subject.op), subject.location)
+    }
+
+    #[inline(always)]
+    fn undo_any_edits(&mut self) {
+        if self.is_edited() {
+            self.pending.undo(self.ir);
+        }
+    }
+
+    #[inline(always)]
+    fn conclude_pattern(
+        &mut self,
+        subject: Subject,
+        candidate: &Candidate,
+        follower: &mut impl Follow,
+    ) -> Result<Offer, Stopped> {
+        self.conclude(subject, Some(candidate.index), follower)?;
+        self.report.count_rewrite(candidate.index);
+        Ok(Offer::Rewritten)
     }
 
     #[inline(always)]
     fn is_edited(&self) -> bool {
-        self.pending.as_ref().is_some_and(|checkpoint| self.ir.changed_since(checkpoint))
+        self.ir.changed_since(self.pending.since())
     }
 
     /// Keeps the pending edits, which `pattern` or else the fold hook made, unless they end the run.
@@ -299,7 +335,7 @@ impl<'r, 'a> Run<'r, 'a> {
         if (self.report.rewrites >= self.inspect_from || !self.is_edited())
             && let Err(stopped) = self.inspect(Turn { pattern, name, location })
         {
-            self.undo();
+            self.pending.undo(self.ir);
             return Err(stopped);
         }
         self.report.rewrites += 1;
@@ -310,54 +346,32 @@ impl<'r, 'a> Run<'r, 'a> {
     /// Tells all who listen of the pending edits, and keeps them.
     #[inline(never)]
     fn publish(&mut self, follower: &mut impl Follow) {
-        let Some(checkpoint) = &self.pending else { return };
         self.report.changed = true;
-        follower.follow(self.ir, checkpoint);
+        follower.follow(self.ir, self.pending.since());
+        self.notify_and_keep();
+        while let Some(leaf) = follower.pop_dead_leaf() {
+            self.erase_leaf(leaf);
+        }
+    }
+
+    #[inline(always)]
+    fn notify_and_keep(&mut self) {
         if let Some(listener) = &mut self.aids.listener {
-            self.ir.notify(checkpoint, &mut **listener);
+            std::hint::cold_path();
+            self.ir.notify(self.pending.since(), &mut **listener);
         }
-        self.commit_and_erase(std::iter::from_fn(|| follower.pop_dead_leaf()));
+        self.pending.keep(self.ir);
     }
-
-    /// Undoes the pending edits.
-    #[cold]
-    fn undo(&mut self) {
-        self.close();
-        self.pending = Some(self.ir.checkpoint());
-    }
-
-    fn close(&mut self) {
-        if let Some(checkpoint) = self.pending.take() {
-            self.ir.rollback(checkpoint);
-        }
-    }
-}
-
-#[cold]
-fn erase_and_notify(ir: &mut Ir, op: Op, listener: &mut dyn Listener) {
-    let checkpoint = ir.checkpoint();
-    ir.erase_op(op);
-    ir.notify(&checkpoint, listener);
-    ir.commit(checkpoint);
 }
 
 impl Drop for Run<'_, '_> {
     fn drop(&mut self) {
-        self.close();
+        self.pending.close(self.ir);
     }
 }
 
 /// The slow path: limits, blame and logs.
 impl Run<'_, '_> {
-    /// Clears up after a pattern that declined, for the next one.
-    #[cold]
-    #[inline(never)]
-    fn decline(&mut self, candidate: &Candidate, name: OpName, reason: &Diagnostic) {
-        self.undo();
-        let pattern = &*self.patterns.patterns()[candidate.index as usize].info.name;
-        tracing::trace!(pattern, op = name.as_str(self.ir), reason = reason.message(), "declined");
-    }
-
     #[cold]
     #[inline(never)]
     fn inspect(&mut self, turn: Turn) -> Result<(), Stopped> {
@@ -374,8 +388,8 @@ impl Run<'_, '_> {
             self.recent.push(turn);
         }
         tracing::debug!(number, pattern = label, op = turn.name.as_str(self.ir), "rewritten");
-        if let (Some(log), Some(checkpoint)) = (&mut self.aids.log, &self.pending) {
-            log(&self.transcript.entry(self.ir, checkpoint, &format!("rewrite {number}: {label}")));
+        if let Some(log) = &mut self.aids.log {
+            log(&self.transcript.entry(self.ir, self.pending.since(), &format!("rewrite {number}: {label}")));
         }
         if self.aids.verify_each
             && let Err(fault) = verify(self.ir, self.root)

@@ -31,7 +31,7 @@ impl<'a> WalkDriver<'a> {
     #[must_use = "the driver may have stopped early; `into_result` makes that an error"]
     pub fn run(&mut self, ir: &mut Ir, root: impl Into<Op>) -> Report {
         let (root, dispatch) = (root.into(), self.patterns.dispatch());
-        let wanted = |&op: &Op| op != root && !dispatch.candidates(op.name(ir)).is_empty();
+        let wanted = |&op: &Op| op != root && !dispatch.candidates(op.name(ir)).list.is_empty();
         let ops: Vec<Op> = root.walk_post_order(ir).filter(wanted).collect();
         let mut run = Run::new(ir, root, self.patterns, &mut self.aids);
         _ = offer_all(&mut run, &ops);
@@ -43,7 +43,7 @@ fn offer_all(run: &mut Run<'_, '_>, ops: &[Op]) -> Result<(), Stopped> {
     run.check_input()?;
     for &op in ops {
         if let Some(op) = OpView::if_live(run.ir, op) {
-            run.offer(op.into(), &mut ())?;
+            run.offer(op.into(), run.candidates(op.name()), &mut ())?;
         }
     }
     Ok(())

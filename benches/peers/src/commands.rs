@@ -1,7 +1,10 @@
 //! `unbraid-opt` beside `mlir-opt`, on one thread.
 
 use crate::process::{Finished, Result, SCRATCH, run, save};
-use crate::{ROUNDS, Ratio, workloads};
+use crate::{Ratio, workloads};
+
+/// How often each tool runs. Its best time counts.
+const ROUNDS: usize = 5;
 
 const OURS: &str = "target/release/unbraid-opt";
 const THEIRS: &str = "mlir-opt-22";

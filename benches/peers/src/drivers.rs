@@ -6,9 +6,12 @@ use unbraid::dialects::arith;
 use unbraid::ir::SideTable;
 use unbraid::prelude::*;
 
+use crate::Ratio;
 use crate::process::{Result, SCRATCH, run, save};
 use crate::workloads::{Program, plain_driver, three_patterns};
-use crate::{ROUNDS, Ratio};
+
+/// How often each driver runs. Its best time counts.
+const ROUNDS: usize = 15;
 
 fn program(functions: usize) -> Program {
     Program::new(1_000_000, functions, 50)
@@ -24,10 +27,10 @@ pub(crate) fn build() -> Result<()> {
 }
 
 /// Does for unbraid what each peer's `main` does, in a process of its own as they have.
-pub(crate) fn run_own(functions: usize) -> Result<()> {
+pub(crate) fn run_own(functions: usize, local: bool) -> Result<()> {
     let (mut ir, module) = program(functions).build(&Context::new())?;
     let functions: Vec<Op> = module.body(&ir).ops(&ir).collect();
-    let patterns = three_patterns().freeze();
+    let patterns = three_patterns(local).freeze();
 
     let start = Instant::now();
     for &function in &functions {
@@ -53,15 +56,18 @@ pub(crate) fn run_own(functions: usize) -> Result<()> {
 }
 
 pub(crate) fn compare() -> Result<Vec<Ratio>> {
-    println!("| Three patterns on 1M ops, ns per op | unbraid | MLIR 22 | pliron 0.20 | Ops left by each |");
-    println!("|---|---|---|---|---|");
+    println!(
+        "| Three patterns on 1M ops, ns per op | unbraid | MLIR 22 | pliron 0.20 | unbraid, not `local` | Ops left |"
+    );
+    println!("|---|---|---|---|---|---|");
     let mut ratios = Vec::new();
     for (shape, functions) in [("2,000 functions", 2_000), ("one function", 1)] {
         let program = program(functions);
         let input = save("program.txt", &program.to_string())?;
         let own = format!("benches/peers/target/release/peers {functions}");
-        let commands = [&own, &format!("{SCRATCH}/mlir-peer"), "benches/peers/target/release/pliron-peer"];
-        let (mut best, mut agreed) = ([f64::INFINITY; 3], None);
+        let pliron = "benches/peers/target/release/pliron-peer".to_owned();
+        let commands = [format!("{own} local"), format!("{SCRATCH}/mlir-peer"), pliron, own];
+        let (mut best, mut agreed) = ([f64::INFINITY; 4], None);
         for (index, command) in (0..ROUNDS).flat_map(|_| commands.iter().enumerate()) {
             let output = run(command, Some(&input))?.stdout;
             let (nanoseconds, left) = output.split_once(' ').ok_or("a peer printed no figures")?;
@@ -70,11 +76,11 @@ pub(crate) fn compare() -> Result<Vec<Ratio>> {
                 return Err(format!("`{command}` leaves other ops: {left} against {agreed:?}").into());
             }
         }
-        let ([ours, mlir, pliron], agreed) = (best, agreed.unwrap_or_default());
+        let ([ours, mlir, pliron, not_local], agreed) = (best, agreed.unwrap_or_default());
         let [mlir_cell, pliron_cell] =
             [mlir, pliron].map(|theirs| format!("{theirs:.0} ({:.1}×)", theirs / ours));
         let left = agreed.split(' ').next().unwrap_or_default();
-        println!("| {shape} | {ours:.0} | {mlir_cell} | {pliron_cell} | {left} |");
+        println!("| {shape} | {ours:.0} | {mlir_cell} | {pliron_cell} | {not_local:.0} | {left} |");
         for (peer, theirs) in [("MLIR", mlir), ("pliron", pliron)] {
             ratios.push(Ratio {
                 job: format!("Three patterns, {shape}, against {peer}"),

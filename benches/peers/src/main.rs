@@ -18,9 +18,6 @@ mod workloads;
 
 use self::process::Result;
 
-/// How often each program runs. Its best time counts.
-const ROUNDS: usize = 5;
-
 /// How many times faster unbraid is at one job.
 struct Ratio {
     job: String,
@@ -29,7 +26,7 @@ struct Ratio {
 
 fn main() -> Result<()> {
     if let Some(functions) = std::env::args().nth(1) {
-        return drivers::run_own(functions.parse()?);
+        return drivers::run_own(functions.parse()?, std::env::args().any(|word| word == "local"));
     }
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
     std::fs::create_dir_all(process::SCRATCH)?;

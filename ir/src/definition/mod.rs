@@ -111,9 +111,15 @@ impl LazyIndex {
         Self(AtomicU32::new(0))
     }
 
+    /// The number, or 0 if it has not been asked for.
+    #[inline(always)]
+    pub(crate) fn peek(&self) -> u32 {
+        self.0.load(Ordering::Relaxed)
+    }
+
     #[inline]
     fn get(&self) -> u32 {
-        match self.0.load(Ordering::Relaxed) {
+        match self.peek() {
             0 => self.assign(),
             index => index,
         }

@@ -69,6 +69,8 @@ impl Traits {
     pub const NONE: Self = Self(0);
 
     pub(crate) const UNKNOWN: Self = Self(1 << 31);
+    /// What [`Self::CONSTANT`] has beyond the traits that it implies.
+    pub(crate) const CONSTANT_ITSELF: Self = Self(Self::CONSTANT.0 & !Self::PURE.0);
     pub(crate) const MAY_DEFINE_SYMBOL: Self = Self::SYMBOL.union(Self::UNKNOWN);
 
     /// The facts of both.

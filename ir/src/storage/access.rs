@@ -17,7 +17,6 @@ impl Ir {
         if let Some(house) = self.ops.get(index) {
             return Some(&house.value);
         }
-        cold_path();
         Some(&self.loose_values.get(index)?.data)
     }
 
@@ -31,7 +30,6 @@ impl Ir {
         if let Some(house) = self.ops.get_mut(index) {
             return &mut house.value;
         }
-        cold_path();
         &mut self.loose_values[index].data
     }
 
@@ -61,7 +59,6 @@ impl Ir {
         if let Some(house) = self.ops.get(index / HOUSED_USES) {
             return &house.uses[(index % HOUSED_USES) as usize];
         }
-        cold_path();
         &self.loose_uses[index].data
     }
 
@@ -70,7 +67,6 @@ impl Ir {
         if let Some(house) = self.ops.get_mut(index / HOUSED_USES) {
             return &mut house.uses[(index % HOUSED_USES) as usize];
         }
-        cold_path();
         &mut self.loose_uses[index].data
     }
 
@@ -80,7 +76,6 @@ impl Ir {
         if let Some(house) = self.ops.get(index / HOUSED_USES) {
             return (&house.uses[(index % HOUSED_USES) as usize], index / HOUSED_USES, house);
         }
-        cold_path();
         let LooseUse { data, user } = &self.loose_uses[index];
         (data, *user, &self.ops[*user])
     }

@@ -76,13 +76,15 @@ macro_rules! slots {
             (index, slot)
         }
 
-        /// Recycles a dead slot, unless its generations have run out.
+        /// Recycles a dead slot, unless its generations have run out, and returns what is left in it.
         #[inline(always)]
-        pub(super) fn $free(&mut self, index: u32) {
+        pub(super) fn $free(&mut self, index: u32) -> &$data {
             let share = &mut self.arenas.get_mut(self.$pool.arena_of(index)).$pool;
-            if !(self.$pool[index].$($generation).+ + 2).is_multiple_of(1 << REUSE_BITS) {
-                self.$pool.release(share, index, 1);
+            let slot = &mut self.$pool[index];
+            if !(slot.$($generation).+ + 2).is_multiple_of(1 << REUSE_BITS) {
+                share.recycle(index, slot);
             }
+            slot
         }
     )*};
 }
@@ -99,7 +101,7 @@ impl Ir {
     #[inline(always)]
     pub(super) fn free_op(&mut self, index: u32) {
         let house = &mut self.ops[index];
-        if house.value.position == VACATED { self.free_house(index) } else { house.prev = VACATED }
+        if house.value.position == VACATED { _ = self.free_house(index) } else { house.prev = VACATED }
     }
 
     /// Gives up the record of a dead value.
@@ -107,8 +109,8 @@ impl Ir {
     pub(super) fn free_value(&mut self, index: u32) {
         match self.ops.get_mut(index) {
             Some(house) if house.prev != VACATED => house.value.position = VACATED,
-            Some(_) => self.free_house(index),
-            None => self.free_loose_value(index),
+            Some(_) => _ = self.free_house(index),
+            None => _ = self.free_loose_value(index),
         }
     }
 

@@ -4,6 +4,7 @@
 //! names it, so that the reader's own lookups of that record fold away.
 
 use super::journal::Entry;
+use super::pool::NONE;
 use super::records::{HOUSED_USES, Run};
 use super::{Edge, Ir};
 use crate::{Block, Change, Op, OpName, Value};
@@ -12,18 +13,28 @@ impl Ir {
     #[inline(always)]
     pub(super) fn describe(&self, entry: &Entry, visit: &mut impl FnMut(Change)) {
         match *entry {
-            Entry::UseMoved { index, .. } if let Some(user) = self.ops.get(index / HOUSED_USES) => {
-                if user.generation % 2 == 1 {
-                    visit(Change::OpModified(Op::new(index / HOUSED_USES, user.generation)));
-                }
+            Entry::PlainOpErased { op, replacement, last_use } => {
+                self.describe_moved(last_use, visit);
+                self.describe_plain_erasure(op, replacement, visit);
             }
-            Entry::PlainOpErased { op, replacement } => self.describe_plain_erasure(op, replacement, visit),
             Entry::OpCreated(op) => {
                 if let Some(op) = Op::if_live(self, op) {
                     visit(Change::OpInserted(op));
                 }
             }
             _ => self.describe_other(*entry, visit),
+        }
+    }
+
+    /// `index` is a use, or `NONE`.
+    #[inline(always)]
+    fn describe_moved(&self, index: u32, visit: &mut impl FnMut(Change)) {
+        match self.ops.get(index / HOUSED_USES) {
+            Some(user) if user.generation % 2 == 1 => {
+                visit(Change::OpModified(Op::new(index / HOUSED_USES, user.generation)));
+            }
+            None if index != NONE => self.describe_other(Entry::UseMoved { index, from: NONE }, visit),
+            _ => {}
         }
     }
 
@@ -35,15 +46,20 @@ impl Ir {
             visit(Change::ValueReplaced { from: Value::new(op, born), to });
         }
         visit(Change::OpErased(Op::new(op, born), OpName::new(data.def)));
-        for place in data.uses.iter().take(data.operands.0 as usize) {
-            match self.ops.get(place.target.index) {
-                Some(house)
-                    if house.value.generation == Value::from_link(place.target).to_link().generation =>
-                {
-                    visit(Change::UseDropped(Value::from_link(place.target)));
-                }
-                _ => self.describe_dropped(Edge::Operand, place.target.index, visit),
+        if data.operands.0 > 0 {
+            self.describe_dropped_operand(Value::from_link(data.uses[0].target), visit);
+            if data.operands.0 > 1 {
+                self.describe_dropped_operand(Value::from_link(data.uses[1].target), visit);
             }
+        }
+    }
+
+    #[inline(always)]
+    fn describe_dropped_operand(&self, value: Value, visit: &mut impl FnMut(Change)) {
+        if value.house(self).is_some() {
+            visit(Change::UseDropped(value));
+        } else {
+            self.describe_dropped(Edge::Operand, value.index(), visit);
         }
     }
 

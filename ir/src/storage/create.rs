@@ -12,17 +12,23 @@ use crate::{Attr, Block, Location, Op, OpName, OpState, Region, Traits, Type, Va
 
 /// Where a new op goes.
 struct Place {
-    block: u32,
+    block: Option<Block>,
     prev: u32,
     location: Location,
 }
 
 impl Ir {
-    /// Makes an op in `block` after `prev`, or at the top level if `block` is `NONE`.
+    /// Makes an op in `block` after `prev`, or at the top level if there is no block.
     ///
     /// In a typed builder the choice below is made at compile time, and `state` is never written out.
     #[inline(always)]
-    pub(crate) fn insert_op(&mut self, state: &OpState<'_>, location: Location, block: u32, prev: u32) -> Op {
+    pub(crate) fn insert_op(
+        &mut self,
+        state: &OpState<'_>,
+        location: Location,
+        block: Option<Block>,
+        prev: u32,
+    ) -> Op {
         let place = Place { block, prev, location };
         match (state.result_types, Properties::inline(state.name, state.properties)) {
             (&[ty], Some(properties))
@@ -68,7 +74,7 @@ impl Ir {
 
     #[inline(always)]
     fn arena_for(&self, place: &Place) -> u32 {
-        if place.block == NONE { self.top_arena() } else { self.blocks.arena_of(place.block) }
+        place.block.map_or_else(|| self.top_arena(), |block| self.blocks.arena_of(block.index()))
     }
 
     /// `rest` stores the properties and the `extra` list of the op whose index it is given.
@@ -95,8 +101,10 @@ impl Ir {
         };
         let operands = self.link_operands(arena, op, operands);
         let (properties, extra) = rest(self, op);
-        let next = if block == NONE { NONE } else { self.splice_op_in(op, block, prev) };
-        let block = Block::link(self, block);
+        let next = match block {
+            Some(block) => self.splice_op_in(op, block.index(), prev),
+            None => NONE,
+        };
         let data = &mut self.ops[op];
         data.set_operand_run(op, operands);
         (data.def, data.results, *data.mark.get_mut()) = (def, results, 0);

@@ -19,10 +19,24 @@ impl Ir {
     pub(crate) fn remove_op(&mut self, op: Op) {
         let data = op.data(self);
         if data.is_plain(op.index()) && data.value.first_use == NONE {
-            self.remove_plain_op(op.index(), NONE);
+            self.kill_plain_op(op.index());
+            self.record(Entry::PlainOpErased { op: op.index(), replacement: NONE, last_use: NONE });
         } else {
             self.remove_any_op(op);
         }
+    }
+
+    /// Erases an unused [plain](OpData::is_plain) op without operands, with no way to undo that.
+    /// For anything else it does nothing, and returns false.
+    #[inline(always)]
+    pub(crate) fn discard_plain_leaf(&mut self, op: Op) -> bool {
+        let data = op.data(self);
+        let is_plain_leaf = data.operands.0 == 0 && data.is_plain(op.index()) && data.value.first_use == NONE;
+        if is_plain_leaf {
+            self.kill_plain_op(op.index());
+            self.release_plain_op(op.index());
+        }
+        is_plain_leaf
     }
 
     /// Replaces the result of a [plain](OpData::is_plain) op with another `value`, and erases the op.
@@ -35,17 +49,18 @@ impl Ir {
         }
         let block = data.block;
         let first = std::mem::replace(&mut self.ops[op.index()].value.first_use, NONE);
-        self.move_uses(op.index(), first, value, front);
-        let next = self.remove_plain_op(op.index(), value.index());
+        let last_use = self.move_uses(op.index(), first, value, front);
+        let next = self.kill_plain_op(op.index());
+        self.record(Entry::PlainOpErased { op: op.index(), replacement: value.index(), last_use });
         if let (Some(cursor), Some(block)) = (cursor.filter(|cursor| cursor.is_beside(op)), block) {
             cursor.point = next.map_or(InsertPoint::End(block), InsertPoint::Before);
         }
         true
     }
 
-    /// What [`Self::remove_any_op`] comes to for a plain op that is unused. Returns the op that followed it.
+    /// What [`Self::kill_op`] comes to for a plain op. Returns the op that followed it.
     #[inline(always)]
-    fn remove_plain_op(&mut self, op: u32, replacement: u32) -> Option<Op> {
+    fn kill_plain_op(&mut self, op: u32) -> Option<Op> {
         let data = &mut self.ops[op];
         data.generation += 1;
         data.value.generation += 1;
@@ -57,12 +72,7 @@ impl Ir {
                 self.splice_use_out(Edge::Operand, self.ops[op].uses[1]);
             }
         }
-        let next = match block {
-            Some(block) => self.splice_op_out(block.index(), prev, next),
-            None => None,
-        };
-        self.record(Entry::PlainOpErased { op, replacement });
-        next
+        self.splice_op_out(block?.index(), prev, next)
     }
 
     #[inline(never)]
@@ -197,8 +207,7 @@ impl Ir {
     /// What [`Self::release_op`] comes to for a plain op.
     #[inline(always)]
     pub(super) fn release_plain_op(&mut self, op: u32) {
-        let properties = self.ops[op].properties;
-        self.free_house(op);
+        let properties = self.free_house(op).properties;
         self.free_properties(properties);
     }
 

@@ -16,9 +16,9 @@ use crate::{Attr, Change, Location, Op, Type};
 #[derive(Clone, Copy)]
 #[rustfmt::skip]
 pub(super) enum Entry {
-    /// The op is [plain](super::records::OpData::is_plain). Unless `replacement` is `NONE`, this also stands for
-    /// a `ValueReplaced` of its result.
-    PlainOpErased { op: u32, replacement: u32 },
+    /// The op is [plain](super::records::OpData::is_plain). Unless they are `NONE`, this also stands for a
+    /// `UseMoved` of `last_use` and a `ValueReplaced` of its result, so that most replacements take one entry.
+    PlainOpErased { op: u32, replacement: u32, last_use: u32 },
     OpErased(u32),
     /// `def` indexes [`Journal::defs`].
     OpRenamed { op: u32, def: u32, properties: Properties },
@@ -70,6 +70,13 @@ pub struct Checkpoint {
     depth: NonZeroU32,
 }
 
+impl Checkpoint {
+    #[inline(always)]
+    pub(crate) fn is_outermost(&self) -> bool {
+        self.depth == NonZeroU32::MIN
+    }
+}
+
 impl Ir {
     /// Starts recording edits, so that they can be listed and undone.
     #[inline(always)]
@@ -88,11 +95,27 @@ impl Ir {
         }
     }
 
+    /// Commits `checkpoint` and opens it again.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self, checkpoint: &mut Checkpoint) {
+        self.close(checkpoint);
+        self.journal.open_checkpoints += 1;
+        if checkpoint.is_outermost() {
+            self.finalize_each();
+        }
+        checkpoint.position = self.journal.entries.len();
+    }
+
     /// Undoes the edits made since `checkpoint`. Handles that were good then are good again, and
     /// handles made since are stale.
     #[inline]
     pub fn rollback(&mut self, checkpoint: Checkpoint) {
-        self.close(&checkpoint);
+        self.return_to(&checkpoint);
+    }
+
+    #[inline]
+    pub(crate) fn return_to(&mut self, checkpoint: &Checkpoint) {
+        self.close(checkpoint);
         while self.journal.entries.len() > checkpoint.position
             && let Some(entry) = self.journal.entries.pop()
         {
@@ -163,6 +186,11 @@ impl Ir {
 
     #[inline(never)]
     fn finalize_all(&mut self) {
+        self.finalize_each();
+    }
+
+    #[inline(always)]
+    fn finalize_each(&mut self) {
         let mut position = 0;
         while let Some(entry) = self.journal.entries.get(position) {
             match *entry {
@@ -194,7 +222,7 @@ impl Ir {
             }
             Entry::ValueErased(value) => self.free_value(value),
             Entry::BlockErased(block) => self.release_block(block),
-            Entry::RegionErased(region) => self.free_region(region),
+            Entry::RegionErased(region) => _ = self.free_region(region),
             _ => {}
         }
     }
@@ -206,7 +234,11 @@ impl Ir {
                 self.kill_op(op);
                 self.release_op(op);
             }
-            Entry::PlainOpErased { op, .. } | Entry::OpErased(op) => self.revive_op(op),
+            Entry::OpErased(op) | Entry::PlainOpErased { op, last_use: NONE, .. } => self.revive_op(op),
+            Entry::PlainOpErased { op, last_use, .. } => {
+                self.revive_op(op);
+                self.undo(Entry::UseMoved { index: last_use, from: op });
+            }
             Entry::OpMoved { op, block, prev } => {
                 self.unlink_op(op);
                 self.link_op(op, block, prev);

@@ -3,6 +3,8 @@
 //! These steps are not journalled; edits and their undoing are both made of them. Unlinking leaves a
 //! record's own links as they were, so that it can be put back in the same place.
 
+use std::hint::cold_path;
+
 use super::Ir;
 use super::pool::NONE;
 use super::records::{ARGUMENT, BlockData, Defined, Link, OpData, Run, UseData};
@@ -36,11 +38,14 @@ macro_rules! child_list {
         /// Leaves out what is between `prev` and `next`, and returns `next`.
         #[inline(always)]
         pub(super) fn $unlink(&mut self, parent: u32, prev: u32, next: u32) -> Option<$child> {
-            match prev {
-                NONE => self.$parents[parent].first = next,
-                _ => self.$children[prev].next = next,
+            if prev == NONE {
+                cold_path();
+                self.$parents[parent].first = next;
+            } else {
+                self.$children[prev].next = next;
             }
             if next == NONE {
+                cold_path();
                 self.$parents[parent].last = prev;
                 return None;
             }

@@ -3,6 +3,7 @@
 //! A record's index is unique in its `Ir` and never changes. Each page belongs to one arena, so a
 //! thread can be handed an arena by moving its pages, with no record copied or renumbered.
 
+use std::hint::cold_path;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -62,6 +63,14 @@ impl<const CLASSES: usize> Share<CLASSES> {
     }
 }
 
+impl Share<1> {
+    /// Takes back the slot `index`, which holds `record`.
+    #[inline(always)]
+    pub(super) fn recycle(&mut self, index: u32, record: &mut impl Record) {
+        *record.link() = std::mem::replace(&mut self.free[0], index);
+    }
+}
+
 /// How many slots a run of `len` really occupies.
 #[inline]
 pub(super) fn capacity(len: u32) -> u32 {
@@ -91,13 +100,14 @@ impl<T: Record, const N: usize> Pool<T, N> {
 
     #[inline(always)]
     pub(super) fn get_mut(&mut self, index: u32) -> Option<&mut T> {
-        Some(&mut self.pages.get_mut(index as usize / N)?.as_deref_mut()?[index as usize % N])
+        let page = nearly_always(nearly_always(self.pages.get_mut(index as usize / N))?.as_deref_mut())?;
+        Some(&mut page[index as usize % N])
     }
 
     /// The page that `index` is on.
     #[inline(always)]
     pub(super) fn page(&self, index: u32) -> Option<&[T; N]> {
-        self.pages.get(index as usize / N)?.as_deref()
+        nearly_always(nearly_always(self.pages.get(index as usize / N))?.as_deref())
     }
 
     /// The slots from `index` to the end of its page. A run that is no longer than a page lies within one.
@@ -175,7 +185,7 @@ impl<T: Record, const N: usize> Pool<T, N> {
             "the IR has reached its limit of 2^21 pages"
         );
         for number in first..first + count {
-            // Filled where it lies: `Box::new` would build the page on the stack and copy it.
+            // `Box::new` would build the whole page on the stack and copy it.
             let page: Vec<T> = (0..N).map(|_| T::vacant(self.epoch)).collect();
             self.install(number, arena, page.try_into().ok());
             share.pages.push(number);
@@ -227,6 +237,15 @@ impl<T: Record, const N: usize> IndexMut<u32> for Pool<T, N> {
     fn index_mut(&mut self, index: u32) -> &mut T {
         self.get_mut(index).unwrap_or_else(|| out_of_reach())
     }
+}
+
+/// Tells the compiler to lay out the code for `None` apart.
+#[inline(always)]
+fn nearly_always<T>(option: Option<T>) -> Option<T> {
+    if option.is_none() {
+        cold_path();
+    }
+    option
 }
 
 #[cold]

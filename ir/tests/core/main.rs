@@ -3,6 +3,7 @@
 mod building;
 mod dominance;
 mod random_edits;
+mod recycling;
 mod support;
 mod symbols;
 mod threads;

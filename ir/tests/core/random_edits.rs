@@ -41,7 +41,7 @@ impl Editor {
         let points =
             [other.map(InsertPoint::Before), other.map(InsertPoint::After), Some(InsertPoint::Start(block))];
         let point = self.pick(&points)?.unwrap_or(InsertPoint::End(block));
-        let (choice, small) = (self.rng.u8(..26), self.rng.usize(..3));
+        let (choice, small) = (self.rng.u8(..33), self.rng.usize(..3));
         let (body, b) = (self.module.body(&self.ir), &mut Builder::new(&mut self.ir, point));
         let name = Attr::string(b, format!("s{small}"));
         match choice {
@@ -55,7 +55,7 @@ impl Editor {
             9 => b.replace_all_uses_with(value?, second?),
             10 => b.replace_uses_with_if(value?, second?, |_, place| place.index % 2 == 0),
             11 => b.set_type(value?, TYPES[small]),
-            12 => b.set_property(op?, "sym_name", name).unwrap(),
+            12 => b.set_property(op.filter(|op| !op.name(b).is_known())?, "sym_name", name).unwrap(),
             13 => b.set_attribute(op?, "note", (small > 0).then_some(name)),
             14 => b.rename_op(op?, OpName::get(b, "t.other"), &[]),
             15 => _ = b.add_results(op?, &types),
@@ -80,6 +80,21 @@ impl Editor {
             25 if block != body && !block.is_used(b) && !holds(b, block.parent_op(b)?, point.block(b)) => {
                 let outside = value.filter(|value| value.block(b) != Some(block))?;
                 b.inline_block(block, point, &vec![outside; block.argument_count(b)]);
+            }
+            // Small ops of a declared kind take paths of their own.
+            26..29 => {
+                let state = state(b, "builtin.unrealized_conversion_cast").results(&[Type::I32]);
+                b.create(state.operands(&operands[..small.min(operands.len())]));
+            }
+            29..32 => {
+                let op = op.filter(|op| op.result_count(b) == 1 && op.regions(b).len() == 0)?;
+                b.replace_op(op, value.filter(|&value| value != op.result(b))?).unwrap();
+            }
+            32 => {
+                let (giver, heir) = (op?, other.filter(|&other| Some(other) != op)?);
+                let given = Vec::from_iter(giver.results(b).filter(|value| value.is_used(b)));
+                b.set_results(giver, &[]);
+                b.set_results(heir, &Vec::from_iter(heir.results(b).chain(given)));
             }
             _ => {}
         }

@@ -3,6 +3,7 @@
 mod constants;
 mod dead;
 mod sweep;
+mod triage;
 mod worklist;
 
 use std::fmt;
@@ -146,7 +147,7 @@ impl<'a> GreedyDriver<'a> {
 
     aid_setters!('a);
 
-    /// Rewrites the ops inside `root`.
+    /// Rewrites the ops inside `root`. One that a pattern moves out may still get its turn, as in MLIR.
     #[must_use = "the driver may have stopped early; `into_result` makes that an error"]
     pub fn run(&mut self, ir: &mut Ir, root: impl Into<Op>) -> Report {
         self.run_in(ir, Scope { root: root.into(), region: None })
@@ -170,7 +171,8 @@ impl<'a> GreedyDriver<'a> {
     pub fn run_on_ops(&mut self, ir: &mut Ir, scope: impl Into<Op>, ops: &[Op]) -> Report {
         let settings =
             Settings { regions: RegionSimplification::Disabled, cse_constants: false, ..self.settings };
-        let mut worklist = Worklist::new(ir, Scope { root: scope.into(), region: None }, settings);
+        let mut worklist =
+            Worklist::new(ir, Scope { root: scope.into(), region: None }, self.patterns, settings);
         worklist.start_from(ir, ops);
         let mut ops = ops.to_vec();
         if settings.order == Order::BottomUp {
@@ -180,11 +182,11 @@ impl<'a> GreedyDriver<'a> {
     }
 
     fn run_in(&mut self, ir: &mut Ir, scope: Scope) -> Report {
-        let worklist = Worklist::new(ir, scope, self.settings);
+        let worklist = Worklist::new(ir, scope, self.patterns, self.settings);
         self.sweep(ir, worklist, None)
     }
 
-    fn sweep(&mut self, ir: &mut Ir, worklist: Worklist, ops: Option<Vec<Op>>) -> Report {
+    fn sweep(&mut self, ir: &mut Ir, worklist: Worklist<'a>, ops: Option<Vec<Op>>) -> Report {
         let _span = tracing::debug_span!("greedy").entered();
         let run = Run::new(ir, worklist.scope.root, self.patterns, &mut self.aids);
         Sweep::new(run, worklist).finish(ops)

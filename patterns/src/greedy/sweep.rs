@@ -10,9 +10,11 @@ use unbraid_ir::{Diagnostic, Edit, Op, Result, Traits};
 
 use super::constants::Placement;
 use super::dead::DeadOps;
+use super::triage::Task;
 use super::worklist::Worklist;
 use super::{Order, RegionSimplification};
 use crate::fold::may_fold;
+use crate::frozen::Candidates;
 use crate::run::{Offer, Run, Stopped, Subject};
 use crate::{Report, StopReason, regions};
 
@@ -26,30 +28,13 @@ const BURST: u64 = 64;
 
 pub(super) struct Sweep<'r, 'a> {
     run: Run<'r, 'a>,
-    work: Worklist,
+    work: Worklist<'a>,
     dead: DeadOps,
     random: Option<fastrand::Rng>,
 }
 
-/// An op that the driver has come to.
-struct Arrival {
-    subject: Subject,
-    /// Whether it is in the worklist's books. One that may be dead or a constant to pool is not yet.
-    is_entered: bool,
-}
-
-#[inline(always)]
-fn arrive(work: &mut Worklist, op: OpView<'_>, is_unmarked: bool) -> Arrival {
-    work.focus_on(op.block());
-    let is_entered = op.is_used() && !(work.settings.cse_constants && op.has(Traits::CONSTANT));
-    if is_entered {
-        if is_unmarked { work.enter_unmarked(op) } else { work.enter(op) }
-    }
-    Arrival { subject: op.into(), is_entered }
-}
-
 impl<'r, 'a> Sweep<'r, 'a> {
-    pub(super) fn new(run: Run<'r, 'a>, work: Worklist) -> Self {
+    pub(super) fn new(run: Run<'r, 'a>, work: Worklist<'a>) -> Self {
         let seed = if let Order::Shuffled(seed) = work.settings.order { Some(seed) } else { None };
         Self { run, work, dead: DeadOps::default(), random: seed.map(fastrand::Rng::with_seed) }
     }
@@ -67,7 +52,7 @@ impl<'r, 'a> Sweep<'r, 'a> {
         let rounds = self.work.settings.max_iterations;
         let (swept, mut ops) = match ops {
             Some(ops) => (0, ops),
-            None if rounds == 0 => (0, self.work.end_straight_line(self.run.ir, None)),
+            None if rounds == 0 => (0, self.work.list_scope(self.run.ir)),
             None => self.sweep_straight_line()?,
         };
         let (size, mut again) = (swept + ops.len() as u64, self.run.report.changed);
@@ -113,17 +98,23 @@ impl<'r, 'a> Sweep<'r, 'a> {
     /// This needs no budget: it passes no op twice, and each leads to at most a [`BURST`] of rewrites.
     #[inline(never)]
     fn sweep_straight_line(&mut self) -> Result<(u64, Vec<Op>), Stopped> {
-        let (mut next, mut count) = (self.work.start_straight_line(self.run.ir), 0);
-        while let Some(op) = next.and_then(|next| self.work.next_in_line(self.run.ir, next))
-            && !op.has_regions()
-        {
-            op.prefetch();
-            (next, count) = (op.following(), count + 1);
-            let arrival = arrive(&mut self.work, op, true);
-            self.visit(arrival)?;
+        let mut line = self.work.start_straight_line(self.run.ir);
+        while let Some((op, task)) = self.work.next_task(self.run.ir, &mut line) {
+            if let Task::Offer(candidates) = task {
+                let subject = Subject::from(op);
+                line.pass(op);
+                self.work.focus_on(op.block());
+                self.work.enter_unmarked(op);
+                self.offer(subject, candidates)?;
+            } else if op.has_regions() {
+                break;
+            } else {
+                line.pass(op);
+                self.examine(op.op())?;
+            }
             self.follow_up()?;
         }
-        Ok((count, self.work.end_straight_line(self.run.ir, next)))
+        Ok((line.passed, self.work.end_straight_line(self.run.ir, line)))
     }
 
     #[inline(never)]
@@ -160,18 +151,24 @@ impl<'r, 'a> Sweep<'r, 'a> {
     #[inline(always)]
     fn visit_if_live(&mut self, op: Op) -> Result<(), Stopped> {
         let Some(op) = OpView::if_live(self.run.ir, op) else { return Ok(()) };
-        let arrival = arrive(&mut self.work, op, false);
-        self.visit(arrival)
+        self.work.focus_on(op.block());
+        match self.work.triage.task(op) {
+            Task::Nothing => self.work.enter(op),
+            Task::Offer(candidates) => {
+                let subject = Subject::from(op);
+                self.work.enter(op);
+                self.offer(subject, candidates)?;
+            }
+            Task::Examine => self.examine(op.op())?,
+        }
+        Ok(())
     }
 
     #[inline(always)]
-    fn visit(&mut self, Arrival { subject, is_entered }: Arrival) -> Result<(), Stopped> {
-        if !is_entered && !self.settle_in(subject.op) {
-            return Ok(());
-        }
+    fn offer(&mut self, subject: Subject, candidates: &Candidates) -> Result<(), Stopped> {
         let may_fold = self.work.settings.fold && may_fold(subject.name);
         let folded = may_fold && self.run.fold(subject, &mut self.work)?;
-        match if folded { Offer::Rewritten } else { self.run.offer(subject, &mut self.work)? } {
+        match if folded { Offer::Rewritten } else { self.run.offer(subject, candidates, &mut self.work)? } {
             Offer::Rewritten => self.after_rewrite(subject.op),
             Offer::Unsettled => self.work.unsettle(OpView::of(self.run.ir, subject.op)),
             Offer::Settled => {}
@@ -179,23 +176,25 @@ impl<'r, 'a> Sweep<'r, 'a> {
         Ok(())
     }
 
-    /// Erases `op` if it is dead and pools it if it is a constant. If it is still there, enters it and says so.
+    /// Erases `op` if it is dead and pools it if it is a constant. If it is still there, enters and offers it.
     #[inline(never)]
-    fn settle_in(&mut self, op: Op) -> bool {
-        let is_used = op.is_used(self.run.ir);
+    fn examine(&mut self, op: Op) -> Result<(), Stopped> {
+        let view = OpView::of(self.run.ir, op);
+        let (is_used, is_constant) = (view.is_used(), view.has(Traits::CONSTANT));
+        self.work.focus_on(view.block());
         if !is_used && self.dead.is_dead(self.run.ir, op) {
             self.run.erase(op, &mut self.work);
-            return false;
+            return Ok(());
         }
-        if is_used && !self.pool(op) {
-            return false;
+        if is_used && is_constant && self.work.settings.cse_constants && !self.pool(op) {
+            return Ok(());
         }
         let op = OpView::of(self.run.ir, op);
         self.work.enter(op);
         if !is_used && op.has(Traits::RECURSIVE_EFFECTS) {
             self.work.unsettle(op);
         }
-        true
+        self.offer(op.into(), self.run.candidates(op.name()))
     }
 
     #[inline(always)]

@@ -5,14 +5,16 @@
 
 mod follow;
 mod listing;
-
-use std::collections::VecDeque;
+mod queue;
 
 use unbraid_ir::driving::{Marks, OpView};
 use unbraid_ir::{Block, Ir, Op, Region, SideTable};
 
+use self::queue::Queue;
 use super::constants::Constants;
+use super::triage::Triage;
 use super::{RegionSimplification, Scope, Settings};
+use crate::FrozenPatternSet;
 
 /// An op with more operands than this waits until the sweep is over, since each of them may change.
 const WIDE: usize = 16;
@@ -26,20 +28,25 @@ const WAITING: u8 = 4;
 /// It is in `unsettled`.
 const UNSETTLED: u8 = 8;
 
-pub(super) struct Worklist {
+pub(super) struct Worklist<'p> {
     pub(super) scope: Scope,
     pub(super) settings: Settings,
     pub(super) constants: Constants,
+    pub(super) triage: Triage<'p>,
     marks: Marks,
-    queue: VecDeque<Op>,
+    queue: Queue,
     deferred: Vec<Op>,
     unsettled: Vec<Op>,
     /// Leaves in the block of the focus that have just lost their last use.
     dead_leaves: Vec<Op>,
+    /// The ops that may be rewritten, unless any may. A mark cannot say so: a nested driver writes over it.
+    allowed: SideTable<Op, ()>,
     /// Whether an op that is not seen is queued too, if it is in the scope.
     spreads: bool,
     /// Whether the sweep is following a straight line, from which no edit has taken an op that is not seen.
     is_straight: bool,
+    /// Whether the edits that are being followed made an op with regions.
+    has_new_nest: bool,
     /// The block of the op that is being looked at.
     focus: Option<Block>,
     /// A block whose parent is known to be waiting.
@@ -52,19 +59,22 @@ pub(super) struct Worklist {
     orphans: Vec<Block>,
 }
 
-impl Worklist {
-    pub(super) fn new(ir: &mut Ir, scope: Scope, settings: Settings) -> Self {
+impl<'p> Worklist<'p> {
+    pub(super) fn new(ir: &mut Ir, scope: Scope, patterns: &'p FrozenPatternSet, settings: Settings) -> Self {
         Self {
             scope,
             settings,
             constants: Constants::new(scope.root),
+            triage: Triage::new(patterns, settings),
             marks: Marks::new(ir),
-            queue: VecDeque::new(),
+            queue: Queue::default(),
             deferred: Vec::new(),
             unsettled: Vec::new(),
             dead_leaves: Vec::new(),
+            allowed: SideTable::new(),
             spreads: false,
             is_straight: false,
+            has_new_nest: false,
             focus: None,
             reported: None,
             has_cfg: false,
@@ -121,11 +131,10 @@ impl Worklist {
 
     #[inline(always)]
     pub(super) fn pop(&mut self, random: Option<&mut fastrand::Rng>) -> Option<Op> {
-        match random {
-            _ if self.queue.is_empty() => None,
-            Some(random) => self.queue.swap_remove_front(random.usize(..self.queue.len())),
-            None => self.queue.pop_front(),
+        if let Some(random) = random {
+            self.queue.draw(random);
         }
+        self.queue.pop()
     }
 
     #[inline(always)]
@@ -134,7 +143,7 @@ impl Worklist {
     }
 
     pub(super) fn defer_queue(&mut self) {
-        self.deferred.extend(self.queue.drain(..));
+        self.queue.move_to(&mut self.deferred);
     }
 
     pub(super) fn has_deferred(&self) -> bool {
@@ -183,22 +192,31 @@ impl Worklist {
         let view = OpView::of(ir, op);
         let flags = self.flags(view);
         if flags & SEEN == 0 {
-            if self.settings.may_rewrite_any_op() {
+            if (self.settings.may_rewrite_any_op() || self.allowed.contains(op)) && self.has_in_scope(view) {
                 self.admit(view, flags);
             }
         } else if flags & WAITING == 0 {
             let is_costly = op.operand_count(ir).max(op.result_count(ir)) > WIDE || view.has_regions();
             self.marks.set(view, flags | WAITING);
-            if is_costly { self.deferred.push(op) } else { self.queue.push_back(op) }
+            if is_costly { self.deferred.push(op) } else { self.queue.push(op) }
         }
     }
 
-    /// Queues `op`, which is not seen and has these `flags`, if it is in the scope.
+    /// Queues `op`, which is not seen and has these `flags`.
     #[inline(always)]
     fn admit(&mut self, op: OpView<'_>, flags: u8) {
-        if op.block().is_some_and(|block| Some(block) == self.focus || self.in_scope(op.ir(), block)) {
-            self.marks.set(op, flags | SEEN | WAITING);
-            self.queue.push_back(op.op());
+        self.marks.set(op, flags | SEEN | WAITING);
+        self.queue.push(op.op());
+    }
+
+    #[inline(always)]
+    fn has_in_scope(&self, op: OpView<'_>) -> bool {
+        op.block().is_some_and(|block| Some(block) == self.focus || self.in_scope(op.ir(), block))
+    }
+
+    fn allow(&mut self, ops: &[Op]) {
+        if !self.settings.may_rewrite_any_op() {
+            ops.iter().for_each(|&op| _ = self.allowed.insert(op, ()));
         }
     }
 

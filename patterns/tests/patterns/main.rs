@@ -6,5 +6,6 @@ mod greedy;
 mod regions;
 mod rewriter;
 mod shapes;
+mod straight_line;
 mod support;
 mod walk;

@@ -230,7 +230,7 @@ impl OpParser<'_, '_> {
         let (block, location) = (self.ensure_block(region), self.position(self.op.mark));
         let ir = &mut *self.reader.ir;
         if !block.last_op(ir).is_some_and(|last| last.has(ir, Traits::TERMINATOR)) {
-            ir.insert_op(&OpState::new(terminator), location, block.index(), block.data(ir).last);
+            ir.insert_op(&OpState::new(terminator), location, Some(block), block.data(ir).last);
         }
     }
 

@@ -409,7 +409,7 @@ impl<'a> Reader<'a> {
             .successors(&pending.successors)
             .regions(&pending.regions);
         let location = if let Trailing::Known(location) = trailing { location } else { Location::UNKNOWN };
-        let op = self.ir.insert_op(&state, location, block.index(), block.data(self.ir).last);
+        let op = self.ir.insert_op(&state, location, Some(block), block.data(self.ir).last);
         if let Trailing::Deferred(alias) = trailing {
             self.deferred.push((Located::Op(op), alias));
         }

@@ -1,28 +1,26 @@
 //! What each kind of change leads to.
 //!
 //! A seen op is queued when it changes, when an op that defines one of its operands changes, when one of those
-//! operands is down to one use, and when something directly inside it is rewritten. A new op is always queued.
+//! operands is down to one use, and when something directly inside it is rewritten. A new op is queued
+//! if there is anything to do for it.
 
 use unbraid_ir::driving::OpView;
 use unbraid_ir::{Block, Change, Checkpoint, Ir, Op, SideTable, Traits, Value};
 
 use super::{CHANGED, SEEN, WAITING, Worklist};
 use crate::greedy::Strictness;
+use crate::greedy::triage::Task;
 use crate::run::Follow;
 
-impl Follow for Worklist {
+impl Follow for Worklist<'_> {
     #[inline(always)]
     fn follow(&mut self, ir: &Ir, since: &Checkpoint) {
-        let (start, mut nested) = (self.queue.len(), false);
+        let start = self.queue.end();
         ir.for_each_change(
             since,
             #[inline(always)]
             |change| match change {
-                Change::OpInserted(op) => {
-                    let op = OpView::of(ir, op);
-                    nested |= op.has_regions();
-                    self.inserted(op);
-                }
+                Change::OpInserted(op) => self.inserted(OpView::of(ir, op)),
                 Change::OpModified(op) => self.modified(OpView::of(ir, op)),
                 Change::UseDropped(value) => match OpView::around(ir, value) {
                     Some(op) => self.only_result_lost_a_use(op),
@@ -32,7 +30,7 @@ impl Follow for Worklist {
                 _ => self.rare_change(ir, change),
             },
         );
-        if nested {
+        if self.has_new_nest {
             self.requeue_in_pre_order(ir, since, start);
         }
         self.follow_leaf(ir);
@@ -51,14 +49,32 @@ impl Follow for Worklist {
     }
 }
 
-impl Worklist {
+impl Worklist<'_> {
     #[inline(always)]
     fn inserted(&mut self, op: OpView<'_>) {
         if self.settings.cse_constants {
             self.constants.note_placed(op.ir(), op.op());
         }
-        if self.settings.strictness != Strictness::ExistingOps {
+        let task = self.triage.task(op);
+        if matches!(task, Task::Examine) || !self.is_in_focus(op) || !self.settings.may_rewrite_any_op() {
+            self.inserted_any(op.ir(), op.op());
+        } else if let Task::Offer(_) = task {
             self.admit(op, 0);
+        } else {
+            self.marks.set(op, SEEN);
+        }
+    }
+
+    #[inline(never)]
+    fn inserted_any(&mut self, ir: &Ir, op: Op) {
+        let view = OpView::of(ir, op);
+        self.has_new_nest |= view.has_regions();
+        if self.settings.strictness != Strictness::ExistingOps && self.has_in_scope(view) {
+            self.allow(&[op]);
+            self.admit(view, 0);
+        } else {
+            // It may have the slot of an erased op that a straight line was about to reach.
+            self.marks.set(view, CHANGED);
         }
     }
 
@@ -121,7 +137,7 @@ impl Worklist {
 
     #[inline(always)]
     fn is_in_focus(&self, op: OpView<'_>) -> bool {
-        op.block().is_some_and(|block| Some(block) == self.focus)
+        self.focus.is_some() && op.block() == self.focus
     }
 
     #[inline(never)]
@@ -193,6 +209,7 @@ impl Worklist {
     /// Reorders the ops from `start` on in the queue so that each new one comes before those inside it.
     #[cold]
     fn requeue_in_pre_order(&mut self, ir: &Ir, since: &Checkpoint, start: usize) {
+        self.has_new_nest = false;
         let (mut ranks, mut count) = (SideTable::new(), 0_u32);
         ir.notify(since, &mut |_: &Ir, change| {
             if let Change::OpInserted(op) = change {
@@ -200,6 +217,6 @@ impl Worklist {
                 count += 1;
             }
         });
-        self.queue.make_contiguous()[start..].sort_by_key(|&op| ranks.get(op).copied().unwrap_or(count));
+        self.queue.since(start).sort_by_key(|&op| ranks.get(op).copied().unwrap_or(count));
     }
 }
