@@ -18,6 +18,7 @@ use unbraid_ir::{Edit, Ir, Op, SideTable, Type, Values};
 pub fn reconcile_unrealized_casts(ir: &mut Ir, root: impl Into<Op>) -> Vec<Op> {
     let (root, mut casts) = (root.into(), Vec::new());
     for op in root.walk(ir) {
+        op.prefetch(ir);
         if op.is::<UnrealizedConversionCast>(ir) && op != root {
             casts.push(op);
         }
