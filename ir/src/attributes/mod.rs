@@ -1,6 +1,7 @@
 //! Attributes. They are interned, except for small integers, which are held in the handle itself.
 
 mod affine;
+mod code;
 pub(crate) mod elements;
 mod kind;
 mod map;
@@ -145,6 +146,12 @@ impl Attr {
         ))
     }
 
+    #[inline]
+    fn intern_coded<'a>(cx: &Context, code: Option<NonZeroU32>, kind: impl Fn() -> AttrKind<'a>) -> Self {
+        let intern = || Self::intern(cx, &kind());
+        code.map_or_else(intern, |code| Self::from_id(cx.0.attrs.intern_coded(code, || intern().0.get())))
+    }
+
     fn store(cx: &Context, kind: &AttrKind<'_>) -> Interned<StoredAttr> {
         let mut extent = Extent::leaf(kind.own_bytes(), kind.wants_alias());
         kind.for_each_part(|part| extent.include(part.extent(cx)));
@@ -200,7 +207,7 @@ impl Attr {
 
     /// A type used as an attribute.
     pub fn from_type(cx: &Context, ty: Type) -> Self {
-        Self::intern(cx, &AttrKind::Type(ty))
+        Self::intern_coded(cx, code::of_type(ty), || AttrKind::Type(ty))
     }
 
     /// `[items]`.
@@ -210,7 +217,10 @@ impl Attr {
 
     /// `array<element: values>`.
     pub fn dense_array(cx: &Context, element: Type, values: &[i64]) -> Self {
-        Self::intern(cx, &AttrKind::DenseArray { element, values })
+        Self::intern_coded(cx, code::of_dense_array(element, values), || AttrKind::DenseArray {
+            element,
+            values,
+        })
     }
 
     /// `@name`.

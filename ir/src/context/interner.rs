@@ -4,6 +4,7 @@
 //! constants and types that every thread needs cause no contention.
 
 use std::hash::{BuildHasher, Hash};
+use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -12,6 +13,7 @@ use rustc_hash::FxBuildHasher;
 
 const SHARDS: usize = 64;
 const RECENT: usize = 4096;
+const CODED: usize = 512;
 
 /// Ids leave their top two bits free for tags.
 const MAX_ID: usize = 1 << 30;
@@ -26,6 +28,8 @@ pub(crate) struct Interner<T> {
     shards: Box<[Shard]>,
     /// For each hash bucket, the hash and the id that were last looked up, or 0.
     recent: Box<[AtomicU64]>,
+    /// The same for values that have a code, with that in place of the hash.
+    coded: Box<[AtomicU64; CODED]>,
 }
 
 impl<T> Interner<T> {
@@ -34,6 +38,7 @@ impl<T> Interner<T> {
             values: boxcar::Vec::new(),
             shards: (0..SHARDS).map(|_| Shard::default()).collect(),
             recent: (0..RECENT).map(|_| AtomicU64::new(0)).collect(),
+            coded: Box::new([const { AtomicU64::new(0) }; _]),
         }
     }
 
@@ -53,6 +58,21 @@ impl<T> Interner<T> {
         let id = self.values.push_with(|index| make(index as u32 + 1)) + 1;
         assert!(id < MAX_ID, "the context has reached its limit of 2^30 types or attributes");
         id as u32
+    }
+
+    /// The id that `intern` gives for a value so small that `code` tells it from all others. A recent one is
+    /// found with one read, and without a look at the value.
+    #[inline]
+    pub(crate) fn intern_coded(&self, code: NonZeroU32, intern: impl FnOnce() -> u32) -> u32 {
+        let slot =
+            &self.coded[(code.get().wrapping_mul(0x9E37_79B9) >> (u32::BITS - CODED.ilog2())) as usize];
+        let last = slot.load(Ordering::Acquire);
+        if (last >> 32) as u32 == code.get() {
+            return last as u32;
+        }
+        let id = intern();
+        slot.store(u64::from(code.get()) << 32 | u64::from(id), Ordering::Release);
+        id
     }
 
     /// The id, from 1, of the value that `matches`. If there is none, `make` builds it.

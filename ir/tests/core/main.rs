@@ -2,6 +2,7 @@
 
 mod building;
 mod dominance;
+mod interning;
 mod random_edits;
 mod recycling;
 mod support;
