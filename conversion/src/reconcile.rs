@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use unbraid_ir::builtin::UnrealizedConversionCast;
+use unbraid_ir::driving::may_hold_casts;
 use unbraid_ir::{Edit, Ir, Op, SideTable, Type, Values};
 
 /// Removes the `builtin.unrealized_conversion_cast` ops inside `root` that cancel out, and returns those
@@ -17,7 +18,11 @@ use unbraid_ir::{Edit, Ir, Op, SideTable, Type, Values};
 #[doc(alias = "reconcileUnrealizedCasts")]
 pub fn reconcile_unrealized_casts(ir: &mut Ir, root: impl Into<Op>) -> Vec<Op> {
     let (root, mut casts) = (root.into(), Vec::new());
-    for op in root.walk(ir) {
+    let walk = root.walk(ir);
+    if !may_hold_casts(ir) {
+        return casts;
+    }
+    for op in walk {
         op.prefetch(ir);
         if op.is::<UnrealizedConversionCast>(ir) && op != root {
             casts.push(op);

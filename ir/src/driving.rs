@@ -163,6 +163,11 @@ impl Ir {
     }
 }
 
+/// False if `ir` is sure to hold no `builtin.unrealized_conversion_cast`, which spares a walk to look for one.
+pub fn may_hold_casts(ir: &Ir) -> bool {
+    ir.has_had_cast
+}
+
 /// Ops that are like most: of a declared kind, with one result that is used, and with no attributes, successors
 /// or regions.
 #[derive(Clone, Copy)]

@@ -2,6 +2,8 @@
 
 use expect_test::{Expect, expect};
 use unbraid_conversion::reconcile_unrealized_casts;
+use unbraid_ir::builtin::UnrealizedConversionCast;
+use unbraid_ir::{Edit, TypedOp};
 
 use crate::support::*;
 
@@ -98,4 +100,17 @@ fn a_long_chain_of_different_types_cancels() {
         "x.use"(%0) : (i1) -> ()
     "#]],
     );
+}
+
+#[test]
+fn an_op_renamed_to_a_cast_is_found() {
+    let (mut ir, module) = parse(
+        r#"%a = "x.make"() : () -> i32
+        %b = "x.widen"(%a) : (i32) -> i64
+        "x.use"(%b) : (i64) -> ()"#,
+    );
+    assert_eq!(reconcile_unrealized_casts(&mut ir, module), []);
+    let widen = module.walk(&ir).find(|op| op.name(&ir).as_str(&ir) == "x.widen").unwrap();
+    ir.rename_op(widen, UnrealizedConversionCast::op_name(), &[]);
+    assert_eq!(reconcile_unrealized_casts(&mut ir, module), [widen]);
 }

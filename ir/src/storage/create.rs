@@ -113,6 +113,7 @@ impl Ir {
         if data.may_define_symbol() {
             self.index_symbol(op);
         }
+        self.note_kind(def);
         self.record(Entry::OpCreated(op));
         Op::new(op, generation)
     }

@@ -25,7 +25,9 @@ use self::pool::{NONE, Pool};
 use self::records::{
     BlockData, Defined, HOUSED_USES, List, LooseUse, LooseValue, OpData, RegionData, Run, extra,
 };
-use crate::{Attr, Context};
+use crate::builtin::UnrealizedConversionCast;
+use crate::definition::OpDef;
+use crate::{Attr, Context, TypedOp};
 
 pub(crate) use self::links::Edge;
 
@@ -55,6 +57,8 @@ pub struct Ir {
     journal: Journal,
     /// That of the newest [`Marks`](crate::driving::Marks).
     pub(crate) last_stamp: u32,
+    /// Whether any op has ever been a `builtin.unrealized_conversion_cast`. Nothing resets it.
+    pub(crate) has_had_cast: bool,
 }
 
 impl Ir {
@@ -74,6 +78,7 @@ impl Ir {
             arenas: Arenas::new(),
             journal: Journal::default(),
             last_stamp: 0,
+            has_had_cast: false,
         }
     }
 
@@ -91,6 +96,14 @@ impl Ir {
             + self.blocks.bytes()
             + self.regions.bytes()
             + self.words.bytes()
+    }
+
+    /// Notes that an op has become one of this kind.
+    #[inline(always)]
+    fn note_kind(&mut self, def: &'static OpDef) {
+        if std::ptr::eq(def, UnrealizedConversionCast::op_name().def()) {
+            self.has_had_cast = true;
+        }
     }
 
     #[inline(always)]

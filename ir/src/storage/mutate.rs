@@ -173,6 +173,7 @@ impl Ir {
         let op = op.index();
         let properties = Properties::inline(name, given)
             .unwrap_or_else(|| self.store_property_list(self.ops.arena_of(op), name, given));
+        self.note_kind(name.def());
         let (def, properties) = self.swap_kind(op, name.def(), properties);
         self.record_rename(op, def, properties);
     }

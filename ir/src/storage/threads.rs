@@ -133,6 +133,7 @@ impl Ir {
         for ((mut part, results), batch) in finished.into_iter().zip(&batches) {
             part.hand_over(&batch.arenas, self);
             self.last_stamp = self.last_stamp.max(part.last_stamp);
+            self.has_had_cast |= part.has_had_cast;
             outcomes.push(results);
         }
         let mut results: Vec<(usize, T)> =
@@ -183,6 +184,7 @@ impl Ir {
             arenas: Arenas::absent(self.arenas.all.len()),
             journal: Journal::default(),
             last_stamp: self.last_stamp,
+            has_had_cast: self.has_had_cast,
         };
         self.hand_over(arenas, &mut part);
         part

@@ -75,3 +75,17 @@ fn an_open_checkpoint_covers_the_work() {
     ir.rollback(checkpoint);
     assert_eq!(snapshot(&ir, *module), before);
 }
+
+#[test]
+fn a_cast_made_on_one_thread_is_known_to_all() {
+    let (mut ir, _, ops) = bodies();
+    assert!(!driving::may_hold_casts(&ir));
+    ir.for_each_isolated(&ops, Some(&Threads), &|ir, op, position| {
+        if position == 50 {
+            make(&mut at_end(ir, op.cast(ir).unwrap()), "builtin.unrealized_conversion_cast", &[]);
+        }
+    });
+    assert!(driving::may_hold_casts(&ir));
+    let known = ir.for_each_isolated(&ops, Some(&Threads), &|ir, _, _| driving::may_hold_casts(ir));
+    assert!(!known.contains(&false));
+}
