@@ -34,16 +34,26 @@
 mod doc_tests;
 
 pub use unbraid_conversion as conversion;
+#[cfg(feature = "cranelift")]
+pub use unbraid_cranelift as cranelift;
 #[cfg(feature = "dialects")]
 pub use unbraid_dialects as dialects;
+#[cfg(feature = "import")]
+pub use unbraid_import as import;
+#[cfg(feature = "interpret")]
+pub use unbraid_interpret as interpret;
 pub use unbraid_ir as ir;
 #[doc(inline)]
 pub use unbraid_ir::dialect;
+#[cfg(feature = "llvm-ir")]
+pub use unbraid_llvm_ir as llvm_ir;
 #[cfg(feature = "passes")]
 pub use unbraid_passes as passes;
 pub use unbraid_patterns as patterns;
 #[cfg(feature = "pipeline")]
 pub use unbraid_pipeline as pipeline;
+#[cfg(feature = "transforms")]
+pub use unbraid_transforms as transforms;
 pub use unbraid_typeconv as typeconv;
 
 /// The names that most programs need.

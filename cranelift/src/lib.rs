@@ -1,0 +1,3 @@
+//! Compiles and runs the LLVM dialect with Cranelift.
+
+#![deny(unsafe_code)]

@@ -1,0 +1,3 @@
+//! Loads dialects from ODS dumps and IRDL.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! Runs IR by interface.
+
+#![forbid(unsafe_code)]

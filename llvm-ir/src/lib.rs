@@ -1,0 +1,3 @@
+//! Writes the LLVM dialect as LLVM IR.
+
+#![forbid(unsafe_code)]

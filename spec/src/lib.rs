@@ -1,0 +1,3 @@
+//! A dialect as data.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! A middle end for any dialect.
+
+#![forbid(unsafe_code)]
