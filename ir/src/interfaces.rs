@@ -1,12 +1,18 @@
-//! What generic code needs to know about control flow.
+//! What generic code needs to know about control flow and memory.
 //!
 //! An interface is a plain value, found by its type with [`Op::interface`]. An op declares one in
 //! `dialect!` with `implements`, or gets one later from
 //! [`DialectRegistry::attach`](crate::DialectRegistry::attach). Those here refer to an op's operands and
-//! properties by their declared names. They are all that structural conversion asks of a dialect.
+//! properties by their declared names. Structural conversion asks a dialect only for [`FunctionLike`],
+//! [`CallLike`], [`BranchLike`], [`RegionBranchLike`] and [`ReturnLike`].
+
+mod memory;
+mod regions;
 
 use std::ops::Range;
 
+pub use self::memory::{Effect, MemoryEffects, Speculatable};
+pub use self::regions::{LoopLike, RegionFlow, RegionPoint, RegionPoints};
 use crate::{Attr, Block, Edit, Ir, Op, Region, Result, Type, Use, Value, Values};
 
 /// The property that holds an array with a dictionary for each argument of a function or a call.

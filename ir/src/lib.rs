@@ -62,6 +62,6 @@ pub use self::side_table::SideTable;
 pub use self::storage::Ir;
 pub use self::storage::journal::Checkpoint;
 pub use self::storage::threads::Workers;
-pub use self::symbols::SymbolTable;
+pub use self::symbols::{SymbolTable, Visibility};
 pub use self::types::{Signedness, Type, TypeKind};
 pub use self::verify::verify;

@@ -1,10 +1,25 @@
 //! Symbols. The IR indexes them as it is edited, so a lookup never scans and is never out of date.
 
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
 use crate::storage::records::OpData;
-use crate::{Attr, AttrKind, Block, Build, InsertPoint, Ir, Op, Result, Traits};
+use crate::{Attr, AttrKind, Block, Build, Edit, InsertPoint, Ir, Op, Part, Result, Traits};
 
 /// The property that names a symbol.
 const NAME: &str = "sym_name";
+const VISIBILITY: &str = "sym_visibility";
+
+/// From where a symbol may be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    /// From anywhere, even outside the file.
+    Public,
+    /// From inside its own table only.
+    Private,
+    /// From the tables around its own too, but not from outside the file.
+    Nested,
+}
 
 impl Ir {
     pub(crate) fn symbol_name_of(&self, op: &OpData) -> Option<Attr> {
@@ -28,6 +43,78 @@ impl Op {
         let data = self.data(ir);
         ir.symbol_name_of(data).filter(|_| data.def.traits.intersects(Traits::MAY_DEFINE_SYMBOL))
     }
+
+    /// The visibility of the symbol that it defines.
+    pub fn visibility(self, ir: &Ir) -> Visibility {
+        let word = self.property(ir, VISIBILITY).or_else(|| self.attribute(ir, VISIBILITY));
+        match word.and_then(|word| word.as_bytes(ir)) {
+            Some(b"private") => Visibility::Private,
+            Some(b"nested") => Visibility::Nested,
+            _ => Visibility::Public,
+        }
+    }
+
+    /// Sets the visibility: as a property if its kind declares one, and otherwise as an attribute.
+    pub fn set_visibility(self, editor: &mut impl Edit, visibility: Visibility) {
+        let ir = editor.ir_mut();
+        let word = match visibility {
+            Visibility::Public => None,
+            Visibility::Private => Some(Attr::string(ir, "private")),
+            Visibility::Nested => Some(Attr::string(ir, "nested")),
+        };
+        let is_property =
+            self.name(ir).property_slot(VISIBILITY).is_some() || self.property(ir, VISIBILITY).is_some();
+        if !is_property || ir.set_property(self, VISIBILITY, word).is_err() {
+            ir.set_attribute(self, VISIBILITY, word);
+        }
+    }
+
+    /// Calls `visit` with each symbol reference in its properties and attributes, at any depth. One that is
+    /// inside a part that occurs several times may come only once.
+    ///
+    /// In the text of an unknown attribute, each `@name` counts as a reference.
+    #[inline]
+    pub fn for_each_symbol_reference(self, ir: &Ir, mut visit: impl FnMut(Attr)) {
+        for attr in self.properties(ir).chain([self.attributes(ir)]).flatten() {
+            if Part::Attr(attr).extent(ir).has_symbol {
+                references_in(ir, attr, &mut visit);
+            }
+        }
+    }
+}
+
+fn references_in(ir: &Ir, attr: Attr, visit: &mut dyn FnMut(Attr)) {
+    let (mut pending, mut seen) =
+        (SmallVec::<[Part; 8]>::from_elem(Part::Attr(attr), 1), FxHashSet::default());
+    while let Some(part) = pending.pop() {
+        let start = pending.len();
+        let push = |inner: Part| {
+            if inner.extent(ir).has_symbol && seen.insert(inner) {
+                pending.push(inner);
+            }
+        };
+        match part {
+            Part::Type(ty) => ty.kind(ir).for_each_part(push),
+            Part::Attr(attr) => match attr.kind(ir) {
+                AttrKind::SymbolRef { .. } => visit(attr),
+                kind => {
+                    if let AttrKind::Opaque { body, .. } = kind {
+                        names_in(body.text()).for_each(|name| visit(Attr::symbol_ref(ir, name)));
+                    }
+                    kind.for_each_part(push);
+                }
+            },
+        }
+        pending[start..].reverse();
+    }
+}
+
+/// What follows each `@` in `text`, quoted or bare.
+fn names_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split('@').skip(1).filter_map(|rest| match rest.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => rest.split(|c: char| !c.is_ascii_alphanumeric() && !"_$.".contains(c)).next(),
+    })
 }
 
 /// The symbols defined directly inside an op, such as a module.

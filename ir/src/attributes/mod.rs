@@ -154,6 +154,10 @@ impl Attr {
 
     fn store(cx: &Context, kind: &AttrKind<'_>) -> Interned<StoredAttr> {
         let mut extent = Extent::leaf(kind.own_bytes(), kind.wants_alias());
+        extent.has_symbol = match kind {
+            AttrKind::Opaque { body, .. } => body.text().contains('@'),
+            _ => matches!(kind, AttrKind::SymbolRef { .. }),
+        };
         kind.for_each_part(|part| extent.include(part.extent(cx)));
         Interned { value: StoredAttr::new(cx, kind), extent }
     }
