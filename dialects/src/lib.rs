@@ -14,6 +14,7 @@ pub mod func;
 pub mod llvm;
 pub mod memref;
 pub mod scf;
+pub mod shapes;
 pub mod tuple;
 pub mod ub;
 

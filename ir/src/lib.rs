@@ -29,6 +29,7 @@ mod int;
 pub mod interfaces;
 mod listener;
 mod location;
+pub mod mixed;
 mod side_table;
 mod stack;
 mod storage;
