@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Declare ops, types and attributes | [`dialect!`] |
 //! | Read, print and verify IR | [`ir::text::parse`], [`ir::Op::display`], [`ir::verify`] |
-//! | Build and edit IR | [`ir::Build`], [`ir::Edit`] |
+//! | Build and edit IR | [`ir::Build`], [`value!`], [`ir::Edit`] |
 //! | Say what each type becomes | [`typeconv::TypeConverter`], [`typeconv::OneToNTypeConverter`] |
 //! | Lower one dialect to another | [`conversion::Conversion`] |
 //! | Apply peephole patterns | [`patterns::PatternSet`], [`patterns::GreedyDriver`] |
@@ -44,7 +44,7 @@ pub use unbraid_import as import;
 pub use unbraid_interpret as interpret;
 pub use unbraid_ir as ir;
 #[doc(inline)]
-pub use unbraid_ir::dialect;
+pub use unbraid_ir::{build, dialect, folded, value};
 #[cfg(feature = "llvm-ir")]
 pub use unbraid_llvm_ir as llvm_ir;
 #[cfg(feature = "passes")]

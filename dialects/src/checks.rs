@@ -33,11 +33,6 @@ pub(crate) fn is_integer_or_index(cx: &Context, ty: Type) -> bool {
     ty == Type::INDEX || is_signless_integer(cx, ty)
 }
 
-/// The number of bits of an integer or float type.
-pub(crate) fn bit_width(cx: &Context, ty: Type) -> Option<u32> {
-    ty.integer_width(cx).or_else(|| ty.as_float(cx).map(|format| format.width()))
-}
-
 /// Whether two shapes can be the same at run time. `None` stands for any shape.
 pub(crate) fn shapes_may_agree(a: Option<&[i64]>, b: Option<&[i64]>) -> bool {
     a.zip(b).is_none_or(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| sizes_may_agree(a, b)))

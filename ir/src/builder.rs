@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use crate::storage::pool::NONE;
-use crate::{Attr, Block, Edit, Ir, Location, Mapping, Op, OpName, Region, Type, Value};
+use crate::{Attr, Block, Edit, Ir, Location, Mapping, Op, OpName, Region, Type, Value, Values};
 
 /// A place for an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -269,6 +269,12 @@ pub trait Build: Edit + Deref<Target = Ir> {
         let op = ir.insert_op(&state, cursor.location, Some(block), prev);
         cursor.pass(op);
         op
+    }
+
+    /// Makes an op and [folds](Op::or_fold) it, and returns what stands for its results.
+    #[doc(alias = "createOrFold")]
+    fn create_or_fold(&mut self, state: OpState<'_>) -> Values {
+        self.create(state).or_fold_all(self)
     }
 
     /// Copies `op` and all that it holds to the insertion point, with operands and successors as `mapping` says.

@@ -9,6 +9,8 @@ use crate::storage::pool::NONE;
 use crate::storage::records::{Defined, List, OpData};
 use crate::{Block, Checkpoint, Ir, Location, Op, OpName, Traits, Value};
 
+pub use crate::fold::{folded_values, move_constant_right};
+
 /// An op, with its record at hand.
 #[derive(Clone, Copy)]
 pub struct OpView<'a> {

@@ -304,7 +304,8 @@ pub trait Edit {
 
     /// Turns `op` into one of kind `name` with these property slots, and keeps all else.
     ///
-    /// This is the cheapest 1→1 rewrite. A typed handle to `op` must not be used afterwards.
+    /// This is the cheapest 1→1 rewrite. A typed handle to `op` is stale afterwards: its setters, and
+    /// its accessors of properties and lists, panic.
     #[inline(always)]
     fn rename_op(&mut self, op: impl Into<Op>, name: OpName, properties: &[Option<Attr>]) {
         self.ir_mut().write_kind(op.into(), name, properties);

@@ -24,12 +24,15 @@ pub mod driving;
 mod edit;
 mod effects;
 mod float;
+mod fold;
 mod handles;
 mod int;
 pub mod interfaces;
 mod listener;
 mod location;
 pub mod mixed;
+#[allow(missing_docs, missing_debug_implementations, reason = "only the output of its macros names these")]
+mod nest;
 mod side_table;
 mod stack;
 mod storage;

@@ -11,6 +11,7 @@ mod format;
 mod inference;
 mod model;
 mod names;
+mod nest;
 mod parse;
 
 use proc_macro2::{TokenStream, TokenTree};
@@ -21,6 +22,13 @@ use syn::parse::{ParseStream, Parser};
 #[proc_macro]
 pub fn dialect(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand.parse(input).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Expands nested builder calls.
+#[doc(hidden)]
+#[proc_macro]
+pub fn nest(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    nest::expand.parse(input).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 fn expand(input: ParseStream<'_>) -> syn::Result<TokenStream> {

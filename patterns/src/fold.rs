@@ -1,7 +1,8 @@
 //! Acting on what a fold hook finds. A fold is all or nothing: if one of its constants cannot be built,
 //! the op stays as it was.
 
-use unbraid_ir::{Attr, Build, Builder, Edit, Folded, InsertPoint, Ir, Op, OpName, Traits, Value, Values};
+use unbraid_ir::driving::{folded_values, move_constant_right};
+use unbraid_ir::{Build, Edit, Folded, Op, OpName, Traits};
 
 use crate::Rewriter;
 
@@ -56,38 +57,7 @@ pub(crate) fn fold(rw: &mut Rewriter<'_>, op: Op, name: OpName) -> FoldOutcome {
 }
 
 fn replace(rw: &mut Rewriter<'_>, op: Op, folded: &Folded) -> Option<()> {
-    let results = if let Folded::Results(results) = folded { results } else { std::slice::from_ref(folded) };
-    let mut values = Values::new();
-    for (index, result) in results.iter().enumerate() {
-        values.push(match *result {
-            Folded::Value(value) => value,
-            Folded::Constant(value) => materialize(rw, op, index, value)?,
-            _ => return None,
-        });
-    }
+    let values = folded_values(rw.ir_mut(), op, folded)?;
     // In a graph region an op can fold to its own result, which this refuses.
     rw.replace_op(op, values).ok()
-}
-
-fn materialize(rw: &mut Rewriter<'_>, op: Op, result: usize, value: Attr) -> Option<Value> {
-    let (dialect, ty) = (op.name(rw).dialect()?, op.result_types(rw).nth(result)?);
-    dialect.materialize_constant(&mut Builder::new(rw.ir_mut(), InsertPoint::Before(op)), value, ty)
-}
-
-#[inline]
-fn move_constant_right(ir: &mut Ir, op: Op) -> bool {
-    if op.operand_count(ir) != 2 {
-        return false;
-    }
-    let lhs = op.operand(ir, 0);
-    if lhs.constant(ir).is_none() {
-        return false;
-    }
-    let rhs = op.operand(ir, 1);
-    let swap = rhs.constant(ir).is_none();
-    if swap {
-        ir.set_operand(op, 0, rhs);
-        ir.set_operand(op, 1, lhs);
-    }
-    swap
 }

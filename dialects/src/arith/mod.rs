@@ -35,6 +35,7 @@ macro_rules! families {
             $($rest)*
             $(
                 $(#[$($im)*])*
+                #[elementwise]
                 op $int = $int_name (lhs: IntLike, rhs: IntLike) -> (result: IntLike) {
                     same type(lhs, rhs, result);
                     format "$lhs `,` $rhs attr-dict `:` type($result)";
@@ -44,6 +45,7 @@ macro_rules! families {
             $(
                 $(#[$($om)*])*
                 #[pure]
+                #[elementwise]
                 op $over = $over_name (
                     lhs: IntLike,
                     rhs: IntLike,
@@ -56,6 +58,7 @@ macro_rules! families {
             )*
             $(
                 $(#[$($em)*])*
+                #[elementwise]
                 op $exact = $exact_name (
                     lhs: IntLike,
                     rhs: IntLike,
@@ -70,6 +73,7 @@ macro_rules! families {
                 $(#[$($wm)*])*
                 #[pure]
                 #[commutative]
+                #[elementwise]
                 op $wide = $wide_name (lhs: IntLike, rhs: IntLike) -> (low: IntLike, high: IntLike) {
                     same type(lhs, rhs, low, high);
                     format "$lhs `,` $rhs attr-dict `:` type($lhs)";
@@ -80,6 +84,7 @@ macro_rules! families {
             $(
                 $(#[$($fm)*])*
                 #[pure]
+                #[elementwise]
                 op $float = $float_name (
                     lhs: FloatLike,
                     rhs: FloatLike,
@@ -93,6 +98,7 @@ macro_rules! families {
             $(
                 $(#[$($cm)*])*
                 #[pure]
+                #[elementwise]
                 op $cast = $cast_name (input: $from) -> (result: $to) {
                     format "$input attr-dict `:` type($input) `to` type($result)";
                     $($cb)*
@@ -270,6 +276,7 @@ families! {
     /// Unsigned addition that also says whether it carried.
     #[pure]
     #[commutative]
+    #[elementwise]
     op AddUIExtended = "addui_extended" (lhs: IntLike, rhs: IntLike) -> (sum: IntLike, overflow: BoolLike) {
         same type(lhs, rhs, sum);
         infer type(overflow) = |cx, lhs| bool_like(cx, lhs);
@@ -280,6 +287,7 @@ families! {
 
     /// Floating-point negation.
     #[pure]
+    #[elementwise]
     op NegF = "negf" (input: FloatLike, #[attr(default = FastMath::NONE)] fastmath: FastMath) -> (result: FloatLike) {
         same type(input, result);
         format "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)";
@@ -288,6 +296,7 @@ families! {
 
     /// Keeps the low bits of an integer.
     #[pure]
+    #[elementwise]
     op TruncI = "trunci" (
         input: FixedIntLike,
         #[attr(name = "overflowFlags", default = Overflow::NONE)] overflow: Overflow,
@@ -299,6 +308,7 @@ families! {
 
     /// Converts a float to a wider format.
     #[pure]
+    #[elementwise]
     op ExtF = "extf" (input: FloatLike, #[attr] fastmath: Option<FastMath>) -> (result: FloatLike) {
         format "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)";
         verify = verify::widens;
@@ -307,6 +317,7 @@ families! {
 
     /// Rounds a float to a narrower format.
     #[pure]
+    #[elementwise]
     op TruncF = "truncf" (
         input: FloatLike,
         #[attr(name = "roundingmode")] rounding_mode: Option<RoundingMode>,
@@ -320,6 +331,7 @@ families! {
 
     /// Converts a float to a wider format, and multiplies it by a power of two.
     #[pure]
+    #[elementwise]
     op ScalingExtF = "scaling_extf" (
         input: FloatLike,
         scale: FloatLike,
@@ -332,6 +344,7 @@ families! {
 
     /// Divides a float by a power of two, and rounds it to a narrower format.
     #[pure]
+    #[elementwise]
     op ScalingTruncF = "scaling_truncf" (
         input: FloatLike,
         scale: FloatLike,
@@ -345,6 +358,7 @@ families! {
 
     /// Compares two integers.
     #[pure]
+    #[elementwise]
     op CmpI = "cmpi" (#[attr] predicate: CmpIPredicate, lhs: IntLike, rhs: IntLike) -> (result: BoolLike) {
         same type(lhs, rhs);
         infer type(result) = |cx, lhs| bool_like(cx, lhs);
@@ -354,6 +368,7 @@ families! {
 
     /// Compares two floats.
     #[pure]
+    #[elementwise]
     op CmpF = "cmpf" (
         #[attr] predicate: CmpFPredicate,
         lhs: FloatLike,
@@ -368,6 +383,7 @@ families! {
 
     /// Picks one of two values of any type. A vector or tensor as the condition picks each element.
     #[pure]
+    #[elementwise]
     op Select(condition: BoolLike, true_value: Any, false_value: Any) -> (result: Any) {
         same type(true_value, false_value, result);
         parse = syntax::parse_select;

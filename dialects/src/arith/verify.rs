@@ -6,7 +6,6 @@ use unbraid_ir::{Diagnostic, Ir, Op, Result, Type, TypeKind};
 
 use super::constraints::{bool_like, element};
 use super::{Constant, Select, constant};
-use crate::checks::bit_width;
 
 pub(super) fn constant(ir: &Ir, op: Constant) -> Result {
     constant::check_value(ir, op.value(ir)).map_err(|reason| op.error(ir, reason))
@@ -60,7 +59,7 @@ fn cast(ir: &Ir, op: Op, test: impl FnOnce(Type, Type) -> bool, reason: &str) ->
 }
 
 fn resizes(ir: &Ir, op: Op, order: Ordering, reason: &str) -> Result {
-    cast(ir, op, |from, to| bit_width(ir, to).cmp(&bit_width(ir, from)) == order, reason)
+    cast(ir, op, |from, to| to.bit_width(ir).cmp(&from.bit_width(ir)) == order, reason)
 }
 
 pub(super) fn keeps_shape(ir: &Ir, op: impl Into<Op>) -> Result {

@@ -6,7 +6,7 @@ mod number;
 use unbraid_ir::{Attr, AttrKind, Builder, Context, Ir, Result, Type, TypeKind, Value, dialect};
 
 use crate::arith::{self, FastMath};
-use crate::checks::{bit_width, constraint};
+use crate::checks::constraint;
 
 constraint! {
     /// What the arithmetic works on.
@@ -230,7 +230,7 @@ fn verify_bitcast(ir: &Ir, op: Bitcast) -> Result {
         (None, Some(part)) => (part, from),
         _ => return Err(op.error(ir, "needs a complex type on exactly one side")),
     };
-    match bit_width(ir, part).zip(bit_width(ir, whole)) {
+    match part.bit_width(ir).zip(whole.bit_width(ir)) {
         Some((half, width)) if 2 * half == width => Ok(()),
         Some((half, width)) => {
             Err(op.error(ir, format!("cannot cast between {} and {width} bits", 2 * half)))

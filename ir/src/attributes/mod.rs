@@ -13,7 +13,7 @@ use std::num::NonZeroU32;
 use smallvec::SmallVec;
 
 use crate::context::{Extent, Interned};
-use crate::{Context, Int, LocationKind, Signedness, Type, TypeKind};
+use crate::{AttrValue, Context, Int, LocationKind, Signedness, Type, TypeKind};
 
 pub use self::affine::Affine;
 use self::elements::{ElementLayout, collapse};
@@ -286,6 +286,20 @@ impl Attr {
             AttrKind::String { ty, .. } | AttrKind::Opaque { ty, .. } => ty,
             _ => None,
         }
+    }
+
+    /// Its value as the kind `T`, if it is one: a declared attribute or enum, or any other [`AttrValue`].
+    #[inline]
+    #[doc(alias = "dyn_cast")]
+    pub fn cast<T: AttrValue + ?Sized>(self, cx: &Context) -> Option<T::Value<'_>> {
+        T::from_attr(cx, self)
+    }
+
+    /// Whether it is of the kind `T`.
+    #[inline]
+    #[doc(alias = "isa")]
+    pub fn is<T: AttrValue + ?Sized>(self, cx: &Context) -> bool {
+        self.cast::<T>(cx).is_some()
     }
 
     /// The value of an integer: signed, unless its type is unsigned.

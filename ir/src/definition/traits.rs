@@ -62,6 +62,10 @@ traits! {
     SYMBOL_TABLE = 1 << 15;
     /// It must be the first op of its block, as a landing pad must.
     LEADS_BLOCK = 1 << 16;
+    /// On vectors or tensors it does for each element what it does for scalars. They all have one shape,
+    /// which every result has too, and a scalar operand serves each element.
+    #[doc(alias = "ElementwiseMappable")]
+    ELEMENTWISE = 1 << 17;
 }
 
 impl Traits {

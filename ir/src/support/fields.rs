@@ -58,6 +58,19 @@ pub fn required<T>(value: Option<T>, name: &str) -> T {
     }
 }
 
+/// `op`, which a typed handle of the kind `name` holds. It may have been renamed since the handle was made.
+#[inline(always)]
+#[track_caller]
+pub fn of_kind(ir: &Ir, op: Op, name: crate::OpName) -> Op {
+    #[cold]
+    #[track_caller]
+    fn renamed(ir: &Ir, op: Op, name: crate::OpName) -> ! {
+        let (old, new) = (name.as_str(ir), op.name(ir).as_str(ir));
+        panic!("stale handle {op:?}: it is typed as `{old}`, but the op is now a `{new}`; cast it again")
+    }
+    if std::ptr::eq(op.def(ir), name.def()) { op } else { renamed(ir, op, name) }
+}
+
 /// A value that nothing has vouched for yet.
 #[inline]
 pub fn needed<T>(value: Option<T>, what: &str) -> Result<T> {

@@ -13,7 +13,11 @@ pub use std::marker::PhantomData;
 pub use std::ops::{BitAnd, BitOr, Deref};
 pub use std::{fmt, option::Option, string::String, vec::Vec};
 
-pub use unbraid_macros::dialect;
+pub use unbraid_macros::{dialect, nest};
+
+pub mod nested {
+    pub use crate::nest::*;
+}
 
 pub use self::{enums::*, fields::*, format::*, parametric::*, types::*};
 pub use crate::definition::*;

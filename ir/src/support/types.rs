@@ -6,7 +6,7 @@ use smallvec::{Array, SmallVec};
 
 use super::needed;
 use crate::text::Types;
-use crate::{Attr, Context, Diagnostic, Result, Type, TypeConstraint, TypedType};
+use crate::{Attr, Context, Diagnostic, Location, Result, Type, TypeConstraint, TypedType};
 
 #[cold]
 fn mismatch(cx: &Context, what: &str, expected: &str, actual: &[Type], index: usize) -> Diagnostic {
@@ -130,20 +130,67 @@ outputs! {
     [R: RuleOutput<Types>] Result<R> => Types, |output| output?.into_types();
 }
 
-#[inline]
-pub fn run_rule<T, R: RuleOutput<T>>(what: &str, rule: impl FnOnce() -> R) -> Result<T> {
-    #[cold]
-    fn failed(what: &str, reason: Option<Diagnostic>) -> Diagnostic {
-        let reason = reason.unwrap_or("its rule does not apply to these types and attributes".into());
-        reason.with_prefix(&format!("has no type for {what}: "))
-    }
-    rule().into_types().map_err(|reason| failed(what, reason))
+/// The types or the attribute that a rule reads, to show when it does not apply.
+pub trait RuleInput {
+    fn spell(&self, cx: &Context) -> String;
 }
 
-/// Runs the inference of a builder for the op `name`.
+impl RuleInput for Type {
+    fn spell(&self, cx: &Context) -> String {
+        format!("has type `{}`", self.display(cx))
+    }
+}
+
+impl RuleInput for Option<Type> {
+    fn spell(&self, cx: &Context) -> String {
+        self.map_or("is absent".into(), |ty| ty.spell(cx))
+    }
+}
+
+impl RuleInput for &[Type] {
+    fn spell(&self, cx: &Context) -> String {
+        let types: Vec<_> = self.iter().map(|ty| ty.display(cx).to_string()).collect();
+        format!("has types `({})`", types.join(", "))
+    }
+}
+
+impl RuleInput for Option<Attr> {
+    fn spell(&self, cx: &Context) -> String {
+        self.map_or("is absent".into(), |attr| format!("is `{}`", attr.display(cx)))
+    }
+}
+
+type RuleInputs<'a> = &'a [(&'a str, &'a dyn RuleInput)];
+
 #[inline]
-pub fn infer_results<T>(name: &str, infer: impl FnOnce() -> Result<T>) -> Result<T> {
-    infer().map_err(|error| about_op(name, error))
+pub fn run_rule<T, R: RuleOutput<T>>(
+    what: &str,
+    cx: &Context,
+    inputs: RuleInputs<'_>,
+    rule: impl FnOnce() -> R,
+) -> Result<T> {
+    #[cold]
+    fn failed(what: &str, cx: &Context, inputs: RuleInputs<'_>, reason: Option<Diagnostic>) -> Diagnostic {
+        let reason = reason.unwrap_or_else(|| {
+            let facts: Vec<_> =
+                inputs.iter().map(|(name, input)| format!("{name} {}", input.spell(cx))).collect();
+            let when = if facts.is_empty() { "" } else { " when " };
+            format!("its rule does not apply{when}{}", facts.join(" and ")).into()
+        });
+        reason.with_prefix(&format!("has no type for {what}: "))
+    }
+    rule().into_types().map_err(|reason| failed(what, cx, inputs, reason))
+}
+
+/// Runs the inference of a builder for the op `name`, which would stand at `location`.
+#[inline]
+pub fn infer_results<T>(
+    cx: &Context,
+    location: Location,
+    name: &str,
+    infer: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    infer().map_err(|error| about_op(name, error).at(cx, location))
 }
 
 /// An error about an op that does not exist yet, worded as [`Op::error`](crate::Op::error) would.

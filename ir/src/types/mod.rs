@@ -1,6 +1,7 @@
 //! Types. They are interned, so equal types are the same four bytes.
 
 mod kind;
+mod measures;
 
 use std::fmt;
 use std::num::NonZeroU32;

@@ -3,6 +3,7 @@
 //! An op's shape is checked before the ops inside it, and its own hook runs after them. Symbol
 //! references are checked last, so that they can trust the ops that they name.
 
+mod elementwise;
 mod shape;
 
 use crate::definition::OpDef;
@@ -136,7 +137,11 @@ impl Verifier<'_> {
     #[inline]
     fn finish(&mut self, op: Op, def: &OpDef) -> Result {
         self.finished.insert(op, ());
-        def.verify.map_or(Ok(()), |hook| hook(self.ir, op)).map_err(|fault| located(self.ir, op, fault))
+        def.verify.map_or(Ok(()), |hook| hook(self.ir, op)).map_err(|fault| located(self.ir, op, fault))?;
+        if def.traits.contains(Traits::ELEMENTWISE) {
+            elementwise::check(self.ir, op).map_err(|fault| op.error(self.ir, fault))?;
+        }
+        Ok(())
     }
 
     fn open_region(&mut self, owner: Op, region: Region, entry: Block) -> Result<Step> {

@@ -21,12 +21,18 @@ pub(super) fn methods(op: &Op) -> TokenStream {
     slots.chain(getters).chain(op.fields.iter().filter_map(|field| setter(op, field))).collect()
 }
 
+/// `self.op`, once it is known to be of its handle's kind still. Whatever reads the op by that kind's
+/// declaration goes through this.
+fn own() -> TokenStream {
+    quote!(__ir::of_kind(ir, self.op, <Self as __ir::TypedOp>::op_name()))
+}
+
 /// The indices of an operand or a result, of the op `self.op`.
 fn range(field: &Field) -> TokenStream {
-    let group = field.index;
+    let (group, own) = (field.index, own());
     match field.role {
-        Role::Operand => quote!(self.op.operand_range(ir, #group)),
-        _ => quote!(self.op.result_range(ir, #group)),
+        Role::Operand => quote!(#own.operand_range(ir, #group)),
+        _ => quote!(#own.result_range(ir, #group)),
     }
 }
 
@@ -38,11 +44,11 @@ fn index(op: &Op, field: &Field) -> TokenStream {
 }
 
 fn getter(op: &Op, field: &Field) -> TokenStream {
-    let (Field { ident, index: position, .. }, range) = (field, range(field));
+    let (Field { ident, index: position, .. }, range, own) = (field, range(field), own());
     let at = if field.role == Role::Operand { quote!(operand) } else { quote!(result_at) };
     let (ty, body) = match (field.role, field.arity) {
         (Role::Attribute, _) => {
-            let value = attribute::read(field, &quote!(self.op.property_at(ir, #position)));
+            let value = attribute::read(field, &quote!(#own.property_at(ir, #position)));
             (attribute::value_type(field), quote!(let cx: &__ir::Context = ir; #value))
         }
         (Role::Region, Arity::One) => (quote!(__ir::Region), quote!(self.op.region(ir, #position))),
@@ -60,14 +66,14 @@ fn getter(op: &Op, field: &Field) -> TokenStream {
         }
         (_, Arity::Variadic) => {
             let group = op.value_group(field);
-            (quote!(__ir::Values), quote!(__ir::group_values(ir, self.op, #group)))
+            (quote!(__ir::Values), quote!(__ir::group_values(ir, #own, #group)))
         }
         (_, Arity::Nested) => {
-            (quote!(__ir::Vec<__ir::Values>), quote!(__ir::nested_values(ir, self.op, #position)))
+            (quote!(__ir::Vec<__ir::Values>), quote!(__ir::nested_values(ir, #own, #position)))
         }
     };
     let docs = docs(&field.docs, &format!("The {}.", field.describe()));
-    quote!(#docs #[inline(always)] pub fn #ident(self, ir: &__ir::Ir) -> #ty { #body })
+    quote!(#docs #[inline(always)] #[track_caller] pub fn #ident(self, ir: &__ir::Ir) -> #ty { #body })
 }
 
 /// `x_attr`, which gives what `x` does without borrowing.
@@ -75,24 +81,25 @@ fn attr_getter(field: &Field) -> Option<TokenStream> {
     if !attribute::is_borrowed(field) || !field.is_required() {
         return None;
     }
-    let (name, slot) = (field.name(), field.index);
+    let (name, slot, own) = (field.name(), field.index, own());
     let getter = format_ident!("{name}_attr", span = field.ident.span());
     let doc =
         format!("The {} as it is stored, which borrows nothing and which builders take.", field.describe());
     Some(quote! {
         #[doc = #doc]
         #[inline]
-        pub fn #getter(self, ir: &__ir::Ir) -> __ir::Attr { __ir::required(self.op.property_at(ir, #slot), #name) }
+        #[track_caller]
+        pub fn #getter(self, ir: &__ir::Ir) -> __ir::Attr { __ir::required(#own.property_at(ir, #slot), #name) }
     })
 }
 
 fn setter(op: &Op, field: &Field) -> Option<TokenStream> {
-    let position = field.index;
+    let (position, own) = (field.index, own());
     let (ty, body) = match (field.role, field.arity) {
         (Role::Attribute, _) => {
             let (ty, attr) = attribute::argument(field, &quote!(value));
             let body = quote! {
-                let cx: &__ir::Context = editor.ir_mut();
+                let cx: &__ir::Context = ir;
                 let attr = #attr;
                 editor.set_property_at(self.op, #position, attr);
             };
@@ -101,7 +108,6 @@ fn setter(op: &Op, field: &Field) -> Option<TokenStream> {
         (Role::Operand, Arity::One) => {
             let index = index(op, field);
             let body = quote! {
-                let ir: &__ir::Ir = editor.ir_mut();
                 let index = #index;
                 editor.set_operand(self.op, index, value);
             };
@@ -121,9 +127,16 @@ fn setter(op: &Op, field: &Field) -> Option<TokenStream> {
     };
     let name = format_ident!("set_{}", field.name(), span = field.ident.span());
     let doc = format!("Sets the {}.", field.describe());
-    Some(
-        quote!(#[doc = #doc] #[inline] pub fn #name(self, editor: &mut impl __ir::Edit, value: #ty) { #body }),
-    )
+    Some(quote! {
+        #[doc = #doc]
+        #[inline]
+        #[track_caller]
+        pub fn #name(self, editor: &mut impl __ir::Edit, value: #ty) {
+            let ir: &__ir::Ir = editor.ir_mut();
+            #own;
+            #body
+        }
+    })
 }
 
 /// The adaptor's struct, and the op's implementation of `TypedOp`.

@@ -69,13 +69,15 @@ fn method(
     if !results.is_empty() {
         let name = &op.name;
         inference = quote! {
-            let (#(#results,)*) = __ir::infer_results(#name, || { #inference Ok((#(#results,)*)) })?;
+            let (#(#results,)*) = __ir::infer_results(cx, __location, #name, || { #inference Ok((#(#results,)*)) })?;
         };
     }
+    let location = (!results.is_empty()).then(|| quote!(let __location = builder.cursor().location;));
     let (properties, state) = (properties(op), state(op));
     quote! {
         #[inline]
         #head(builder: &mut impl __ir::Build #(, #parameters)*) -> __ir::Result<Self> {
+            #location
             let ir: &__ir::Ir = builder;
             let cx: &__ir::Context = ir;
             #(#locals)*

@@ -123,7 +123,12 @@ fn rule_function(op: &Op, position: usize, rule: &Rule) -> TokenStream {
     let target = &op.fields[rule.target];
     let ty = if target.is_list() { quote!(__ir::Types) } else { quote!(__ir::Type) };
     let described = target.describe();
-    let run = quote_spanned!(body.span()=> __ir::run_rule::<#ty, _>(#described, || #output #body));
+    let inputs = rule.inputs.iter().map(|&(input, _)| {
+        let (described, local) = (op.fields[input].describe(), local(input));
+        quote!((#described, &#local))
+    });
+    let inputs = quote!(cx, &[#(#inputs),*]);
+    let run = quote_spanned!(body.span()=> __ir::run_rule::<#ty, _>(#described, #inputs, || #output #body));
     quote! {
         #[inline]
         #[allow(unused_variables, unused_imports, clippy::redundant_closure)]

@@ -29,6 +29,7 @@ const TRAITS: &[&str] = &[
     "symbol",
     "symbol_table",
     "leads_block",
+    "elementwise",
 ];
 
 const HOOKS: &[&str] =

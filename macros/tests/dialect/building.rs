@@ -63,7 +63,7 @@ fn a_builder_that_cannot_infer_fails_and_builds_nothing() {
             let packed = Pack::build(b, &[x])?.packed(b);
             expect!["'demo.get' op operand `s` must be a `!demo.struct`, but is `i32`"]
                 .assert_eq(Get::build(b, x, 0).unwrap_err().message());
-            expect!["'demo.get' op has no type for result `field`: its rule does not apply to these types and attributes"].assert_eq(Get::build(b, packed, 1).unwrap_err().message());
+            expect!["'demo.get' op has no type for result `field`: its rule does not apply when operand `s` has type `!demo.struct<i32>` and attribute `index` is `1 : i32`"].assert_eq(Get::build(b, packed, 1).unwrap_err().message());
             Ok(())
         },
         expect![[r#"

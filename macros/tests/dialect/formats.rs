@@ -160,7 +160,7 @@ fn bad_text_gets_a_located_error() {
             37: expected `#demo.overflow`
             19: expected one of `row_major`, `column_major`, `tile`, `unknown`
             16: 'demo.load' op operand `ptr` must be a `!demo.ptr`, but is `i32`
-            15: 'demo.get' op has no type for result `field`: its rule does not apply to these types and attributes
+            15: 'demo.get' op has no type for result `field`: its rule does not apply when operand `s` has type `!demo.struct<i32>` and attribute `index` is `2 : i32`
             21: -1 is out of range for `u32`
             15: 'demo.pack' op has 1 value for operand `fields`, but 2 types
             20: 'demo.constant' op attribute `value` must have a type, but is `"untyped"`
