@@ -27,6 +27,7 @@ pages! {
     llvm_lowering "docs/llvm-lowering.md"
     your_own_opt_tool "docs/cookbook/your-own-opt-tool.md"
     dialects "docs/dialects.md"
+    affine "docs/affine.md"
     building_ir "docs/cookbook/building-ir.md"
     rewriting "docs/rewriting.md"
     peepholes "docs/cookbook/peepholes.md"

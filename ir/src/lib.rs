@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod affine;
 mod attributes;
 mod builder;
 pub mod builtin;
@@ -44,6 +45,7 @@ pub mod text;
 mod types;
 mod verify;
 
+pub use self::affine::{AffineExpr, AffineExprKind, AffineMap, AffineOperator, IntegerSet};
 pub use self::attributes::{Affine, Attr, AttrKind, NamedAttr, Opaque, Part};
 pub use self::builder::{BlockPoint, Build, Builder, Cursor, InsertPoint, OpState};
 pub use self::clone::Mapping;

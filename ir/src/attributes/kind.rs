@@ -191,10 +191,7 @@ impl AttrKind<'_> {
             Self::Integer { value, .. } => value.signed_width() as usize / 3,
             Self::String { bytes, .. } => bytes.len(),
             Self::DenseElements { data, .. } => 2 * data.len(),
-            Self::AffineMap(affine) | Self::IntegerSet(affine) => {
-                4 * (affine.dimensions + affine.symbols)
-                    + affine.expressions.iter().map(String::len).sum::<usize>()
-            }
+            Self::AffineMap(affine) | Self::IntegerSet(affine) => affine.bytes(),
             Self::DenseArray { values, .. } | Self::Strided { strides: values, .. } => 4 * values.len(),
             Self::Opaque { body, .. } => body.text().len(),
             _ => 0,

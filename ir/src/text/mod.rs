@@ -28,8 +28,8 @@ mod write;
 
 pub use self::decode::decode;
 pub use self::read::{
-    Argument, Mark, OpParser, ParseOptions, Parser, Types, UnresolvedOperand, UnresolvedOperands, parse,
-    parse_attribute, parse_type,
+    AffineOperands, Argument, Mark, OpParser, ParseOptions, Parser, Types, UnresolvedOperand,
+    UnresolvedOperands, parse, parse_attribute, parse_type,
 };
 pub(crate) use self::resources::ForeignResources;
 pub use self::write::{OpDisplay, OpPrinter, Printer, RegionStyle};

@@ -1,5 +1,6 @@
 //! Storage, edits, the journal and the analyses, through the public API.
 
+mod affine;
 mod building;
 mod dominance;
 mod interning;

@@ -33,6 +33,7 @@ use crate::context::source::Source;
 use crate::stack::with_stack;
 use crate::{Attr, Context, Ir, Part, Result, Type};
 
+pub use self::affine::AffineOperands;
 pub use self::custom::OpParser;
 pub use self::tokens::Mark;
 pub use self::values::{Argument, UnresolvedOperand, UnresolvedOperands};

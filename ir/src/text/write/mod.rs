@@ -3,6 +3,7 @@
 //! A type or attribute is spelled once and copied from then on. [`Printer`] writes all that needs only a
 //! context, and [`OpPrinter`] adds ops, with the names of values and blocks.
 
+mod affine;
 mod aliases;
 mod attributes;
 mod custom;
