@@ -142,7 +142,8 @@
 /// `name: A`, `name: Option<A>` or `#[default = value] name: A` for an [`AttrValue`](crate::AttrValue) `A`.
 /// With no format it is written `<a, b>`, or `<name = a, other = b>` where commas would be ambiguous.
 /// A body in braces may hold `format`, or `parse = fn(&mut Parser) -> Result<Self>` and
-/// `print = fn(&mut Printer, Self)`, and `verify = fn(&Context, Self) -> Result`.
+/// `print = fn(&mut Printer, Self)`, and `verify = fn(&Context, Self) -> Result`. `implements value;` gives
+/// an interface, such as [`TypeLayout`](crate::interfaces::TypeLayout).
 ///
 /// The handle has `new`, an accessor for each parameter, and with a verifier `try_new`. It dereferences to
 /// [`Type`](crate::Type) or [`Attr`](crate::Attr). Go the other way with [`Type::cast`](crate::Type::cast) or

@@ -13,6 +13,8 @@ use std::ops::Range;
 
 pub use self::memory::{Effect, MemoryEffects, Speculatable};
 pub use self::regions::{LoopLike, RegionFlow, RegionPoint, RegionPoints};
+pub use crate::layout::TypeLayout;
+pub use crate::meaning::{Evaluate, Execute, Inputs, Machine, Step, Storage, Stuck};
 use crate::{Attr, Block, Edit, Ir, Op, Region, Result, Type, Use, Value, Values};
 
 /// The property that holds an array with a dictionary for each argument of a function or a call.

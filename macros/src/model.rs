@@ -185,6 +185,7 @@ pub(crate) struct Parametric {
     pub(crate) docs: Vec<Attribute>,
     pub(crate) ident: Ident,
     pub(crate) is_type: bool,
+    pub(crate) interfaces: Vec<Expr>,
     pub(crate) mnemonic: String,
     pub(crate) fields: Vec<Field>,
     pub(crate) format: Option<LitStr>,

@@ -26,6 +26,7 @@
 
 mod build;
 mod calls;
+mod layout;
 mod symbols;
 mod syntax;
 mod types;
@@ -275,7 +276,10 @@ families! {
 
     /// `!llvm.ptr`, or `!llvm.ptr<3>` in another address space than 0.
     #[doc(alias = "LLVMPointerType")]
-    type Ptr { #[default = 0] address_space: u32 } = "(`<` $address_space^ `>`)?";
+    type Ptr { #[default = 0] address_space: u32 } {
+        format "(`<` $address_space^ `>`)?";
+        implements layout::POINTER;
+    }
 
     /// `!llvm.void`, the result of a function that has none.
     type Void {}
@@ -283,6 +287,7 @@ families! {
     /// `!llvm.array<4 x i32>`.
     #[doc(alias = "LLVMArrayType")]
     type Array { length: u64, element: Type } {
+        implements layout::ARRAY;
         parse = types::parse_array;
         print = types::print_array;
     }
@@ -292,6 +297,7 @@ families! {
     /// A named struct has no `fields` if it is opaque, and where it is mentioned inside itself.
     #[doc(alias = "LLVMStructType")]
     type Struct { name: Option<Attr>, fields: Option<[Type]>, packed: Unit, opaque: Unit } {
+        implements layout::STRUCT;
         parse = types::parse_struct;
         print = types::print_struct;
     }

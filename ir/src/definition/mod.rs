@@ -39,6 +39,7 @@ pub struct ParametricDef {
     pub dialect: &'static DialectDef,
     /// What follows the dialect's name and the dot.
     pub mnemonic: &'static str,
+    pub interfaces: &'static [&'static (dyn Any + Send + Sync)],
     /// Reads what follows the mnemonic, and checks it.
     pub parse: fn(&mut Parser<'_>) -> Result<Part>,
     /// Writes what follows the mnemonic.

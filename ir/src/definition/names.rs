@@ -90,6 +90,11 @@ impl ParametricName {
     pub fn mnemonic(self) -> &'static str {
         self.def().mnemonic
     }
+
+    /// The interface `I`, if it was declared with one.
+    pub fn interface<I: Any>(self) -> Option<&'static I> {
+        self.def().interfaces.iter().find_map(|interface| interface.downcast_ref())
+    }
 }
 
 /// The kind of an op, declared or unknown.

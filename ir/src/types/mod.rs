@@ -160,6 +160,11 @@ impl Type {
         self.cast::<T>(cx).is_some()
     }
 
+    /// The interface `I`, if this is a dialect's type that was declared with one.
+    pub fn interface<I: std::any::Any>(self, cx: &Context) -> Option<&I> {
+        if let TypeKind::Dialect { name, .. } = self.kind(cx) { name.interface() } else { None }
+    }
+
     /// The width of an integer type of any signedness. `index` has none.
     #[inline]
     pub fn integer_width(self, cx: &Context) -> Option<u32> {

@@ -4,6 +4,7 @@ mod affine;
 mod building;
 mod dominance;
 mod interning;
+mod layouts;
 mod random_edits;
 mod recycling;
 mod support;

@@ -67,6 +67,7 @@ fn definition(item: &Enum) -> TokenStream {
             let attribute = quote! {
                 #allow
                 static #def: __ir::ParametricDef = __ir::ParametricDef {
+                    interfaces: &[],
                     dialect: &__DIALECT,
                     mnemonic: #mnemonic,
                     parse: |parser| #cases.parse_body(parser),

@@ -113,7 +113,7 @@ fn attribute_traits(item: &Parametric, spelling: &str) -> TokenStream {
 }
 
 fn definition(item: &Parametric) -> TokenStream {
-    let Parametric { ident, mnemonic, .. } = item;
+    let Parametric { ident, mnemonic, interfaces, .. } = item;
     let (def, format, allow) = (table("DEF", ident), table("FORMAT", ident), allow());
     let (table, parse, print) = match item.hooks.get("parse").zip(item.hooks.get("print")) {
         Some((parse, print)) => {
@@ -144,6 +144,7 @@ fn definition(item: &Parametric) -> TokenStream {
         static #def: __ir::ParametricDef = __ir::ParametricDef {
             dialect: &__DIALECT,
             mnemonic: #mnemonic,
+            interfaces: &[#(&#interfaces),*],
             parse: |parser| { let parsed = #parse; #verify Ok(__ir::Interned::into_part(parsed.inner)) },
             print: |printer, part| #print,
         };

@@ -8,7 +8,7 @@ use super::field::{self, Place};
 use super::{Attributes, check_syntax, clauses, expect, format, hook, mnemonic, unknown};
 use crate::model::{Hooks, Parametric};
 
-const CLAUSES: [&str; 4] = ["format", "parse", "print", "verify"];
+const CLAUSES: [&str; 5] = ["format", "implements", "parse", "print", "verify"];
 
 pub(super) fn parse(input: ParseStream<'_>, attributes: Attributes, is_type: bool) -> Result<Parametric> {
     let ident: Ident = expect(input, "expected a Rust name, as in `type Ptr { pointee: Type };`")?;
@@ -17,6 +17,7 @@ pub(super) fn parse(input: ParseStream<'_>, attributes: Attributes, is_type: boo
         mnemonic: mnemonic(input, &ident, true)?,
         ident,
         is_type,
+        interfaces: Vec::new(),
         fields: Vec::new(),
         format: None,
         hooks: Hooks::default(),
@@ -34,6 +35,7 @@ pub(super) fn parse(input: ParseStream<'_>, attributes: Attributes, is_type: boo
     }
     clauses(input, |key, input| match key.to_string().as_str() {
         "format" => format(&mut item.format, key, input),
+        "implements" => input.parse().map(|interface| item.interfaces.push(interface)),
         name if CLAUSES.contains(&name) => hook(&mut item.hooks, key, input),
         _ => unknown(&key, "clause of a type or an attribute", CLAUSES),
     })?;
