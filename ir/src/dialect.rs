@@ -46,12 +46,14 @@
 /// # The dialect
 ///
 /// `dialect foo;` comes first. With `#[open]`, ops, types and attributes that it does not declare pass
-/// through as unknown ones. A body in braces may set these hooks:
+/// through as unknown ones. With `#[replaceable]`, it [gives way](crate::DialectRegistry::add) to another
+/// dialect of its name. A body in braces may set these hooks:
 ///
 /// | Hook | Signature | Purpose |
 /// |---|---|---|
 /// | `materialize_constant` | `fn(&mut Builder, Attr, Type) -> Option<Value>` | Builds the op for a folded constant |
 /// | `register` | `fn(&mut DialectRegistry)` | Adds the dialects that it needs, and attaches interfaces |
+/// | `tables` | `&[&OpTable]` | [Families of ops](crate::OpTable), whose rows may copy a `#[template]` op |
 ///
 /// # Ops
 ///
@@ -85,6 +87,7 @@
 /// | `fold = f;` | `fn(&mut Ir, Self) -> Option<Folded>` |
 /// | `parse = f; print = g;` | `fn(&mut OpParser) -> Result` and `fn(&mut OpPrinter, Self)`, in place of a format |
 /// | `result_name = f;` | `fn(&Ir, Self, usize, &mut String)` suggests a name for a result |
+/// | `argument_name = f;` | `fn(&Ir, Self, Value, &mut String)` suggests one for an argument of a block in its regions |
 /// | `default_dialect = "func";` | Ops of that dialect drop its prefix inside this op |
 /// | `implicit_terminator = Yield;` | The format leaves out a `Yield` that ends a region and has nothing in it |
 /// | `no_build;` | Leaves the name `build` to a builder of your own, which can call `build_with` |
@@ -143,7 +146,11 @@
 /// With no format it is written `<a, b>`, or `<name = a, other = b>` where commas would be ambiguous.
 /// A body in braces may hold `format`, or `parse = fn(&mut Parser) -> Result<Self>` and
 /// `print = fn(&mut Printer, Self)`, and `verify = fn(&Context, Self) -> Result`. `implements value;` gives
-/// an interface, such as [`TypeLayout`](crate::interfaces::TypeLayout).
+/// an interface, such as [`TypeLayout`](crate::interfaces::TypeLayout). With
+/// `alias = fn(&Context, Self, &mut String)` it is printed through an alias of that name, unless that is empty.
+///
+/// The first parameter of a `#[recursive]` type is its name. With all others absent, it refers to the type of
+/// that name around it; see [`Type::unfold`](crate::Type::unfold). A file gives a name one body.
 ///
 /// The handle has `new`, an accessor for each parameter, and with a verifier `try_new`. It dereferences to
 /// [`Type`](crate::Type) or [`Attr`](crate::Attr). Go the other way with [`Type::cast`](crate::Type::cast) or

@@ -40,7 +40,7 @@ fn named_range(ir: &Ir, op: Op, name: Option<&str>) -> Range<usize> {
 #[derive(Clone, Copy, Debug)]
 #[doc(alias = "FunctionOpInterface")]
 pub struct FunctionLike {
-    signature: &'static str,
+    pub(crate) signature: &'static str,
 }
 
 impl FunctionLike {

@@ -54,8 +54,8 @@ pub use self::clone::Mapping;
 pub use self::context::{Context, DialectRegistry};
 #[doc(inline)]
 pub use self::definition::{
-    AttrValue, Dialect, DialectName, IntoAttr, OpName, OperandSource, ParametricName, Symbol, SymbolName,
-    Traits, TypeConstraint, TypedOp, TypedType, Unit,
+    Arity, AttrValue, Dialect, DialectName, IntoAttr, OpDefinition, OpName, OpTable, OperandSource,
+    ParametricName, Symbol, SymbolName, Traits, TypeConstraint, TypedOp, TypedType, Unit,
 };
 pub use self::diagnostic::{Diagnostic, Position, Result, Severity};
 pub use self::dominance::{Dominance, DominatorTree};

@@ -9,6 +9,7 @@ pub(crate) struct Dialect {
     pub(crate) docs: Vec<Attribute>,
     pub(crate) name: String,
     pub(crate) open: bool,
+    pub(crate) replaceable: bool,
     pub(crate) hooks: Hooks,
     pub(crate) ops: Vec<Op>,
     pub(crate) parametrics: Vec<Parametric>,
@@ -42,6 +43,8 @@ pub(crate) struct Op {
     pub(crate) format: Option<LitStr>,
     pub(crate) hooks: Hooks,
     pub(crate) no_build: bool,
+    /// Whether it is only a model for the rows of a table, and is not registered.
+    pub(crate) is_template: bool,
 }
 
 /// `infer type(target) = |cx, inputs..| body;`
@@ -186,6 +189,7 @@ pub(crate) struct Parametric {
     pub(crate) ident: Ident,
     pub(crate) is_type: bool,
     pub(crate) interfaces: Vec<Expr>,
+    pub(crate) is_recursive: bool,
     pub(crate) mnemonic: String,
     pub(crate) fields: Vec<Field>,
     pub(crate) format: Option<LitStr>,

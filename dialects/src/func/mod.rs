@@ -30,8 +30,8 @@ dialect! {
         implements FunctionLike::new("function_type");
         default_dialect = "func";
         no_build;
-        parse = syntax::parse_func;
-        print = syntax::print_func;
+        parse = |parser| parser.function();
+        print = |printer, op| printer.function(op);
         verify = verify::func;
     }
 

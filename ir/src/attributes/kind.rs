@@ -180,6 +180,7 @@ impl AttrKind<'_> {
         match self {
             Self::AffineMap(_) | Self::IntegerSet(_) | Self::Location(_) => true,
             Self::Distinct { referenced, .. } => *referenced != Attr::UNIT,
+            Self::Dialect { name, .. } => name.def().alias.is_some(),
             Self::Opaque { body, .. } => !body.mentions.is_empty(),
             _ => false,
         }

@@ -48,21 +48,25 @@ pub(crate) struct Extent {
     pub(crate) weight: u32,
     /// Whether it, or any part of it, is of a kind that is written through an alias.
     pub(crate) has_alias: bool,
+    /// Whether it, or any part of it, is a reference to a recursive type.
+    pub(crate) has_reference: bool,
     /// Whether it, or any part of it, may refer to a symbol.
     pub(crate) has_symbol: bool,
 }
 
 impl Extent {
-    pub(crate) const SMALL: Self = Self { depth: 1, weight: 1, has_alias: false, has_symbol: false };
+    pub(crate) const SMALL: Self =
+        Self { depth: 1, weight: 1, has_alias: false, has_symbol: false, has_reference: false };
 
     pub(crate) fn leaf(bytes: usize, has_alias: bool) -> Self {
-        Self { depth: 1, weight: u32::try_from(1 + bytes / 4).unwrap_or(u32::MAX), has_alias, ..Self::SMALL }
+        Self { weight: u32::try_from(1 + bytes / 4).unwrap_or(u32::MAX), has_alias, ..Self::SMALL }
     }
 
     pub(crate) fn include(&mut self, part: Self) {
         self.depth = self.depth.max(part.depth.saturating_add(1));
         self.weight = self.weight.saturating_add(part.weight);
         self.has_alias |= part.has_alias;
+        self.has_reference |= part.has_reference;
         self.has_symbol |= part.has_symbol;
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::definition::{DialectDef, OpDef};
+use crate::definition::{DialectDef, OpDef, ParametricDef};
 use crate::{Dialect, DialectName, OpName, TypedOp};
 
 /// A set of dialects, from which to make a [`Context`](crate::Context).
@@ -29,27 +29,71 @@ impl DialectRegistry {
 
     /// Adds the dialect `D`, unless it is here already.
     ///
-    /// # Panics
-    /// If another dialect has the same name.
+    /// If one of its name is here, `D` [extends](Self::extend) it. But a dialect that is declared
+    /// `#[replaceable]` gives way to any other of its name, whichever is added first.
     pub fn add<D: Dialect>(&mut self) -> &mut Self {
-        let def = D::dialect_name().def();
-        if let Some(known) = self.dialect(def.name) {
-            assert!(known == D::dialect_name(), "two dialects are called `{}`; register only one", def.name);
-            return self;
+        self.add_dialect(D::dialect_name())
+    }
+
+    /// As [`add`](Self::add), for a dialect that has no Rust type.
+    pub fn add_dialect(&mut self, dialect: DialectName) -> &mut Self {
+        let def = dialect.def();
+        match self.dialect(def.name) {
+            Some(_) if def.replaceable => return self,
+            Some(known) if known.def().replaceable && !self.contains(dialect) => {
+                self.dialects.retain(|part| part.name != def.name);
+                self.ops.retain(|_, op| op.dialect.name != def.name);
+            }
+            _ => {}
         }
-        self.dialects.push(def);
-        self.ops.extend(def.ops.iter().map(|&op| (op.name, op)));
-        if let Some(register) = def.register {
-            register(self);
+        self.extend_with(dialect)
+    }
+
+    /// Adds the ops, types and attributes of `D` to the dialect of its name. Each takes the place of one
+    /// that has the same name. The whole is open if any part is.
+    ///
+    /// ```
+    /// use unbraid_ir::DialectRegistry;
+    ///
+    /// mod base { unbraid_ir::dialect! { dialect foo; op Start; } }
+    /// mod more { unbraid_ir::dialect! { dialect foo; op Stop; } }
+    ///
+    /// let mut registry = DialectRegistry::new();
+    /// registry.add::<base::Dialect>().extend::<more::Dialect>();
+    /// assert!(registry.op("foo.start").is_some() && registry.op("foo.stop").is_some());
+    /// ```
+    pub fn extend<D: Dialect>(&mut self) -> &mut Self {
+        self.extend_with(D::dialect_name())
+    }
+
+    /// As [`extend`](Self::extend), for a dialect that has no Rust type.
+    pub fn extend_with(&mut self, dialect: DialectName) -> &mut Self {
+        let def = dialect.def();
+        if !self.contains(dialect) {
+            self.dialects.push(def);
+            self.ops.extend(def.ops.iter().map(|&op| (op.name, op)));
+            if let Some(register) = def.register {
+                register(self);
+            }
         }
         self
+    }
+
+    /// Whether this very dialect is here, and not only another of its name.
+    pub fn contains(&self, dialect: DialectName) -> bool {
+        self.dialects().any(|known| known == dialect)
     }
 
     /// Gives the op `T` an interface: any value, which [`OpName::interface`] later finds by its type.
     /// It takes the place of one of the same type that was attached or declared before.
     #[doc(alias = "attachInterface")]
     pub fn attach<T: TypedOp>(&mut self, interface: impl Any + Send + Sync) -> &mut Self {
-        let index = T::op_name().index();
+        self.attach_to(T::op_name(), interface)
+    }
+
+    /// As [`attach`](Self::attach), for an op that has no Rust type.
+    pub fn attach_to(&mut self, op: OpName, interface: impl Any + Send + Sync) -> &mut Self {
+        let index = op.index();
         if self.attached.len() <= index {
             self.attached.resize_with(index + 1, Vec::new);
         }
@@ -57,7 +101,7 @@ impl DialectRegistry {
         self
     }
 
-    /// The dialects, in the order of their registration.
+    /// The dialects, in the order of their registration. One that extends another counts by itself.
     pub fn dialects(&self) -> impl Iterator<Item = DialectName> + '_ {
         self.dialects.iter().map(|&def| DialectName::new(def))
     }
@@ -70,7 +114,30 @@ impl DialectRegistry {
     /// The op called `name`, such as `arith.addi`.
     #[inline]
     pub fn op(&self, name: &str) -> Option<OpName> {
-        self.ops.get(name).map(|&def| OpName::new(def))
+        self.ops.get(name).map(|&def| OpName::new(def)).or_else(|| self.tabled_op(name))
+    }
+
+    fn tabled_op(&self, name: &str) -> Option<OpName> {
+        self.parts(name.split_once('.')?.0).flat_map(|part| part.tables).find_map(|table| table.get(name))
+    }
+
+    /// The dialect called `name` and those that extend it, the latest first.
+    fn parts(&self, name: &str) -> impl Iterator<Item = &'static DialectDef> {
+        self.dialects.iter().rev().copied().filter(move |part| part.name == name)
+    }
+
+    /// Whether the dialect called `name` is here, and refuses what it does not declare.
+    pub(crate) fn is_closed(&self, name: &str) -> bool {
+        self.parts(name).map(|part| !part.open).reduce(|a, b| a && b).unwrap_or(false)
+    }
+
+    /// The types, or else the attributes, of the dialect called `name`.
+    pub(crate) fn parametrics(
+        &self,
+        name: &str,
+        types: bool,
+    ) -> impl Iterator<Item = &'static ParametricDef> {
+        self.parts(name).flat_map(move |part| if types { part.types } else { part.attributes }).copied()
     }
 
     #[inline]

@@ -4,6 +4,7 @@
 
 mod argument;
 mod names;
+mod table;
 mod traits;
 mod typed;
 mod value;
@@ -16,6 +17,7 @@ use crate::{Attr, Builder, Context, DialectRegistry, Folded, Ir, Op, Part, Resul
 
 pub use self::argument::IntoAttr;
 pub use self::names::{DialectName, OpName, ParametricName};
+pub use self::table::{OpDefinition, OpTable};
 pub use self::traits::Traits;
 pub use self::typed::{Dialect, OperandSource, TypeConstraint, TypedOp, TypedType};
 pub use self::value::{AttrValue, Symbol, SymbolName, Unit};
@@ -23,10 +25,13 @@ pub use self::value::{AttrValue, Symbol, SymbolName, Unit};
 pub struct DialectDef {
     pub name: &'static str,
     pub ops: &'static [&'static OpDef],
+    pub tables: &'static [&'static OpTable],
     pub types: &'static [&'static ParametricDef],
     pub attributes: &'static [&'static ParametricDef],
     /// Whether ops, types and attributes that it does not declare pass through as unknown ones.
     pub open: bool,
+    /// Whether it gives way to another dialect of its name.
+    pub replaceable: bool,
     /// Runs when the dialect is registered: adds the dialects that it needs, and attaches interfaces.
     pub register: Option<fn(&mut DialectRegistry)>,
     pub materialize_constant: Option<MaterializeConstant>,
@@ -44,6 +49,10 @@ pub struct ParametricDef {
     pub parse: fn(&mut Parser<'_>) -> Result<Part>,
     /// Writes what follows the mnemonic.
     pub print: fn(&mut Printer<'_>, Part),
+    /// Suggests the name of an alias, by appending to the string.
+    pub alias: Option<fn(&Context, Part, &mut String)>,
+    /// Whether its first parameter is a name, by which it may refer to itself.
+    pub recursive: bool,
 }
 
 pub struct OpDef {
@@ -73,26 +82,36 @@ pub struct OpDef {
     pub print: Option<fn(&mut OpPrinter<'_, '_>, Op)>,
     /// Suggests a name for the result at an index, such as `c0_i32`, by appending to the string.
     pub result_name: Option<fn(&Ir, Op, usize, &mut String)>,
+    /// Suggests a name for an argument of a block in one of the op's regions.
+    pub argument_name: Option<fn(&Ir, Op, Value, &mut String)>,
     /// The dialect whose name may be left out inside this op's regions.
     pub default_dialect: Option<&'static str>,
     pub index: LazyIndex,
 }
 
 /// A named run of operands, results, regions or successors.
+#[derive(Clone, Copy)]
 pub struct Group {
     pub name: &'static str,
     pub arity: Arity,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// How many values an operand or a result stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Arity {
+    /// Exactly one.
     One,
+    /// One or none.
     Optional,
+    /// Any number.
     Variadic,
     /// A list of lists of operands, whose lengths are a dense array in this property slot.
+    #[doc(hidden)]
     Nested(u8),
 }
 
+#[derive(Clone, Copy)]
 pub struct PropertyDef {
     pub name: &'static str,
     pub required: bool,
@@ -142,9 +161,11 @@ impl DialectDef {
         Self {
             name,
             ops: &[],
+            tables: &[],
             types: &[],
             attributes: &[],
             open: false,
+            replaceable: false,
             register: None,
             materialize_constant: None,
         }
@@ -172,6 +193,7 @@ impl OpDef {
             parse: None,
             print: None,
             result_name: None,
+            argument_name: None,
             default_dialect: None,
             index: LazyIndex::new(),
         }

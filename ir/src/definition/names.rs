@@ -55,9 +55,10 @@ impl DialectName {
         self.def().name
     }
 
-    /// The ops that it declares.
+    /// The ops that it declares, and those of its tables.
     pub fn ops(self) -> impl Iterator<Item = OpName> {
-        self.def().ops.iter().map(|&def| OpName::new(def))
+        let tabled = self.def().tables.iter().flat_map(|table| table.ops()).copied();
+        self.def().ops.iter().map(|&def| OpName::new(def)).chain(tabled)
     }
 
     /// Builds an op that yields `value` as a `ty`, if the dialect has one for it.

@@ -58,12 +58,18 @@ pub fn parameter(cx: &Context, handle: impl Interned, slot: usize) -> Option<Att
     *handle.declared(cx)?.1.get(slot)?
 }
 
+impl Part {
+    /// Its kind and its parameters, if a dialect declares it.
+    pub(crate) fn declared(self, cx: &Context) -> Option<(ParametricName, &[Option<Attr>])> {
+        match self {
+            Self::Type(ty) => ty.declared(cx),
+            Self::Attr(attr) => attr.declared(cx),
+        }
+    }
+}
+
 pub(super) fn parameters(cx: &Context, part: Part) -> &[Option<Attr>] {
-    let declared = match part {
-        Part::Type(ty) => ty.declared(cx),
-        Part::Attr(attr) => attr.declared(cx),
-    };
-    declared.map_or(&[], |(_, parameters)| parameters)
+    part.declared(cx).map_or(&[], |(_, parameters)| parameters)
 }
 
 pub fn parse_stripped(parser: &mut Parser<'_>, def: &'static ParametricDef) -> Result<Attr> {

@@ -24,6 +24,7 @@ mod numbered;
 mod read;
 mod resources;
 mod scoped;
+mod signature;
 mod write;
 
 pub use self::decode::decode;
@@ -32,4 +33,5 @@ pub use self::read::{
     UnresolvedOperands, parse, parse_attribute, parse_type,
 };
 pub(crate) use self::resources::ForeignResources;
+pub use self::signature::Signature;
 pub use self::write::{OpDisplay, OpPrinter, Printer, RegionStyle};

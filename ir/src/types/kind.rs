@@ -119,6 +119,7 @@ impl TypeKind<'_> {
     pub(crate) fn wants_alias(self) -> bool {
         match self {
             Self::Tuple(fields) => fields.len() > 16,
+            Self::Dialect { name, .. } => name.def().alias.is_some(),
             Self::Opaque(opaque) => !opaque.mentions.is_empty(),
             _ => false,
         }

@@ -2,6 +2,7 @@
 
 mod kind;
 mod measures;
+pub(crate) mod recursive;
 
 use std::fmt;
 use std::num::NonZeroU32;
@@ -85,6 +86,7 @@ impl Type {
     pub fn new(cx: &Context, kind: TypeKind<'_>) -> Self {
         let make = || {
             let mut extent = Extent::leaf(kind.own_bytes(), kind.wants_alias());
+            extent.has_reference = kind.is_reference();
             kind.for_each_part(|part| extent.include(part.extent(cx)));
             Interned { value: StoredType::new(kind), extent }
         };

@@ -3,6 +3,7 @@
 mod aliases;
 mod custom_syntax;
 mod errors;
+mod hooks;
 mod limits;
 mod random;
 mod saved_files;

@@ -16,20 +16,26 @@ pub(super) fn methods(op: &Op) -> TokenStream {
         let doc = format!("The slot of the property `{property}`.");
         quote!(#[doc = #doc] pub const #constant: usize = #slot;)
     });
-    let getters =
-        op.fields.iter().map(|field| getter(op, field)).chain(op.fields.iter().filter_map(attr_getter));
+    let getters = op
+        .fields
+        .iter()
+        .map(|field| getter(op, field))
+        .chain(op.fields.iter().filter_map(|field| attr_getter(op, field)));
     slots.chain(getters).chain(op.fields.iter().filter_map(|field| setter(op, field))).collect()
 }
 
 /// `self.op`, once it is known to be of its handle's kind still. Whatever reads the op by that kind's
-/// declaration goes through this.
-fn own() -> TokenStream {
+/// declaration goes through this. The handle of a template stands for many kinds.
+fn own(op: &Op) -> TokenStream {
+    if op.is_template {
+        return quote!(__ir::identity(self.op));
+    }
     quote!(__ir::of_kind(ir, self.op, <Self as __ir::TypedOp>::op_name()))
 }
 
 /// The indices of an operand or a result, of the op `self.op`.
-fn range(field: &Field) -> TokenStream {
-    let (group, own) = (field.index, own());
+fn range(op: &Op, field: &Field) -> TokenStream {
+    let (group, own) = (field.index, own(op));
     match field.role {
         Role::Operand => quote!(#own.operand_range(ir, #group)),
         _ => quote!(#own.result_range(ir, #group)),
@@ -38,13 +44,13 @@ fn range(field: &Field) -> TokenStream {
 
 /// The index of a single operand or result, which is a constant unless a list precedes it.
 fn index(op: &Op, field: &Field) -> TokenStream {
-    let (position, range) = (field.index, range(field));
+    let (position, range) = (field.index, range(op, field));
     let is_fixed = op.fields(field.role).take(position).all(|earlier| earlier.arity == Arity::One);
     if is_fixed { quote!(#position) } else { quote!(#range.start) }
 }
 
 fn getter(op: &Op, field: &Field) -> TokenStream {
-    let (Field { ident, index: position, .. }, range, own) = (field, range(field), own());
+    let (Field { ident, index: position, .. }, range, own) = (field, range(op, field), own(op));
     let at = if field.role == Role::Operand { quote!(operand) } else { quote!(result_at) };
     let (ty, body) = match (field.role, field.arity) {
         (Role::Attribute, _) => {
@@ -77,11 +83,11 @@ fn getter(op: &Op, field: &Field) -> TokenStream {
 }
 
 /// `x_attr`, which gives what `x` does without borrowing.
-fn attr_getter(field: &Field) -> Option<TokenStream> {
+fn attr_getter(op: &Op, field: &Field) -> Option<TokenStream> {
     if !attribute::is_borrowed(field) || !field.is_required() {
         return None;
     }
-    let (name, slot, own) = (field.name(), field.index, own());
+    let (name, slot, own) = (field.name(), field.index, own(op));
     let getter = format_ident!("{name}_attr", span = field.ident.span());
     let doc =
         format!("The {} as it is stored, which borrows nothing and which builders take.", field.describe());
@@ -94,7 +100,7 @@ fn attr_getter(field: &Field) -> Option<TokenStream> {
 }
 
 fn setter(op: &Op, field: &Field) -> Option<TokenStream> {
-    let (position, own) = (field.index, own());
+    let (position, own) = (field.index, own(op));
     let (ty, body) = match (field.role, field.arity) {
         (Role::Attribute, _) => {
             let (ty, attr) = attribute::argument(field, &quote!(value));
@@ -171,7 +177,7 @@ pub(super) fn typed_op(op: &Op) -> TokenStream {
 }
 
 fn adaptor_field(op: &Op, field: &Field) -> (TokenStream, TokenStream) {
-    let (ident, group, range, index) = (&field.ident, field.index, range(field), index(op, field));
+    let (ident, group, range, index) = (&field.ident, field.index, range(op, field), index(op, field));
     let (ty, value) = match field.arity {
         Arity::One => (quote!(S::One), quote!(source.one(#index))),
         Arity::Optional => {

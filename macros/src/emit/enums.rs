@@ -70,6 +70,8 @@ fn definition(item: &Enum) -> TokenStream {
                     interfaces: &[],
                     dialect: &__DIALECT,
                     mnemonic: #mnemonic,
+                    alias: None,
+                    recursive: false,
                     parse: |parser| #cases.parse_body(parser),
                     print: |printer, part| #cases.print_body(printer, part),
                 };

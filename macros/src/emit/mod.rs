@@ -36,15 +36,18 @@ fn or_error(tokens: Result<TokenStream>) -> TokenStream {
 }
 
 fn definition(dialect: &Dialect) -> TokenStream {
-    let Dialect { name, open, .. } = dialect;
+    let Dialect { name, open, replaceable, .. } = dialect;
     let docs = docs(&dialect.docs, &format!("The `{name}` dialect."));
-    let ops = dialect.ops.iter().map(|op| table("DEF", &op.ident));
+    let ops = dialect.ops.iter().filter(|op| !op.is_template).map(|op| table("DEF", &op.ident));
     let parametrics = |is_type| dialect.parametrics.iter().filter(move |item| item.is_type == is_type);
     let types = parametrics(true).map(|item| table("DEF", &item.ident));
     let enums = dialect.enums.iter().filter(|item| matches!(item.storage, Storage::Attr(_)));
     let attributes = parametrics(false).map(|item| &item.ident).chain(enums.map(|item| &item.ident));
     let attributes = attributes.map(|ident| table("DEF", ident));
-    let hooks = dialect.hooks.0.iter().map(|(key, hook)| quote!(#key: Some(#hook),));
+    let hooks =
+        dialect.hooks.0.iter().map(|(key, hook)| {
+            if key == "tables" { quote!(#key: #hook,) } else { quote!(#key: Some(#hook),) }
+        });
     let allow = allow();
     quote! {
         #docs
@@ -65,6 +68,7 @@ fn definition(dialect: &Dialect) -> TokenStream {
             types: &[#(&#types),*],
             attributes: &[#(&#attributes),*],
             open: #open,
+            replaceable: #replaceable,
             #(#hooks)*
             ..__ir::DialectDef::new(#name)
         };

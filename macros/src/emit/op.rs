@@ -86,6 +86,10 @@ fn hooks(op: &Op) -> Vec<TokenStream> {
                 let hook = typed_hook(hook, quote!(fn(&__ir::Ir, #handle, usize, &mut __ir::String)));
                 quote!(|ir, op, index, name| #hook(ir, #handle { op }, index, name))
             }
+            "argument_name" => {
+                let hook = typed_hook(hook, quote!(fn(&__ir::Ir, #handle, __ir::Value, &mut __ir::String)));
+                quote!(|ir, op, argument, name| #hook(ir, #handle { op }, argument, name))
+            }
             _ => quote!(#hook),
         };
         Some(quote!(#key: Some(#value)))

@@ -113,7 +113,7 @@ fn attribute_traits(item: &Parametric, spelling: &str) -> TokenStream {
 }
 
 fn definition(item: &Parametric) -> TokenStream {
-    let Parametric { ident, mnemonic, interfaces, .. } = item;
+    let Parametric { ident, mnemonic, interfaces, is_recursive, .. } = item;
     let (def, format, allow) = (table("DEF", ident), table("FORMAT", ident), allow());
     let (table, parse, print) = match item.hooks.get("parse").zip(item.hooks.get("print")) {
         Some((parse, print)) => {
@@ -138,6 +138,10 @@ fn definition(item: &Parametric) -> TokenStream {
         }
     };
     let verify = verify_hook(item).map(|verify| quote!(#verify(parser.context(), parsed)?;));
+    let alias = item.hooks.get("alias").map_or(quote!(None), |hook| {
+        let hook = typed_hook(hook, quote!(fn(&__ir::Context, #ident, &mut __ir::String)));
+        quote!(Some(|cx, part, name| #hook(cx, #ident { inner: __ir::Interned::from_part(part) }, name)))
+    });
     quote! {
         #table
         #allow
@@ -147,6 +151,8 @@ fn definition(item: &Parametric) -> TokenStream {
             interfaces: &[#(&#interfaces),*],
             parse: |parser| { let parsed = #parse; #verify Ok(__ir::Interned::into_part(parsed.inner)) },
             print: |printer, part| #print,
+            alias: #alias,
+            recursive: #is_recursive,
         };
     }
 }

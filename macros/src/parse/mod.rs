@@ -47,12 +47,22 @@ fn header(input: ParseStream<'_>) -> Result<Dialect> {
     let name = plain(&word(input, "the dialect's name")?);
     let mut hooks = Hooks::default();
     clauses(input, |key, input| match key.to_string().as_str() {
-        "materialize_constant" | "register" => hook(&mut hooks, key, input),
-        _ => unknown(&key, "hook of a dialect", ["materialize_constant", "register"]),
+        "materialize_constant" | "register" | "tables" => hook(&mut hooks, key, input),
+        _ => unknown(&key, "hook of a dialect", ["materialize_constant", "register", "tables"]),
     })?;
     let open = attributes.take_flag("open")?;
-    let docs = attributes.finish("attribute of a dialect", ["open"])?;
-    Ok(Dialect { docs, name, open, hooks, ops: Vec::new(), parametrics: Vec::new(), enums: Vec::new() })
+    let replaceable = attributes.take_flag("replaceable")?;
+    let docs = attributes.finish("attribute of a dialect", ["open", "replaceable"])?;
+    Ok(Dialect {
+        docs,
+        name,
+        open,
+        replaceable,
+        hooks,
+        ops: Vec::new(),
+        parametrics: Vec::new(),
+        enums: Vec::new(),
+    })
 }
 
 fn check_unique(dialect: &Dialect) -> Result<()> {

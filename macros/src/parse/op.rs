@@ -32,8 +32,16 @@ const TRAITS: &[&str] = &[
     "elementwise",
 ];
 
-const HOOKS: &[&str] =
-    &["verify", "fold", "parse", "print", "result_name", "default_dialect", "implicit_terminator"];
+const HOOKS: &[&str] = &[
+    "verify",
+    "fold",
+    "parse",
+    "print",
+    "result_name",
+    "argument_name",
+    "default_dialect",
+    "implicit_terminator",
+];
 const OTHER_CLAUSES: &[&str] = &["format", "same", "infer", "implements", "no_build"];
 
 /// Slots and groups are numbered in a byte.
@@ -53,7 +61,8 @@ pub(super) fn parse(input: ParseStream<'_>, mut attributes: Attributes, dialect:
         ident,
         traits,
         open: attributes.take_flag("open")?,
-        docs: attributes.finish("trait of an op", TRAITS.iter().copied().chain(["open"]))?,
+        is_template: attributes.take_flag("template")?,
+        docs: attributes.finish("trait of an op", TRAITS.iter().copied().chain(["open", "template"]))?,
         fields: Vec::new(),
         same_types: Vec::new(),
         rules: Vec::new(),

@@ -8,11 +8,12 @@ use super::field::{self, Place};
 use super::{Attributes, check_syntax, clauses, expect, format, hook, mnemonic, unknown};
 use crate::model::{Hooks, Parametric};
 
-const CLAUSES: [&str; 5] = ["format", "implements", "parse", "print", "verify"];
+const CLAUSES: [&str; 6] = ["format", "implements", "parse", "print", "verify", "alias"];
 
-pub(super) fn parse(input: ParseStream<'_>, attributes: Attributes, is_type: bool) -> Result<Parametric> {
+pub(super) fn parse(input: ParseStream<'_>, mut attributes: Attributes, is_type: bool) -> Result<Parametric> {
     let ident: Ident = expect(input, "expected a Rust name, as in `type Ptr { pointee: Type };`")?;
     let mut item = Parametric {
+        is_recursive: is_type && attributes.take_flag("recursive")?,
         docs: attributes.finish("attribute of a type or an attribute", ["doc"])?,
         mnemonic: mnemonic(input, &ident, true)?,
         ident,

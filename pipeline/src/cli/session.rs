@@ -77,6 +77,7 @@ fn about(opt: &Opt, request: &Request<'_>, cx: &Context) -> Option<String> {
     } else if request.is_on("show-dialects") {
         let mut names: Vec<_> = cx.registry().dialects().map(|dialect| dialect.as_str()).collect();
         names.sort_unstable();
+        names.dedup();
         Some(format!("Available Dialects: {}\n", names.join(",")))
     } else {
         None

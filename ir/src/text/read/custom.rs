@@ -69,6 +69,22 @@ impl<'p, 'a> OpParser<'p, 'a> {
         self.op.name
     }
 
+    /// The name that was typed for the result at `index`, without its `%`. After `%x:2 =`, two have the name `x`.
+    #[doc(alias = "getResultName")]
+    pub fn result_name(&self, index: usize) -> Option<&'a str> {
+        let mut end = 0;
+        let name = self.op.result_names.iter().find(|name| {
+            end += name.number as usize;
+            index < end
+        });
+        name.map(|&name| self.name_of(name))
+    }
+
+    /// How many results the names before the `=` stand for.
+    pub fn named_results(&self) -> usize {
+        self.op.result_names.iter().map(|name| name.number as usize).sum()
+    }
+
     /// One or more items with commas between them.
     #[inline]
     pub fn comma_separated(&mut self, item: impl FnMut(&mut Self) -> Result) -> Result {

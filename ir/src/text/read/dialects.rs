@@ -128,27 +128,32 @@ impl<'a> Parser<'a> {
     }
 
     fn run_hook(&mut self, mark: Mark, def: &ParametricDef) -> Result<Part> {
-        (def.parse)(self).map_err(|error| self.error_at(mark, error))
+        let part = (def.parse)(self).map_err(|error| self.error_at(mark, error))?;
+        if let (Part::Type(ty), true) = (part, def.recursive) {
+            self.bodies.define(self.cx, ty).map_err(|error| self.error_at(mark, error))?;
+        }
+        Ok(part)
     }
 
     fn dialect_item(&mut self, head: Head<'_>, known: Option<Type>) -> Result<Part> {
-        let Some(dialect) = self.cx.registry().dialect(head.dialect).map(|dialect| dialect.def()) else {
+        let registry = self.cx.registry();
+        if registry.dialect(head.dialect).is_none() {
             return self.opaque(head, known);
-        };
+        }
         let mnemonic = head.mnemonic.unwrap_or_else(|| {
             self.advance_to(head.end + 1);
             self.peek_keyword().unwrap_or_default()
         });
-        let declared = if head.is_type { dialect.types } else { dialect.attributes };
-        match declared.iter().find(|def| def.mnemonic == mnemonic) {
+        let declared = || registry.parametrics(head.dialect, head.is_type);
+        match declared().find(|def| def.mnemonic == mnemonic) {
             Some(def) => self.declared(head, def),
-            None if dialect.open => self.opaque(head, known),
+            None if !registry.is_closed(head.dialect) => self.opaque(head, known),
             None => {
                 let (sort, name) = (if head.is_type { "type" } else { "attribute" }, shortened(mnemonic));
-                let hint = suggestion(mnemonic, declared.iter().map(|def| def.mnemonic));
+                let hint = suggestion(mnemonic, declared().map(|def| def.mnemonic));
                 Err(self.unknown(
                     head.mark,
-                    format!("the dialect `{}` has no {sort} `{name}`{hint}", dialect.name),
+                    format!("the dialect `{}` has no {sort} `{name}`{hint}", head.dialect),
                 ))
             }
         }

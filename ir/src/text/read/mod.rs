@@ -31,6 +31,7 @@ use super::numbered::{NameMap, NumberedMap};
 use crate::builtin::Module;
 use crate::context::source::Source;
 use crate::stack::with_stack;
+use crate::types::recursive::Bodies;
 use crate::{Attr, Context, Ir, Part, Result, Type};
 
 pub use self::affine::AffineOperands;
@@ -144,6 +145,7 @@ pub struct Parser<'a> {
     distinct: NumberedMap<u64, Attr>,
     /// What the spellings of types and dictionaries that were read before stand for.
     remembered: FxHashMap<&'a [u8], Part>,
+    bodies: Bodies,
     metadata: Metadata,
     wide_element_bytes: usize,
 }
@@ -166,6 +168,7 @@ impl<'a> Parser<'a> {
             aliases: NameMap::default(),
             distinct: NumberedMap::default(),
             remembered: FxHashMap::default(),
+            bodies: Bodies::default(),
             metadata: Metadata::default(),
             wide_element_bytes: 0,
         };

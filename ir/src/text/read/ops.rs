@@ -16,6 +16,7 @@ use crate::{
     Value, Values,
 };
 
+const LOAD_HINT: &str = "or load its dialect with `--load-dialect`";
 const GENERIC_HINT: &str = "print the file with `mlir-opt --mlir-print-op-generic`";
 
 /// Few enough to stay in the cache.
@@ -48,6 +49,8 @@ pub(super) struct Reader<'a> {
 
 /// An op that is being read.
 pub(super) struct Pending {
+    /// What stands before the `=`.
+    pub(super) result_names: UnresolvedOperands,
     pub(super) name: OpName,
     pub(super) mark: Mark,
     pub(super) operands: Values,
@@ -110,6 +113,7 @@ impl<'a> Reader<'a> {
         let (mark, generic, outer_regions) =
             (self.parser.mark(), self.parser.byte() == b'"', self.detached.len());
         let mut pending = Pending {
+            result_names: names,
             name: if generic { self.quoted_op_name()? } else { self.bare_op_name()? },
             mark,
             operands: Values::new(),
@@ -122,7 +126,7 @@ impl<'a> Reader<'a> {
         if generic { self.generic_form(&mut pending) } else { OpParser::run(self, &mut pending) }?;
         let op = self.create(&mut pending, block)?;
         self.discard_detached(outer_regions);
-        self.name_results(op, &names)
+        self.name_results(op, &pending.result_names)
     }
 
     #[inline]
@@ -170,8 +174,9 @@ impl<'a> Reader<'a> {
         let text = str::from_utf8(&bytes).ok().filter(|text| !text.is_empty() && !text.contains('\0'));
         let text = text.ok_or_else(|| p.error_at(mark, "the name of an op must be text, and not empty"))?;
         let name = OpName::get(p.cx, text);
-        let dialect = text.split_once('.').and_then(|(dialect, _)| p.cx.registry().dialect(dialect));
-        if !name.is_known() && dialect.is_some_and(|dialect| !dialect.def().open) {
+        if !name.is_known()
+            && text.split_once('.').is_some_and(|(dialect, _)| p.cx.registry().is_closed(dialect))
+        {
             return Err(self.unknown_op(mark, text));
         }
         self.op_names.insert(written, name);
@@ -205,7 +210,7 @@ impl<'a> Reader<'a> {
     #[cold]
     fn unknown_op(&self, mark: Mark, word: &str) -> Diagnostic {
         let registry = self.parser.cx.registry();
-        let all = || registry.dialects().flat_map(|dialect| dialect.def().ops).map(|def| def.name);
+        let all = || registry.dialects().flat_map(|dialect| dialect.ops()).map(|op| op.def().name);
         let short = |name: &'static str| name.strip_prefix(self.region.default_dialect)?.strip_prefix('.');
         let unprefixed = all().filter(|name| name.split_once('.').is_some_and(|(_, rest)| rest == word));
         let hint = match unprefixed.map(|name| format!("`{name}`")).collect::<Vec<_>>()[..] {
@@ -215,13 +220,15 @@ impl<'a> Reader<'a> {
         let (dialect, word) =
             (word.split('.').next().and_then(|name| registry.dialect(name)), shortened(word));
         let message = match dialect {
-            Some(dialect) if !dialect.def().open => {
+            Some(dialect) if registry.is_closed(dialect.as_str()) => {
                 format!("the dialect `{}` has no op `{word}`{hint}", dialect.as_str())
             }
-            _ if hint.is_empty() => {
-                format!("unknown op `{word}`, which can be read only in generic form; {GENERIC_HINT}")
-            }
-            _ => format!("unknown op `{word}`{hint} If not, it needs the generic form: {GENERIC_HINT}"),
+            _ if hint.is_empty() => format!(
+                "unknown op `{word}`, which can be read only in generic form; {GENERIC_HINT}, {LOAD_HINT}"
+            ),
+            _ => format!(
+                "unknown op `{word}`{hint} If not, it needs the generic form: {GENERIC_HINT}, {LOAD_HINT}"
+            ),
         };
         self.parser.unknown(mark, message)
     }

@@ -124,6 +124,11 @@ impl<'a> Parser<'a> {
         Ok(Argument { name, ty, attributes, location: Some(self.trailing_location(Mark(name.start))?) })
     }
 
+    /// The name of `operand` as it was typed, without its `%` and any `#1`.
+    pub fn name_of(&self, operand: UnresolvedOperand) -> &'a str {
+        self.slice(operand.start + 1, operand.start + operand.length as usize)
+    }
+
     #[inline(always)]
     fn spelling(&self, name: UnresolvedOperand) -> &'a [u8] {
         &self.source.text.as_bytes()[name.start..][..name.length as usize]

@@ -1,7 +1,7 @@
 //! Which types and attributes are written through aliases, under which names, and in which order.
 //!
 //! There are three reasons for an alias. MLIR gives one to every `#map`, `#set`, `#loc`, `#distinct` and long
-//! `!tuple`, and those get its names and its order. An opaque text mentions one, which keeps its name. Or a
+//! `!tuple`, and a dialect may ask for one: those get MLIR's names and its order. An opaque text mentions one, which keeps its name. Or a
 //! part is large and shared, and writing it out each time could make the output exponential in the input.
 //!
 //! They are found by a survey: the text is written once with the output thrown away, going into each part
@@ -11,13 +11,13 @@ use std::collections::hash_map::Entry;
 use std::fmt::Write as _;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Printer;
-use crate::text::characters::is_word;
+use crate::text::characters::{is_name, is_word};
 use crate::text::numbered::{NameMap, NumberedMap};
-use crate::{AttrKind, Context, Opaque, Part, TypeKind};
+use crate::{Attr, AttrKind, Context, Opaque, Part, TypeKind};
 
 /// A part that is lighter than this is always written out. Weights count tokens.
 const LIGHT: u32 = 32;
@@ -77,8 +77,18 @@ pub(super) struct Aliases<'a> {
 fn is_customary(cx: &Context, part: Part) -> bool {
     match part {
         Part::Type(ty) => ty.as_tuple(cx).is_some() && ty.kind(cx).wants_alias(),
-        Part::Attr(attr) => attr.kind(cx).wants_alias(),
+        Part::Attr(attr) => !matches!(attr.kind(cx), AttrKind::Dialect { .. }) && attr.kind(cx).wants_alias(),
     }
+}
+
+/// The name that the dialect of `part` asks for, made legal.
+fn suggested(cx: &Context, part: Part) -> Option<&str> {
+    let (kind, _) = part.declared(cx)?;
+    let mut name = String::new();
+    kind.def().alias?(cx, part, &mut name);
+    let is_legal = |letter: char| letter != '.' && u8::try_from(letter).is_ok_and(is_name);
+    let prefix = if name.chars().next()?.is_ascii_digit() { "_" } else { "" };
+    Attr::string(cx, prefix.to_owned() + &name.replace(|letter| !is_legal(letter), "_")).as_str(cx)
 }
 
 fn mnemonic(body: &Opaque) -> &str {
@@ -199,8 +209,10 @@ impl<'a> Aliases<'a> {
     fn alias_by_kind(&mut self, cx: &'a Context, customary: bool) {
         for &position in &self.finished {
             let seen = &self.seen[position];
-            let (stem, saved) = if !seen.mentioned_as.is_empty() || customary && is_customary(cx, seen.part) {
-                (Some(stem(cx, seen.part)), seen.part.extent(cx).weight - 1)
+            let suggested = customary.then(|| suggested(cx, seen.part)).flatten();
+            let is_wanted = !seen.mentioned_as.is_empty() || customary && is_customary(cx, seen.part);
+            let (stem, saved) = if is_wanted || suggested.is_some() {
+                (suggested.or_else(|| Some(stem(cx, seen.part))), seen.part.extent(cx).weight - 1)
             } else {
                 (None, seen.children.iter().map(|&child| self.seen[child].saved).fold(0, u32::saturating_add))
             };
@@ -225,6 +237,10 @@ impl<'a> Aliases<'a> {
 
     fn choose_names(&mut self) {
         let mut counts = FxHashMap::<(char, &str), usize>::default();
+        // Only a stem that ends in a digit can be the numbered name of another.
+        let stems = self.defined.iter().filter_map(|&position| self.seen[position].stem);
+        let reserved: FxHashSet<_> =
+            stems.filter(|stem| stem.ends_with(|last: char| last.is_ascii_digit())).collect();
         for &position in &self.defined {
             let seen = &mut self.seen[position];
             seen.mentioned_as.retain(|name| self.mentioned.get(name) == Some(position as u32));
@@ -237,10 +253,12 @@ impl<'a> Aliases<'a> {
                 self.names.push(sigil);
                 self.names.push_str(stem);
                 if *count != 0 {
-                    _ = write!(self.names, "{count}");
+                    let is_apart = stem.ends_with(|last: char| last.is_ascii_digit() || last == '_');
+                    _ = write!(self.names, "{}{count}", if is_apart { "_" } else { "" });
                 }
                 *count += 1;
-                if self.mentioned.get(&self.names[start..]).is_some() {
+                let is_reserved = *count > 1 && reserved.contains(&self.names[start + 1..]);
+                if is_reserved || self.mentioned.get(&self.names[start..]).is_some() {
                     self.names.truncate(start);
                 }
             }

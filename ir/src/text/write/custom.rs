@@ -94,6 +94,13 @@ impl<'p, 'a> OpPrinter<'p, 'a> {
         self.writer.value(value);
     }
 
+    /// What [`value`](Self::value) writes, without the `%`. It may differ from the name that a hook suggested.
+    pub fn name_of(&mut self, value: Value) -> String {
+        let mut name = Vec::new();
+        self.writer.names.write_value(&mut name, value);
+        String::from_utf8_lossy(&name[1..]).into_owned()
+    }
+
     /// Values with `, ` between them.
     #[inline]
     pub fn values(&mut self, values: impl IntoIterator<Item = Value>) {

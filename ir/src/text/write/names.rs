@@ -167,10 +167,14 @@ fn write_outer<T: Handle>(out: &mut Vec<u8>, prefix: &[u8], numbers: &mut FxHash
 impl Namer<'_> {
     /// Names what is directly in `region`, and adds the regions of its ops to `inner`.
     fn region(&mut self, region: Region, inner: &mut Vec<Region>) {
-        let ir = self.ir;
+        let (ir, has_named) = (self.ir, self.suggest_arguments(region));
         for (number, block) in (0..).zip(region.blocks(ir)) {
             self.names.blocks.insert(block, number);
             for argument in block.arguments(ir) {
+                self.names.may_need_aliases |= may_hold_alias(ir, Part::Type(argument.ty(ir)));
+                if has_named && self.names.values.get(argument).is_some() {
+                    continue;
+                }
                 let next = &mut self.next;
                 let stem = if number == 0 {
                     Stem::Argument(take(&mut next.argument))
@@ -178,7 +182,6 @@ impl Namer<'_> {
                     Stem::Number(take(&mut next.value))
                 };
                 self.names.values.insert(argument, Name { stem, member: ALONE });
-                self.names.may_need_aliases |= may_hold_alias(ir, Part::Type(argument.ty(ir)));
             }
             for op in block.ops(ir) {
                 let regions = op.regions(ir);
@@ -187,6 +190,30 @@ impl Namer<'_> {
                 inner.extend(regions);
             }
         }
+    }
+
+    /// Names the arguments in `region` for which its op has a suggestion, and returns whether it has a hook.
+    fn suggest_arguments(&mut self, region: Region) -> bool {
+        let ir = self.ir;
+        let Some(owner) = region.parent_op(ir).filter(|_| !self.generic) else { return false };
+        let Some(hook) = owner.def(ir).argument_name else { return false };
+        for argument in region.blocks(ir).flat_map(|block| block.arguments(ir)) {
+            self.suggestion.clear();
+            hook(ir, owner, argument, &mut self.suggestion);
+            let number = self.suggestion.strip_prefix("arg").and_then(|digits| digits.parse::<u16>().ok());
+            let stem = match number.map(u32::from) {
+                _ if self.suggestion.is_empty() => continue,
+                Some(number)
+                    if number >= self.next.argument && self.suggestion[3..] == number.to_string() =>
+                {
+                    self.next.argument = number + 1;
+                    Stem::Argument(number)
+                }
+                _ => self.adopt_suggestion(),
+            };
+            self.names.values.insert(argument, Name { stem, member: ALONE });
+        }
+        true
     }
 
     /// A result with a suggested name starts a new group, which the results after it join.
