@@ -160,9 +160,9 @@ fn unknown_names_get_advice() {
     expect![[r#"
         1:1: the dialect `toy` has no op `toy.scop`; did you mean `toy.scope`?
         1:1: the dialect `toy` has no op `toy.nmaed`; did you mean `toy.named`?
-        1:15: unknown op `edn`; did you mean `end`? If not, it needs the generic form: print the file with `mlir-opt --mlir-print-op-generic`
-        1:1: unknown op `end`; did you mean `toy.end`? If not, it needs the generic form: print the file with `mlir-opt --mlir-print-op-generic`
-        1:6: unknown op `hw.constant`, which can be read only in generic form; print the file with `mlir-opt --mlir-print-op-generic`
+        1:15: unknown op `edn`; did you mean `end`? If not, it needs the generic form: print the file with `mlir-opt --mlir-print-op-generic`, or load its dialect with `--load-dialect`
+        1:1: unknown op `end`; did you mean `toy.end`? If not, it needs the generic form: print the file with `mlir-opt --mlir-print-op-generic`, or load its dialect with `--load-dialect`
+        1:6: unknown op `hw.constant`, which can be read only in generic form; print the file with `mlir-opt --mlir-print-op-generic`, or load its dialect with `--load-dialect`
         1:1: `toy.plain` can be read only in generic form; print the file with `mlir-opt --mlir-print-op-generic`
         1:16: `toy.named` has no property `levle`; did you mean `level`?
         1:11: 'toy.named' op has two values for `names`
