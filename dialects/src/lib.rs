@@ -12,6 +12,7 @@ mod checks;
 pub mod complex;
 pub mod func;
 pub mod llvm;
+mod meaning;
 pub mod memref;
 pub mod scf;
 pub mod shapes;

@@ -219,6 +219,9 @@ fn first_result_only<T: TypedOp>(rw: &mut Rewriter<'_>, op: Op) -> Result {
 fn multiply_extended_by_one(rw: &mut Rewriter<'_>, op: MulSIExtended) -> Result {
     int_eq(1).matches(rw, op.rhs(rw))?;
     let (x, ty) = (op.lhs(rw), op.lhs(rw).ty(rw));
+    if ty.element_or_self(rw) == Type::INDEX {
+        return Err("no extension gives an `index`".into());
+    }
     let zero = constant(rw, ty, 0)?;
     let negative = CmpI::build(rw, CmpIPredicate::Slt, x, zero)?.result(rw);
     let sign = create::<ExtSI>(rw, &[negative], ty);

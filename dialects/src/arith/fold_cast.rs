@@ -1,11 +1,9 @@
 //! Folds of casts. A float that the target cannot hold is left alone, and two casts become one only if no
 //! bit is lost between them.
 
-use rustc_apfloat::{Float, Round, Status};
-use unbraid_ir::{Attr, AttrKind, Edit, Folded, Int, Ir, Op, Type, TypedOp, Value};
+use unbraid_ir::{Edit, Folded, Ir, Op, TypedOp, Value};
 
 use super::fold_elements::{evaluate, scalar_type};
-use super::fold_float::{Real, exactly, nearest};
 use super::fold_integer::width;
 use super::*;
 
@@ -23,31 +21,13 @@ fn skip_to(ir: &mut Ir, op: Op, source: Value) -> Option<Folded> {
     Some(Folded::InPlace)
 }
 
-fn constant(ir: &Ir, op: Op, compute: impl Fn(Attr, Type) -> Option<Attr>) -> Option<Folded> {
-    evaluate(ir, op, |[input], ty| compute(input, ty)).map(Folded::Constant)
-}
-
-fn signed(ir: &Ir, attr: Attr) -> Option<Int> {
-    attr.as_int(ir)
-}
-
-fn unsigned(ir: &Ir, attr: Attr) -> Option<Int> {
-    Some(attr.as_int(ir)?.wrap_unsigned(width(ir, attr.ty(ir)?)))
-}
-
-fn resize(ir: &Ir, op: Op, read: fn(&Ir, Attr) -> Option<Int>) -> Option<Folded> {
-    constant(ir, op, |input, ty| Some(Attr::integer(ir, ty, read(ir, input)?)))
-}
-
-/// Folds for each way to read an integer: its extension, its cast to or from `index`, and its conversions
-/// to and from floats.
+/// Folds for each way to read an integer: its extension, and its cast to or from `index`.
 macro_rules! readings {
-    ($($read:ident $is_signed:literal: $extend:ident $ext:ident, $index:ident $cast:ident,
-       $to_float:ident $to:ident, $from_float:ident $from:ident;)*) => {$(
+    ($($extend:ident $ext:ident, $index:ident $cast:ident;)*) => {$(
         pub(super) fn $extend(ir: &mut Ir, op: $ext) -> Option<Folded> {
             match source::<$ext>(ir, *op) {
                 Some(source) => skip_to(ir, *op, source),
-                None => resize(ir, *op, $read),
+                None => evaluate(ir, *op),
             }
         }
 
@@ -56,37 +36,19 @@ macro_rules! readings {
             let round_trip = |source: &Value| source.ty(ir) == to && width(ir, between) >= width(ir, to);
             match source::<$cast>(ir, *op).filter(round_trip).or_else(|| source::<$ext>(ir, *op)) {
                 Some(source) => skip_to(ir, *op, source),
-                None => resize(ir, *op, $read),
+                None => evaluate(ir, *op),
             }
-        }
-
-        pub(super) fn $to_float(ir: &mut Ir, op: $to) -> Option<Folded> {
-            constant(ir, *op, |input, ty| integer_to_float(ir, $read(ir, input)?, ty))
-        }
-
-        pub(super) fn $from_float(ir: &mut Ir, op: $from) -> Option<Folded> {
-            constant(ir, *op, |input, ty| float_to_integer(ir, input, ty, $is_signed))
         }
     )*};
 }
 
 readings! {
-    signed true: extend_signed ExtSI, index_signed IndexCast, signed_to_float SIToFP, float_to_signed FPToSI;
-    unsigned false:
-        extend_unsigned ExtUI, index_unsigned IndexCastUI, unsigned_to_float UIToFP, float_to_unsigned FPToUI;
+    extend_signed ExtSI, index_signed IndexCast;
+    extend_unsigned ExtUI, index_unsigned IndexCastUI;
 }
 
-fn integer_to_float(ir: &Ir, value: Int, ty: Type) -> Option<Attr> {
-    let negative = value.is_negative();
-    nearest(ir, ty, negative, if negative { -value } else { value }.to()?)
-}
-
-fn float_to_integer(ir: &Ir, input: Attr, ty: Type, is_signed: bool) -> Option<Attr> {
-    let (real, width) = (Real::of(ir, input)?.widen(), width(ir, ty));
-    let magnitude = real.abs().to_u128_r(128, Round::TowardZero, &mut false);
-    let value = if real.is_negative() { -Int::from(magnitude.value) } else { magnitude.value.into() };
-    let wrapped = if is_signed { value.wrap_signed(width) } else { value.wrap_unsigned(width) };
-    (!magnitude.status.contains(Status::INVALID_OP) && wrapped == value).then(|| Attr::integer(ir, ty, value))
+pub(super) fn between_integer_and_float(ir: &mut Ir, op: impl Into<Op>) -> Option<Folded> {
+    evaluate(ir, op.into())
 }
 
 pub(super) fn truncate(ir: &mut Ir, op: TruncI) -> Option<Folded> {
@@ -95,15 +57,11 @@ pub(super) fn truncate(ir: &mut Ir, op: TruncI) -> Option<Folded> {
         op.set_overflow(ir, Overflow::NONE);
         return skip_to(ir, *op, source);
     }
-    let Some(inner) = op.input(ir).defined_by::<TruncI>(ir) else { return resize(ir, *op, signed) };
+    let Some(inner) = op.input(ir).defined_by::<TruncI>(ir) else { return evaluate(ir, *op) };
     // The promise not to wrap now covers the bits that the inner op dropped.
     let overflow = op.overflow(ir) & inner.overflow(ir);
     op.set_overflow(ir, overflow);
     skip_to(ir, *op, inner.input(ir))
-}
-
-fn reformat(ir: &Ir, op: Op) -> Option<Folded> {
-    constant(ir, op, |input, ty| exactly(ir, ty, Real::of(ir, input)?.widen()))
 }
 
 pub(super) fn extend_float(ir: &mut Ir, op: ExtF) -> Option<Folded> {
@@ -112,12 +70,12 @@ pub(super) fn extend_float(ir: &mut Ir, op: ExtF) -> Option<Folded> {
         Some(inner) if contracts(op.fastmath(ir)) && contracts(inner.fastmath(ir)) => {
             Some(inner.input(ir)).filter(|source| source.ty(ir) == op.result(ir).ty(ir)).map(Folded::Value)
         }
-        _ => reformat(ir, *op),
+        _ => evaluate(ir, *op),
     }
 }
 
 pub(super) fn truncate_float(ir: &mut Ir, op: TruncF) -> Option<Folded> {
-    let Some(source) = source::<ExtF>(ir, *op) else { return reformat(ir, *op) };
+    let Some(source) = source::<ExtF>(ir, *op) else { return evaluate(ir, *op) };
     let bits = |value: Value| scalar_type(ir, value.ty(ir)).as_float(ir).map(|kind| kind.width());
     // Up to `f32`, a wider format may have less range or precision than a narrower one.
     let exact = bits(op.input(ir)) >= Some(32);
@@ -132,11 +90,5 @@ pub(super) fn bitcast(ir: &mut Ir, op: Bitcast) -> Option<Folded> {
     {
         return skip_to(ir, *op, source);
     }
-    constant(ir, *op, |input, ty| {
-        let bits = unsigned(ir, input).or_else(|| Some(Real::of(ir, input)?.bits.into()))?;
-        match ty.as_float(ir) {
-            Some(_) => Some(Attr::new(ir, AttrKind::Float { ty, bits: bits.to()? })),
-            None => Some(Attr::integer(ir, ty, bits)),
-        }
-    })
+    evaluate(ir, *op)
 }

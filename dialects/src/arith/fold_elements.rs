@@ -1,6 +1,6 @@
-//! Lifting a computation on scalar constants to vectors, tensors and poison.
+//! Constants that may be scalars, vectors, tensors or poison.
 
-use unbraid_ir::{Attr, AttrKind, Context, Ir, Op, Type};
+use unbraid_ir::{Attr, AttrKind, Context, Folded, Ir, Op, Type};
 
 use crate::ub::PoisonAttr;
 
@@ -34,53 +34,17 @@ pub(super) fn broadcast(cx: &Context, ty: Type, scalar: Attr) -> Option<Attr> {
     ty.shape(cx).filter(|shape| !shape.contains(&Type::DYNAMIC)).map(|_| Attr::splat(cx, ty, scalar))
 }
 
-/// The first `N` operands of `op`, if all are constants.
+/// What `op` folds to if its operands are constants, or one of them is poison.
 #[inline]
-pub(super) fn constants<const N: usize>(ir: &Ir, op: Op) -> Option<[Attr; N]> {
-    let mut found = [Attr::UNIT; N];
-    for (index, slot) in found.iter_mut().enumerate() {
-        *slot = op.operand(ir, index).constant(ir)?;
+pub(super) fn evaluate(ir: &Ir, op: Op) -> Option<Folded> {
+    let mut are_constants = true;
+    for operand in op.operands(ir) {
+        match operand.constant(ir) {
+            Some(poison) if is_poison(ir, poison) && op.result_count(ir) == 1 => {
+                return Some(Folded::Constant(poison));
+            }
+            constant => are_constants &= constant.is_some(),
+        }
     }
-    Some(found)
-}
-
-/// The first result of `op`, if its operands are constants or one is poison. `compute` gets one element
-/// of each, and the type of the element to make. If it gives up on any element there is no result.
-#[inline]
-pub(super) fn evaluate<const N: usize>(
-    ir: &Ir,
-    op: Op,
-    compute: impl Fn([Attr; N], Type) -> Option<Attr>,
-) -> Option<Attr> {
-    match constants(ir, op) {
-        Some(inputs) => map(ir, inputs, op.result(ir).ty(ir), &compute),
-        None => op.operands(ir).filter_map(|operand| operand.constant(ir)).find(|&attr| is_poison(ir, attr)),
-    }
-}
-
-/// `compute` of each set of elements of `inputs`, as a constant of type `ty`.
-pub(super) fn map<const N: usize>(
-    cx: &Context,
-    inputs: [Attr; N],
-    ty: Type,
-    compute: &dyn Fn([Attr; N], Type) -> Option<Attr>,
-) -> Option<Attr> {
-    if inputs.iter().all(|&input| is_scalar(cx, input)) {
-        return compute(inputs, ty);
-    }
-    if let Some(&poison) = inputs.iter().find(|&&input| is_poison(cx, input)) {
-        return Some(poison);
-    }
-    let element = ty.element(cx)?;
-    let splats = inputs.map(|input| input.as_splat(cx));
-    if splats.iter().all(Option::is_some) {
-        return broadcast(cx, ty, compute(splats.map(|splat| splat.unwrap_or(Attr::UNIT)), element)?);
-    }
-    let mut lists = inputs.iter().map(|input| input.elements(cx)).collect::<Option<Vec<_>>>()?;
-    let mut results = Vec::new();
-    for _ in 0..lists.first()?.len() {
-        let row = std::array::from_fn(|index| lists[index].next().unwrap_or(Attr::UNIT));
-        results.push(compute(row, element)?);
-    }
-    ty.shape(cx).filter(|shape| !shape.contains(&Type::DYNAMIC)).map(|_| Attr::dense(cx, ty, &results))
+    if are_constants { op.fold_constants(ir) } else { None }
 }

@@ -4,11 +4,9 @@
 //! width or more. What is merely poison, such as a sum that breaks its `nsw`, folds to the wrapped value.
 //! The driver has moved a constant operand of a commutative op to the right.
 
-use std::cmp::{max, min};
-
 use unbraid_ir::{Attr, Context, Edit, Folded, Int, Ir, Op, Type, TypedOp, Value};
 
-use super::fold_elements::{broadcast, constants, evaluate, is_poison, map, scalar_type, uniform};
+use super::fold_elements::{broadcast, evaluate, is_poison, scalar_type, uniform};
 use super::*;
 
 /// The width of `ty`, or of its elements.
@@ -89,33 +87,9 @@ impl<'a> Binary<'a> {
         flips(self.lhs, self.rhs) || flips(self.rhs, self.lhs)
     }
 
-    /// `compute` of constant operands, read as signed, and their width.
     #[inline]
-    fn signed(&self, compute: fn(Int, Int, u32) -> Option<Int>) -> Option<Folded> {
-        if self.lhs.constant(self.ir).is_none()
-            && !self.rhs.constant(self.ir).is_some_and(|c| is_poison(self.ir, c))
-        {
-            return None;
-        }
-        self.compute(compute, |value, _| value)
-    }
-
-    /// `compute` of constant operands, read as unsigned, and their width.
-    fn unsigned(&self, compute: fn(Int, Int, u32) -> Option<Int>) -> Option<Folded> {
-        self.compute(compute, |value, width| value.wrap_unsigned(width))
-    }
-
-    fn compute(
-        &self,
-        compute: fn(Int, Int, u32) -> Option<Int>,
-        read: fn(Int, u32) -> Int,
-    ) -> Option<Folded> {
-        let result = evaluate(self.ir, self.op, |[a, b], ty| {
-            let width = width(self.ir, ty);
-            let value = compute(read(a.as_int(self.ir)?, width), read(b.as_int(self.ir)?, width), width)?;
-            Some(Attr::integer(self.ir, ty, value))
-        });
-        result.map(Folded::Constant)
+    fn evaluate(&self) -> Option<Folded> {
+        evaluate(self.ir, self.op)
     }
 }
 
@@ -128,7 +102,7 @@ pub(super) fn add(ir: &mut Ir, op: AddI) -> Option<Folded> {
     let undone = |difference, b| operands_of::<SubI>(ir, difference).filter(|pair| pair.1 == b);
     match undone(op.lhs, op.rhs).or_else(|| undone(op.rhs, op.lhs)) {
         Some((a, _)) => Some(a.into()),
-        None => op.signed(|a, b, _| Some(a + b)),
+        None => op.evaluate(),
     }
 }
 
@@ -143,7 +117,7 @@ pub(super) fn subtract(ir: &mut Ir, op: SubI) -> Option<Folded> {
     // (a + b) - b, and a - (a - b)
     let twice = || operands_of::<SubI>(ir, op.rhs).filter(|pair| pair.0 == op.lhs).map(|pair| pair.1);
     let left = other_operand::<AddI>(ir, op.lhs, op.rhs).or_else(twice);
-    left.map(Folded::Value).or_else(|| op.signed(|a, b, _| Some(a - b)))
+    left.map(Folded::Value).or_else(|| op.evaluate())
 }
 
 pub(super) fn multiply(ir: &mut Ir, op: MulI) -> Option<Folded> {
@@ -151,7 +125,7 @@ pub(super) fn multiply(ir: &mut Ir, op: MulI) -> Option<Folded> {
     match op.small_rhs() {
         Some(0) => Some(op.rhs.into()),
         Some(_) if op.rhs_is_one() => Some(op.lhs.into()),
-        _ => op.signed(|a, b, _| Some(a * b)),
+        _ => op.evaluate(),
     }
 }
 
@@ -161,7 +135,7 @@ pub(super) fn and(ir: &mut Ir, op: AndI) -> Option<Folded> {
         Some(0) => Some(op.rhs.into()),
         Some(-1) => Some(op.lhs.into()),
         _ if op.are_complements() => op.constant(0),
-        _ => absorbed::<AndI>(&op).or_else(|| op.signed(|a, b, _| Some(a & b))),
+        _ => absorbed::<AndI>(&op).or_else(|| op.evaluate()),
     }
 }
 
@@ -171,7 +145,7 @@ pub(super) fn or(ir: &mut Ir, op: OrI) -> Option<Folded> {
         Some(0) => Some(op.lhs.into()),
         Some(-1) => Some(op.rhs.into()),
         _ if op.are_complements() => op.constant(-1),
-        _ => absorbed::<OrI>(&op).or_else(|| op.signed(|a, b, _| Some(a | b))),
+        _ => absorbed::<OrI>(&op).or_else(|| op.evaluate()),
     }
 }
 
@@ -195,17 +169,17 @@ pub(super) fn xor(ir: &mut Ir, op: XOrI) -> Option<Folded> {
     }
     let left =
         other_operand::<XOrI>(ir, op.lhs, op.rhs).or_else(|| other_operand::<XOrI>(ir, op.rhs, op.lhs));
-    left.map(Folded::Value).or_else(|| op.signed(|a, b, _| Some(a ^ b)))
+    left.map(Folded::Value).or_else(|| op.evaluate())
 }
 
 fn least_signed(width: u32) -> Int {
     -(Int::ONE << width.saturating_sub(1))
 }
 
-/// Folds for the least or the greatest of two: how to read and choose them, then the operand that changes
+/// Folds for the least or the greatest of two: the operand that changes
 /// nothing and the one that always wins, at width `w`.
 macro_rules! extremes {
-    ($($name:ident $op:ident: $read:ident $choose:ident, |$w:pat_param| $bounds:expr;)*) => {$(
+    ($($name:ident $op:ident: |$w:pat_param| $bounds:expr;)*) => {$(
         pub(super) fn $name(ir: &mut Ir, op: $op) -> Option<Folded> {
             let op = Binary::new(ir, op);
             if let Some(rhs) = int_of(ir, op.rhs) {
@@ -215,98 +189,45 @@ macro_rules! extremes {
                     return Some(if rhs == neutral { op.lhs } else { op.rhs }.into());
                 }
             }
-            absorbed::<$op>(&op).or_else(|| op.$read(|a, b, _| Some($choose(a, b))))
+            absorbed::<$op>(&op).or_else(|| op.evaluate())
         }
     )*};
 }
 
 extremes! {
-    max_signed MaxSI: signed max, |w| (least_signed(w), !least_signed(w));
-    min_signed MinSI: signed min, |w| (!least_signed(w), least_signed(w));
-    max_unsigned MaxUI: unsigned max, |_| (Int::ZERO, !Int::ZERO);
-    min_unsigned MinUI: unsigned min, |_| (!Int::ZERO, Int::ZERO);
+    max_signed MaxSI: |w| (least_signed(w), !least_signed(w));
+    min_signed MinSI: |w| (!least_signed(w), least_signed(w));
+    max_unsigned MaxUI: |_| (Int::ZERO, !Int::ZERO);
+    min_unsigned MinUI: |_| (!Int::ZERO, Int::ZERO);
 }
 
-/// The quotient, rounded toward zero, and the sign of what that leaves out.
-fn divide(a: Int, b: Int, width: u32) -> Option<(Int, i64)> {
-    if b == 0 || b == -1 && a == least_signed(width) {
-        return None;
+/// A product that has not wrapped in the sense of `no_wrap` can be divided by one of its factors.
+fn divide(ir: &Ir, op: Op, no_wrap: Overflow) -> Option<Folded> {
+    let op = Binary::new(ir, op);
+    if op.rhs_is_one() {
+        return Some(op.lhs.into());
     }
-    let sign = if a.is_negative() == b.is_negative() { 1 } else { -1 };
-    Some((&a / &b, if a % b == 0 { 0 } else { sign }))
+    let exact = op.lhs.defined_by::<MulI>(ir).is_some_and(|product| product.overflow(ir).contains(no_wrap));
+    let factor = other_operand::<MulI>(ir, op.lhs, op.rhs).filter(|_| exact);
+    factor.map(Folded::Value).or_else(|| op.evaluate())
 }
 
-/// Folds for divisions: how to read the operands, the flag under which a product can be divided by one of
-/// its factors, and what to add to a quotient that leaves out a fraction of sign `s`.
-macro_rules! divisions {
-    ($($name:ident $op:ident: $read:ident, $flag:ident, |$s:pat_param| $round:expr;)*) => {$(
-        pub(super) fn $name(ir: &mut Ir, op: $op) -> Option<Folded> {
-            let op = Binary::new(ir, op);
-            if op.rhs_is_one() {
-                return Some(op.lhs.into());
-            }
-            let exact = op.lhs.defined_by::<MulI>(ir).is_some_and(|m| m.overflow(ir).contains(Overflow::$flag));
-            let factor = other_operand::<MulI>(ir, op.lhs, op.rhs).filter(|_| exact);
-            factor.map(Folded::Value).or_else(|| {
-                op.$read(|a, b, width| divide(a, b, width).map(|(quotient, $s)| quotient + Int::from($round)))
-            })
-        }
-    )*};
+pub(super) fn divide_signed(ir: &mut Ir, op: impl Into<Op>) -> Option<Folded> {
+    divide(ir, op.into(), Overflow::NSW)
 }
 
-divisions! {
-    divide_signed DivSI: signed, NSW, |_| 0;
-    divide_unsigned DivUI: unsigned, NUW, |_| 0;
-    divide_signed_up CeilDivSI: signed, NSW, |sign| sign.max(0);
-    divide_unsigned_up CeilDivUI: unsigned, NUW, |sign| sign;
-    divide_signed_down FloorDivSI: signed, NSW, |sign| sign.min(0);
+pub(super) fn divide_unsigned(ir: &mut Ir, op: impl Into<Op>) -> Option<Folded> {
+    divide(ir, op.into(), Overflow::NUW)
 }
 
-/// Folds for remainders: how to read the operands.
-macro_rules! remainders {
-    ($($name:ident $op:ident: $read:ident;)*) => {$(
-        pub(super) fn $name(ir: &mut Ir, op: $op) -> Option<Folded> {
-            let op = Binary::new(ir, op);
-            if op.rhs_is_one() { op.constant(0) } else { op.$read(|a, b, _| (b != 0).then(|| a % b)) }
-        }
-    )*};
+pub(super) fn remainder(ir: &mut Ir, op: impl Into<Op>) -> Option<Folded> {
+    let op = Binary::new(ir, op);
+    if op.rhs_is_one() { op.constant(0) } else { op.evaluate() }
 }
 
-remainders! {
-    remainder_signed RemSI: signed;
-    remainder_unsigned RemUI: unsigned;
-}
-
-/// Folds for shifts: how to read the value, and the operator.
-macro_rules! shifts {
-    ($($name:ident $op:ident: $read:ident $shift:tt;)*) => {$(
-        pub(super) fn $name(ir: &mut Ir, op: $op) -> Option<Folded> {
-            let op = Binary::new(ir, op);
-            if op.small_rhs() == Some(0) {
-                return Some(op.lhs.into());
-            }
-            op.$read(|a, b, width| b.to::<u32>().filter(|&amount| amount < width).map(|amount| a $shift amount))
-        }
-    )*};
-}
-
-shifts! {
-    shift_left ShLI: signed <<;
-    shift_right_signed ShRSI: signed >>;
-    shift_right_unsigned ShRUI: unsigned >>;
-}
-
-/// Both results of `op`: the low bits and the rest of `exact` of its operands, which `read` widens.
-fn extended(ir: &Ir, op: Op, read: fn(&Int, u32) -> Int, exact: fn(Int, Int) -> Int) -> Option<Folded> {
-    let (inputs, width) = (constants(ir, op)?, width(ir, op.result(ir).ty(ir)));
-    let half = |(ty, shift): (Type, u32)| {
-        let compute = |[a, b]: [Attr; 2], ty| {
-            let whole = exact(read(&a.as_int(ir)?, width), read(&b.as_int(ir)?, width));
-            Some(Attr::integer(ir, ty, whole >> shift))
-        };
-        map(ir, inputs, ty, &compute).map(Folded::Constant)
-    };
-    op.result_types(ir).zip([0, width]).map(half).collect::<Option<_>>().map(Folded::Results)
+pub(super) fn shift(ir: &mut Ir, op: impl Into<Op>) -> Option<Folded> {
+    let op = Binary::new(ir, op);
+    if op.small_rhs() == Some(0) { Some(op.lhs.into()) } else { op.evaluate() }
 }
 
 /// `first`, and zero for the second result of `op`.
@@ -317,14 +238,14 @@ fn with_zero(ir: &Ir, op: Op, first: Value) -> Option<Folded> {
 pub(super) fn add_extended(ir: &mut Ir, op: AddUIExtended) -> Option<Folded> {
     match Binary::new(ir, op).small_rhs() {
         Some(0) => with_zero(ir, *op, op.lhs(ir)),
-        _ => extended(ir, *op, Int::wrap_unsigned, |a, b| a + b),
+        _ => evaluate(ir, *op),
     }
 }
 
 pub(super) fn multiply_signed_extended(ir: &mut Ir, op: MulSIExtended) -> Option<Folded> {
     match Binary::new(ir, op).small_rhs() {
         Some(0) => with_zero(ir, *op, op.rhs(ir)),
-        _ => extended(ir, *op, Int::wrap_signed, |a, b| a * b),
+        _ => evaluate(ir, *op),
     }
 }
 
@@ -333,7 +254,7 @@ pub(super) fn multiply_unsigned_extended(ir: &mut Ir, op: MulUIExtended) -> Opti
     match binary.small_rhs() {
         Some(0) => with_zero(ir, *op, binary.rhs),
         _ if binary.rhs_is_one() => with_zero(ir, *op, binary.lhs),
-        _ => extended(ir, *op, Int::wrap_unsigned, |a, b| a * b),
+        _ => evaluate(ir, *op),
     }
 }
 
@@ -354,21 +275,6 @@ impl CmpIPredicate {
     fn partner(self, pairs: &[(Self, Self)]) -> Self {
         let other = |&(a, b): &(Self, Self)| if self == a { Some(b) } else { (self == b).then_some(a) };
         pairs.iter().find_map(other).unwrap_or(self)
-    }
-
-    /// Whether it holds of two integers of one width, given as signed.
-    fn holds(self, a: &Int, b: &Int) -> bool {
-        use CmpIPredicate::*;
-        let unsigned = matches!(self, Ult | Ule | Ugt | Uge);
-        let order = (unsigned && a.is_negative(), a).cmp(&(unsigned && b.is_negative(), b));
-        match self {
-            Eq => order.is_eq(),
-            Ne => order.is_ne(),
-            Slt | Ult => order.is_lt(),
-            Sle | Ule => order.is_le(),
-            Sgt | Ugt => order.is_gt(),
-            Sge | Uge => order.is_ge(),
-        }
     }
 }
 
@@ -391,10 +297,7 @@ pub(super) fn compare(ir: &mut Ir, op: CmpI) -> Option<Folded> {
         (CmpIPredicate::Eq, Some(-1)) => Some(lhs),
         _ => None,
     };
-    let holds = |[a, b]: [Attr; 2], _| Some(Attr::bool(predicate.holds(&a.as_int(ir)?, &b.as_int(ir)?)));
-    bit.filter(|bit| bit.ty(ir) == ty)
-        .map(Folded::Value)
-        .or_else(|| evaluate(ir, *op, holds).map(Folded::Constant))
+    bit.filter(|bit| bit.ty(ir) == ty).map(Folded::Value).or_else(|| evaluate(ir, *op))
 }
 
 pub(super) fn select(ir: &mut Ir, op: Select) -> Option<Folded> {
@@ -417,6 +320,5 @@ pub(super) fn select(ir: &mut Ir, op: Select) -> Option<Folded> {
     {
         return Some(if predicate == CmpIPredicate::Eq { no } else { yes }.into());
     }
-    let pick = |[bit, yes, no]: [Attr; 3], _| Some(if bit.as_bool()? { yes } else { no });
-    map(ir, constants(ir, *op)?, yes.ty(ir), &pick).map(Folded::Constant)
+    op.fold_constants(ir)
 }

@@ -18,6 +18,7 @@ pub(crate) use self::canonicalize::negated;
 pub use self::constant::Number;
 pub(crate) use self::constant::materialize;
 use self::constraints::{BitsLike, BoolLike, FixedIntLike, FloatLike, IndexCastable, IntLike, bool_like};
+use crate::meaning::{SELECT, float, integer};
 
 /// Declares the dialect from a table for each family of ops that have the same operands and syntax.
 /// A row is the op's docs and traits, its names, and clauses of its own.
@@ -111,117 +112,141 @@ macro_rules! families {
 families! {
     integer {
         /// Bitwise and.
-        #[pure] #[commutative] AndI "andi" { fold = fold_integer::and; }
+        #[pure] #[commutative] AndI "andi" { implements integer::AND; fold = fold_integer::and; }
         /// Bitwise or.
-        #[pure] #[commutative] OrI "ori" { fold = fold_integer::or; }
+        #[pure] #[commutative] OrI "ori" { implements integer::OR; fold = fold_integer::or; }
         /// Bitwise exclusive or.
-        #[pure] #[commutative] XOrI "xori" { fold = fold_integer::xor; }
+        #[pure] #[commutative] XOrI "xori" { implements integer::XOR; fold = fold_integer::xor; }
         /// The greater of two signed integers.
-        #[pure] #[commutative] MaxSI "maxsi" { fold = fold_integer::max_signed; }
+        #[pure] #[commutative] MaxSI "maxsi" {
+            implements integer::MAX_SIGNED; fold = fold_integer::max_signed;
+        }
         /// The greater of two unsigned integers.
-        #[pure] #[commutative] MaxUI "maxui" { fold = fold_integer::max_unsigned; }
+        #[pure] #[commutative] MaxUI "maxui" {
+            implements integer::MAX_UNSIGNED; fold = fold_integer::max_unsigned;
+        }
         /// The lesser of two signed integers.
-        #[pure] #[commutative] MinSI "minsi" { fold = fold_integer::min_signed; }
+        #[pure] #[commutative] MinSI "minsi" {
+            implements integer::MIN_SIGNED; fold = fold_integer::min_signed;
+        }
         /// The lesser of two unsigned integers.
-        #[pure] #[commutative] MinUI "minui" { fold = fold_integer::min_unsigned; }
+        #[pure] #[commutative] MinUI "minui" {
+            implements integer::MIN_UNSIGNED; fold = fold_integer::min_unsigned;
+        }
         /// Signed division, rounded up.
-        #[no_effects] CeilDivSI "ceildivsi" { fold = fold_integer::divide_signed_up; }
+        #[no_effects] CeilDivSI "ceildivsi" {
+            implements integer::DIVIDE_SIGNED_UP; fold = fold_integer::divide_signed;
+        }
         /// Unsigned division, rounded up.
-        #[no_effects] CeilDivUI "ceildivui" { fold = fold_integer::divide_unsigned_up; }
+        #[no_effects] CeilDivUI "ceildivui" {
+            implements integer::DIVIDE_UNSIGNED_UP; fold = fold_integer::divide_unsigned;
+        }
         /// Signed division, rounded down.
-        #[no_effects] FloorDivSI "floordivsi" { fold = fold_integer::divide_signed_down; }
+        #[no_effects] FloorDivSI "floordivsi" {
+            implements integer::DIVIDE_SIGNED_DOWN; fold = fold_integer::divide_signed;
+        }
         /// The remainder of a signed division, which has the sign of `lhs`.
-        #[no_effects] RemSI "remsi" { fold = fold_integer::remainder_signed; }
+        #[no_effects] RemSI "remsi" { implements integer::REMAINDER_SIGNED; fold = fold_integer::remainder; }
         /// The remainder of an unsigned division.
-        #[no_effects] RemUI "remui" { fold = fold_integer::remainder_unsigned; }
+        #[no_effects] RemUI "remui" { implements integer::REMAINDER_UNSIGNED; fold = fold_integer::remainder; }
     }
 
     overflowing {
         /// Integer addition.
-        #[commutative] AddI "addi" { fold = fold_integer::add; }
+        #[commutative] AddI "addi" { implements integer::ADD; fold = fold_integer::add; }
         /// Integer subtraction.
-        SubI "subi" { fold = fold_integer::subtract; }
+        SubI "subi" { implements integer::SUBTRACT; fold = fold_integer::subtract; }
         /// Integer multiplication.
-        #[commutative] MulI "muli" { fold = fold_integer::multiply; }
+        #[commutative] MulI "muli" { implements integer::MULTIPLY; fold = fold_integer::multiply; }
         /// A shift to the left.
-        ShLI "shli" { fold = fold_integer::shift_left; }
+        ShLI "shli" { implements integer::SHIFT_LEFT; fold = fold_integer::shift; }
     }
 
     exact {
         /// Signed division, rounded towards zero.
-        #[no_effects] DivSI "divsi" { fold = fold_integer::divide_signed; }
+        #[no_effects] DivSI "divsi" { implements integer::DIVIDE_SIGNED; fold = fold_integer::divide_signed; }
         /// Unsigned division.
-        #[no_effects] DivUI "divui" { fold = fold_integer::divide_unsigned; }
+        #[no_effects] DivUI "divui" {
+            implements integer::DIVIDE_UNSIGNED; fold = fold_integer::divide_unsigned;
+        }
         /// A shift to the right that copies the sign bit.
-        #[pure] ShRSI "shrsi" { fold = fold_integer::shift_right_signed; }
+        #[pure] ShRSI "shrsi" { implements integer::SHIFT_RIGHT_SIGNED; fold = fold_integer::shift; }
         /// A shift to the right that fills with zeros.
-        #[pure] ShRUI "shrui" { fold = fold_integer::shift_right_unsigned; }
+        #[pure] ShRUI "shrui" { implements integer::SHIFT_RIGHT_UNSIGNED; fold = fold_integer::shift; }
     }
 
     widening {
         /// Both halves of the full product of two signed integers.
-        MulSIExtended "mulsi_extended" { fold = fold_integer::multiply_signed_extended; }
+        MulSIExtended "mulsi_extended" {
+            implements integer::MULTIPLY_SIGNED_EXTENDED; fold = fold_integer::multiply_signed_extended;
+        }
         /// Both halves of the full product of two unsigned integers.
-        MulUIExtended "mului_extended" { fold = fold_integer::multiply_unsigned_extended; }
+        MulUIExtended "mului_extended" {
+            implements integer::MULTIPLY_UNSIGNED_EXTENDED; fold = fold_integer::multiply_unsigned_extended;
+        }
     }
 
     float {
         /// Floating-point addition.
-        #[commutative] AddF "addf" { fold = fold_float::add; }
+        #[commutative] AddF "addf" { implements float::ADD; fold = fold_float::add; }
         /// Floating-point subtraction.
-        SubF "subf" { fold = fold_float::subtract; }
+        SubF "subf" { implements float::SUBTRACT; fold = fold_float::subtract; }
         /// Floating-point multiplication.
-        #[commutative] MulF "mulf" { fold = fold_float::multiply; }
+        #[commutative] MulF "mulf" { implements float::MULTIPLY; fold = fold_float::multiply; }
         /// Floating-point division.
-        DivF "divf" { fold = fold_float::divide; }
+        DivF "divf" { implements float::DIVIDE; fold = fold_float::divide; }
         /// The floating-point remainder, which has the sign of `lhs`.
-        RemF "remf" { fold = fold_float::remainder; }
+        RemF "remf" { implements float::REMAINDER; fold = fold_float::remainder; }
         /// The greater of two floats, or NaN if either is NaN.
-        #[commutative] MaximumF "maximumf" { fold = fold_float::maximum; }
+        #[commutative] MaximumF "maximumf" { implements float::MAXIMUM; fold = fold_float::maximum; }
         /// The lesser of two floats, or NaN if either is NaN.
-        #[commutative] MinimumF "minimumf" { fold = fold_float::minimum; }
+        #[commutative] MinimumF "minimumf" { implements float::MINIMUM; fold = fold_float::minimum; }
         /// The greater of two floats, or the other if one is NaN.
-        #[commutative] MaxNumF "maxnumf" { fold = fold_float::max_number; }
+        #[commutative] MaxNumF "maxnumf" { implements float::MAX_NUMBER; fold = fold_float::max_number; }
         /// The lesser of two floats, or the other if one is NaN.
-        #[commutative] MinNumF "minnumf" { fold = fold_float::min_number; }
+        #[commutative] MinNumF "minnumf" { implements float::MIN_NUMBER; fold = fold_float::min_number; }
     }
 
     cast {
         /// Widens an integer with copies of its sign bit.
         ExtSI "extsi" FixedIntLike -> FixedIntLike {
-            verify = verify::widens; fold = fold_cast::extend_signed;
+            implements integer::RESIZE_SIGNED; verify = verify::widens; fold = fold_cast::extend_signed;
         }
         /// Widens an integer with zeros.
         ExtUI "extui" FixedIntLike -> FixedIntLike {
-            verify = verify::widens; fold = fold_cast::extend_unsigned;
+            implements integer::RESIZE_UNSIGNED; verify = verify::widens; fold = fold_cast::extend_unsigned;
         }
         /// Converts a signed integer to a float.
         SIToFP "sitofp" FixedIntLike -> FloatLike {
-            verify = verify::keeps_shape; fold = fold_cast::signed_to_float;
+            implements float::FROM_SIGNED; verify = verify::keeps_shape;
+            fold = fold_cast::between_integer_and_float;
         }
         /// Converts an unsigned integer to a float.
         UIToFP "uitofp" FixedIntLike -> FloatLike {
-            verify = verify::keeps_shape; fold = fold_cast::unsigned_to_float;
+            implements float::FROM_UNSIGNED; verify = verify::keeps_shape;
+            fold = fold_cast::between_integer_and_float;
         }
         /// Converts a float to a signed integer, rounding towards zero.
         FPToSI "fptosi" FloatLike -> FixedIntLike {
-            verify = verify::keeps_shape; fold = fold_cast::float_to_signed;
+            implements float::TO_SIGNED; verify = verify::keeps_shape;
+            fold = fold_cast::between_integer_and_float;
         }
         /// Converts a float to an unsigned integer, rounding towards zero.
         FPToUI "fptoui" FloatLike -> FixedIntLike {
-            verify = verify::keeps_shape; fold = fold_cast::float_to_unsigned;
+            implements float::TO_UNSIGNED; verify = verify::keeps_shape;
+            fold = fold_cast::between_integer_and_float;
         }
         /// Converts between `index` and a signed integer.
         IndexCast "index_cast" IndexCastable -> IndexCastable {
-            verify = verify::index_cast; fold = fold_cast::index_signed;
+            implements integer::RESIZE_SIGNED; verify = verify::index_cast; fold = fold_cast::index_signed;
         }
         /// Converts between `index` and an unsigned integer.
         IndexCastUI "index_castui" IndexCastable -> IndexCastable {
-            verify = verify::index_cast; fold = fold_cast::index_unsigned;
+            implements integer::RESIZE_UNSIGNED; verify = verify::index_cast; fold = fold_cast::index_unsigned;
         }
         /// Reads the same bits as another type of the same width.
         Bitcast "bitcast" BitsLike -> BitsLike {
-            verify = verify::keeps_width; fold = fold_cast::bitcast;
+            implements float::BITCAST; verify = verify::keeps_width; fold = fold_cast::bitcast;
         }
     }
 
@@ -282,6 +307,7 @@ families! {
         infer type(overflow) = |cx, lhs| bool_like(cx, lhs);
         format "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)";
         result_name = |_, _, index, name| name.push_str(["sum", "overflow"][index]);
+        implements integer::ADD_EXTENDED;
         fold = fold_integer::add_extended;
     }
 
@@ -291,6 +317,7 @@ families! {
     op NegF = "negf" (input: FloatLike, #[attr(default = FastMath::NONE)] fastmath: FastMath) -> (result: FloatLike) {
         same type(input, result);
         format "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)";
+        implements float::NEGATE;
         fold = fold_float::negate;
     }
 
@@ -303,6 +330,7 @@ families! {
     ) -> (result: FixedIntLike) {
         format "$input (`overflow` `` $overflow^)? attr-dict `:` type($input) `to` type($result)";
         verify = verify::narrows;
+        implements integer::TRUNCATE;
         fold = fold_cast::truncate;
     }
 
@@ -312,6 +340,7 @@ families! {
     op ExtF = "extf" (input: FloatLike, #[attr] fastmath: Option<FastMath>) -> (result: FloatLike) {
         format "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)";
         verify = verify::widens;
+        implements float::REFORMAT;
         fold = fold_cast::extend_float;
     }
 
@@ -326,6 +355,7 @@ families! {
         format "$input ($rounding_mode^)? (`fastmath` `` $fastmath^)? attr-dict
                 `:` type($input) `to` type($result)";
         verify = verify::narrows;
+        implements float::REFORMAT;
         fold = fold_cast::truncate_float;
     }
 
@@ -363,6 +393,7 @@ families! {
         same type(lhs, rhs);
         infer type(result) = |cx, lhs| bool_like(cx, lhs);
         format "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)";
+        implements integer::COMPARE;
         fold = fold_integer::compare;
     }
 
@@ -378,6 +409,7 @@ families! {
         same type(lhs, rhs);
         infer type(result) = |cx, lhs| bool_like(cx, lhs);
         format "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)";
+        implements float::COMPARE;
         fold = fold_float::compare;
     }
 
@@ -389,6 +421,7 @@ families! {
         parse = syntax::parse_select;
         print = syntax::print_select;
         verify = verify::select;
+        implements SELECT;
         fold = fold_integer::select;
     }
 }

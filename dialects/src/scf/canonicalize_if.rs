@@ -157,7 +157,9 @@ pub(super) fn merge_nested(rw: &mut Rewriter<'_>, outer: If) -> Result {
     if !end.operands(rw).map(otherwise).eq(yielded(rw, outer.else_block(rw))) {
         return Err("the elses yield different values".into());
     }
-    let both = arith::AndI::build(rw, outer.condition(rw), inner.condition(rw))?;
+    // The inner condition may be poison where the outer one is false, and an `andi` would pass that on.
+    let (first, second) = (outer.condition(rw), inner.condition(rw));
+    let both = arith::Select::build(rw, first, second, first)?;
     rw.set_operand(outer, 0, both.result(rw));
     replace_with_block(rw, *inner, inner.then_block(rw), &[])
 }

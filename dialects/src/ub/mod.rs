@@ -15,6 +15,7 @@ dialect! {
     /// A value of any type, which taints what is computed from it, and is undefined behaviour to act on.
     #[constant]
     op Poison(#[attr] value: Option<Attr>) -> (result: Any) {
+        implements crate::meaning::POISON;
         no_build;
         parse = parse_poison;
         print = print_poison;

@@ -259,6 +259,11 @@ impl Value {
     /// What this value holds, if an op with no operands defines it and can be [evaluated](Op::evaluate).
     #[inline]
     pub fn datum(self, ir: &Ir) -> Option<Datum> {
+        if let Some((ty, small)) = self.constant(ir).and_then(Attr::inline_integer)
+            && ty == self.ty(ir)
+        {
+            return Some(small.into());
+        }
         let op = self.defining_op(ir).filter(|op| op.operand_count(ir) == 0 && op.result_count(ir) == 1)?;
         op.evaluate(ir, &[]).ok()
     }

@@ -30,7 +30,7 @@ module {
     return %0 : i32
   }
   func.func @nested(%arg0: i1, %arg1: i1) {
-    %0 = arith.andi %arg0, %arg1 : i1
+    %0 = arith.select %arg0, %arg1, %arg0 : i1
     scf.if %0 {
       "t.both"() : () -> ()
     }
