@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use crate::storage::pool::NONE;
-use crate::{Attr, Block, Edit, Ir, Location, Mapping, Op, OpName, Region, Type, Value, Values};
+use crate::{Attr, Block, Diagnostic, Edit, Ir, Location, Mapping, Op, OpName, Region, Type, Value, Values};
 
 /// A place for an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,7 @@ pub enum InsertPoint {
 impl InsertPoint {
     /// The block that this point is in, and the op before it.
     #[inline(always)]
+    #[track_caller]
     pub(crate) fn resolve(self, ir: &Ir) -> (Block, u32) {
         let (block, prev) = match self {
             Self::Start(block) => {
@@ -86,6 +87,7 @@ pub enum BlockPoint {
 
 impl BlockPoint {
     /// The region that this point is in, and the block before it.
+    #[track_caller]
     pub(crate) fn resolve(self, ir: &Ir) -> (u32, u32) {
         let (region, prev) = match self {
             Self::Start(region) => (region.checked_index(ir), NONE),
@@ -261,8 +263,19 @@ pub trait Build: Edit + Deref<Target = Ir> {
         result
     }
 
+    /// Reports a [warning](Diagnostic::warning) or a [remark](Diagnostic::remark), at the current location
+    /// unless it has a position. It is an edit like any other: a pattern that fails takes it back.
+    ///
+    /// A pass manager shows it after the pass. Without one, read [`Ir::take_emitted`].
+    #[doc(alias = "emitWarning", alias = "emitRemark")]
+    fn emit(&mut self, diagnostic: Diagnostic) {
+        let (ir, cursor) = parts(self);
+        ir.emit_diagnostic(diagnostic.at(ir, cursor.location));
+    }
+
     /// Makes an op at the insertion point. It is not verified.
     #[inline(always)]
+    #[track_caller]
     fn create(&mut self, state: OpState<'_>) -> Op {
         let (ir, cursor) = parts(self);
         let (block, prev) = cursor.point.resolve(ir);
@@ -278,6 +291,7 @@ pub trait Build: Edit + Deref<Target = Ir> {
     }
 
     /// Copies `op` and all that it holds to the insertion point, with operands and successors as `mapping` says.
+    #[track_caller]
     fn clone_op(&mut self, op: impl Into<Op>, mapping: &mut Mapping) -> Op {
         let (ir, cursor) = parts(self);
         let (block, prev) = cursor.point.resolve(ir);
@@ -293,6 +307,7 @@ pub trait Build: Edit + Deref<Target = Ir> {
     }
 
     /// Makes a block at `point`, whose arguments get the current location. The insertion point stays.
+    #[track_caller]
     fn create_block(&mut self, point: BlockPoint, argument_types: &[Type]) -> Block {
         let (ir, cursor) = parts(self);
         let (region, prev) = point.resolve(ir);

@@ -2,11 +2,16 @@
 
 use std::fmt;
 
+use unicode_width::UnicodeWidthStr;
+
 use crate::context::source::Source;
 use crate::{Context, Location};
 
 /// How much of a long source line is kept on each side of a position, in bytes.
 const EXCERPT_RADIUS: usize = 80;
+
+/// How many bytes are kept at each end of a long line of a message.
+const KEPT_BYTES: usize = 400;
 
 /// A result whose error is a [`Diagnostic`].
 pub type Result<T = (), E = Diagnostic> = std::result::Result<T, E>;
@@ -96,6 +101,18 @@ impl Diagnostic {
         Self(Repr::Full(Box::new(details)))
     }
 
+    /// A warning with no position yet.
+    #[cold]
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self::new(message).with_severity(Severity::Warning)
+    }
+
+    /// A remark with no position yet.
+    #[cold]
+    pub fn remark(message: impl Into<String>) -> Self {
+        Self::new(message).with_severity(Severity::Remark)
+    }
+
     fn edit(self, edit: impl FnOnce(&mut Details)) -> Self {
         match self.0 {
             Repr::Static(message) => Self::new(message).edit(edit),
@@ -106,6 +123,7 @@ impl Diagnostic {
         }
     }
 
+    #[inline]
     fn details(&self) -> Option<&Details> {
         if let Repr::Full(details) = &self.0 { Some(details) } else { None }
     }
@@ -142,6 +160,7 @@ impl Diagnostic {
     }
 
     /// How serious it is.
+    #[inline]
     pub fn severity(&self) -> Severity {
         self.details().map_or(Severity::Error, |details| details.severity)
     }
@@ -157,6 +176,11 @@ impl Diagnostic {
     /// Where it applies.
     pub fn position(&self) -> Option<&Position> {
         self.details()?.position.as_ref()
+    }
+
+    /// It as `Display` writes it, in the colours of a terminal.
+    pub fn coloured(&self) -> impl fmt::Display + use<'_> {
+        fmt::from_fn(|f| self.render(f, true))
     }
 
     /// Its notes.
@@ -196,19 +220,49 @@ impl fmt::Display for Position {
 }
 
 /// `file:line:column: error: message`, then the source line with a caret, then the notes.
+///
+/// Whatever the input held, each line is short, the caret is under the right character, and no control
+/// character reaches the terminal.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(position) = self.position() {
-            write!(f, "{position}: ")?;
-        }
-        write!(f, "{}: {}", self.severity(), self.message())?;
-        if let Some((text, at)) = self.position().and_then(|position| position.excerpt.as_ref()) {
-            let before = text.get(..*at).unwrap_or_default();
-            let indent: String = before.chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
-            write!(f, "\n{text}\n{indent}^")?;
-        }
-        self.notes().iter().try_for_each(|note| write!(f, "\n{note}"))
+        self.render(f, false)
     }
+}
+
+impl Diagnostic {
+    fn render(&self, f: &mut fmt::Formatter<'_>, colour: bool) -> fmt::Result {
+        let paint = |style, text: String| if colour { format!("\x1b[{style}m{text}\x1b[0m") } else { text };
+        if let Some(position) = self.position() {
+            f.write_str(&paint("1", format!("{}: ", shorten(&position.to_string()))))?;
+        }
+        let style = match self.severity() {
+            Severity::Error => "1;31",
+            Severity::Warning => "1;35",
+            Severity::Remark => "1;34",
+            Severity::Note => "1;36",
+        };
+        let message: Vec<_> = self.message().lines().map(shorten).collect();
+        write!(f, "{} {}", paint(style, format!("{}:", self.severity())), message.join("\n"))?;
+        if let Some((line, at)) = self.position().and_then(|position| position.excerpt.as_ref()) {
+            let before = printable(line.get(..*at).unwrap_or_default());
+            let indent: Vec<_> = before.split('\t').map(|text| " ".repeat(text.width())).collect();
+            write!(f, "\n{}\n{}{}", printable(line), indent.join("\t"), paint("1;32", "^".to_owned()))?;
+        }
+        self.notes().iter().try_for_each(|note| f.write_str("\n").and_then(|()| note.render(f, colour)))
+    }
+}
+
+fn shorten(line: &str) -> String {
+    if line.len() <= 3 * KEPT_BYTES {
+        return printable(line);
+    }
+    let (head, tail) =
+        (line.floor_char_boundary(KEPT_BYTES), line.ceil_char_boundary(line.len() - KEPT_BYTES));
+    printable(&format!("{} ... {}", &line[..head], &line[tail..]))
+}
+
+fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() && c != '\t' { char::REPLACEMENT_CHARACTER } else { c }).collect()
 }
 
 /// The same as `Display`, since this is what `unwrap` and `main` show.

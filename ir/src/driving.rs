@@ -10,6 +10,7 @@ use crate::storage::records::{Defined, List, OpData};
 use crate::{Block, Checkpoint, Ir, Location, Op, OpName, Traits, Value};
 
 pub use crate::fold::{folded_values, move_constant_right};
+pub use crate::stack::on_fresh_stack;
 
 /// An op, with its record at hand.
 #[derive(Clone, Copy)]

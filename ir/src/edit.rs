@@ -135,6 +135,7 @@ pub trait Edit {
 
     /// Replaces each result of `op` with one value, and erases `op`. It fails if their numbers differ.
     #[inline(always)]
+    #[track_caller]
     fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) -> Result {
         let (op, (ir, cursor)) = (op.into(), self.parts());
         match with.into_one_value(ir) {
@@ -148,6 +149,7 @@ pub trait Edit {
 
     /// Erases `op` and all that it holds. Nothing outside it may still use its results.
     #[inline]
+    #[track_caller]
     fn erase_op(&mut self, op: impl Into<Op>) {
         let op = op.into();
         leaving(self, op).remove_op(op);
@@ -155,11 +157,13 @@ pub trait Edit {
 
     /// Makes every use of `from` a use of `to`.
     #[inline]
+    #[track_caller]
     fn replace_all_uses_with(&mut self, from: Value, to: Value) {
         self.ir_mut().retarget_all_uses(from, to);
     }
 
     /// Makes the uses of `from` that `select` accepts uses of `to`.
+    #[track_caller]
     fn replace_uses_with_if(&mut self, from: Value, to: Value, mut select: impl FnMut(&Ir, Use) -> bool) {
         let ir = self.ir_mut();
         let selected: SmallVec<[Use; 8]> = from.uses(ir).filter(|&place| select(ir, place)).collect();
@@ -168,6 +172,7 @@ pub trait Edit {
 
     /// Sets one operand.
     #[inline]
+    #[track_caller]
     fn set_operand(&mut self, op: impl Into<Op>, index: usize, value: Value) {
         let ir = self.ir_mut();
         let op = op.into();
@@ -181,23 +186,27 @@ pub trait Edit {
 
     /// Sets all operands, of any number. Segment sizes are left alone.
     #[inline]
+    #[track_caller]
     fn set_operands(&mut self, op: impl Into<Op>, values: &[Value]) {
         self.ir_mut().write_operands(op.into(), values);
     }
 
     /// Sets the declared operand group `group`, and its segment size. If the group is a list of lists,
     /// `part` picks one of them; otherwise it is 0.
+    #[track_caller]
     fn set_operand_group(&mut self, op: impl Into<Op>, group: usize, part: usize, values: &[Value]) {
         self.ir_mut().write_operand_group(op.into(), group, part, values);
     }
 
     /// Replaces operand `i` with the next `counts[i]` of `values`, and keeps all segment sizes right.
     #[inline]
+    #[track_caller]
     fn expand_operands(&mut self, op: impl Into<Op>, values: &[Value], counts: &[u32]) {
         self.ir_mut().expand_operand_groups(op.into(), values, counts);
     }
 
     /// Sets one successor.
+    #[track_caller]
     fn set_successor(&mut self, op: impl Into<Op>, index: usize, block: Block) {
         let ir = self.ir_mut();
         let run = ir.successor_run(op.into().data(ir));
@@ -209,6 +218,7 @@ pub trait Edit {
     }
 
     /// Sets all successors, of any number.
+    #[track_caller]
     fn set_successors(&mut self, op: impl Into<Op>, blocks: &[Block]) {
         self.ir_mut().write_successors(op.into(), blocks);
     }
@@ -218,6 +228,7 @@ pub trait Edit {
     /// It can be used at once. [`set_results`](Self::set_results) or [`set_arguments`](Self::set_arguments)
     /// gives it a definition, and [`replace_all_uses_with`](Self::replace_all_uses_with) erases it.
     #[inline]
+    #[track_caller]
     fn detached_value(&mut self, near: Block, ty: Type, location: Location) -> Value {
         let ir = self.ir_mut();
         ir.insert_detached_value(ir.blocks.arena_of(near.checked_index(ir)), ty, location)
@@ -225,6 +236,7 @@ pub trait Edit {
 
     /// Erases a detached value, which must be unused.
     #[inline]
+    #[track_caller]
     fn erase_value(&mut self, value: Value) {
         let ir = self.ir_mut();
         ir.collect_value(value.checked_index(ir));
@@ -234,6 +246,7 @@ pub trait Edit {
     /// Sets the results of `op`, each of which is one of its own or a detached value. A result that is
     /// left out is erased if it is unused, and otherwise becomes detached, with its uses.
     #[inline]
+    #[track_caller]
     fn set_results(&mut self, op: impl Into<Op>, values: &[Value]) {
         self.ir_mut().write_results(op.into(), values);
     }
@@ -241,11 +254,13 @@ pub trait Edit {
     /// As [`set_results`](Self::set_results), where result `i` becomes the next `counts[i]` of `values`.
     /// It keeps the segment sizes right.
     #[inline]
+    #[track_caller]
     fn expand_results(&mut self, op: impl Into<Op>, values: &[Value], counts: &[u32]) {
         self.ir_mut().expand_result_groups(op.into(), values, counts);
     }
 
     /// Adds results of these types to `op`, and returns them.
+    #[track_caller]
     fn add_results(&mut self, op: impl Into<Op>, types: &[Type]) -> Values {
         let (op, ir) = (op.into(), self.ir_mut());
         let (location, arena) = (op.location(ir), ir.ops.arena_of(op.index()));
@@ -257,39 +272,46 @@ pub trait Edit {
 
     /// Sets the arguments of `block`, as [`set_results`](Self::set_results) does for an op.
     #[inline]
+    #[track_caller]
     fn set_arguments(&mut self, block: Block, values: &[Value]) {
         self.ir_mut().write_arguments(block, values);
     }
 
     /// Adds a last argument to `block`.
+    #[track_caller]
     fn add_argument(&mut self, block: Block, ty: Type, location: Location) -> Value {
         self.ir_mut().push_argument(block, ty, location)
     }
 
     /// Changes the type of `value`.
     #[inline]
+    #[track_caller]
     fn set_type(&mut self, value: Value, ty: Type) {
         self.ir_mut().write_type(value, ty);
     }
 
     /// Sets the property in `slot`, as [`OpName::property_count`] numbers them.
     #[inline]
+    #[track_caller]
     fn set_property_at(&mut self, op: impl Into<Op>, slot: usize, value: impl Into<Option<Attr>>) {
         self.ir_mut().write_property(op.into(), slot, value.into());
     }
 
     /// Sets or removes the property `name`. It fails if the op cannot have one of that name.
+    #[track_caller]
     fn set_property(&mut self, op: impl Into<Op>, name: &str, value: impl Into<Option<Attr>>) -> Result {
         self.ir_mut().write_named_property(op.into(), name, value.into())
     }
 
     /// Sets the dictionary of discardable attributes.
     #[inline]
+    #[track_caller]
     fn set_attributes(&mut self, op: impl Into<Op>, dictionary: Option<Attr>) {
         self.ir_mut().write_attributes(op.into(), dictionary.filter(|&attr| attr != Attr::EMPTY_DICTIONARY));
     }
 
     /// Sets or removes the discardable attribute `name`.
+    #[track_caller]
     fn set_attribute(&mut self, op: impl Into<Op>, name: &str, value: impl Into<Option<Attr>>) {
         let (op, ir) = (op.into(), self.ir_mut());
         let dictionary =
@@ -298,6 +320,7 @@ pub trait Edit {
     }
 
     /// Sets the location of `op`.
+    #[track_caller]
     fn set_op_location(&mut self, op: impl Into<Op>, location: Location) {
         self.ir_mut().write_location(op.into(), location);
     }
@@ -307,12 +330,14 @@ pub trait Edit {
     /// This is the cheapest 1→1 rewrite. A typed handle to `op` is stale afterwards: its setters, and
     /// its accessors of properties and lists, panic.
     #[inline(always)]
+    #[track_caller]
     fn rename_op(&mut self, op: impl Into<Op>, name: OpName, properties: &[Option<Attr>]) {
         self.ir_mut().write_kind(op.into(), name, properties);
     }
 
     /// Moves `op` to `point`, which must not be inside it.
     #[inline]
+    #[track_caller]
     fn move_op(&mut self, op: impl Into<Op>, point: InsertPoint) {
         let op = op.into();
         let ir = leaving(self, op);
@@ -325,6 +350,7 @@ pub trait Edit {
     }
 
     /// Moves `block`, which may be detached, to `point`, which must not be inside it.
+    #[track_caller]
     fn move_block(&mut self, block: Block, point: BlockPoint) {
         let ir = self.ir_mut();
         let (region, prev) = point.resolve(ir);
@@ -337,12 +363,14 @@ pub trait Edit {
     }
 
     /// Moves all ops from `point` on into a new block after theirs, and returns that block.
+    #[track_caller]
     fn split_block(&mut self, point: InsertPoint) -> Block {
         self.ir_mut().split_after(point)
     }
 
     /// Moves all ops before `point` into a new block before theirs, which also takes over the arguments
     /// and predecessors, and returns that block. Use it to split one long block many times from the top.
+    #[track_caller]
     fn split_block_front(&mut self, point: InsertPoint) -> Block {
         self.ir_mut().split_before(point)
     }
@@ -350,6 +378,7 @@ pub trait Edit {
     /// Moves the ops of `block` to `point`, replaces its arguments with `arguments`, and erases it.
     /// Nothing may still branch to it.
     #[doc(alias = "inlineBlockBefore", alias = "mergeBlocks")]
+    #[track_caller]
     fn inline_block(&mut self, block: Block, point: InsertPoint, arguments: &[Value]) {
         let ir = self.ir_mut();
         let (count, given) = (block.argument_count(ir), arguments.len());
@@ -364,6 +393,7 @@ pub trait Edit {
 
     /// Moves all blocks of `region` to `point`, which must not be inside it. The region stays, empty.
     #[doc(alias = "inlineRegionBefore")]
+    #[track_caller]
     fn inline_region(&mut self, region: Region, point: BlockPoint) {
         let ir = self.ir_mut();
         let (target, mut prev) = point.resolve(ir);
@@ -376,6 +406,7 @@ pub trait Edit {
     /// Trades the places of two regions in constant time. Either may be detached, and each handle
     /// follows its blocks. This is how a function's body moves to another op.
     #[doc(alias = "takeBody")]
+    #[track_caller]
     fn swap_regions(&mut self, a: Region, b: Region) {
         let ir = self.ir_mut();
         if a != b {
@@ -386,6 +417,7 @@ pub trait Edit {
     }
 
     /// Detaches `region` from its op, which gets an empty one in its place.
+    #[track_caller]
     fn take_region(&mut self, region: Region) -> Region {
         let ir = self.ir_mut();
         let empty = ir.insert_detached_region(ir.regions.arena_of(region.checked_index(ir)));
@@ -395,11 +427,13 @@ pub trait Edit {
 
     /// Erases `blocks` and all that they hold. They may refer to each other, but nothing else to them.
     #[doc(alias = "eraseBlock")]
+    #[track_caller]
     fn erase_blocks(&mut self, blocks: &[Block]) {
         self.ir_mut().remove_blocks(blocks);
     }
 
     /// Erases a detached region and all that it holds.
+    #[track_caller]
     fn erase_region(&mut self, region: Region) {
         self.ir_mut().remove_region(region);
     }
@@ -414,6 +448,7 @@ impl Edit for Ir {
 
 /// The IR, once the insertion point no longer depends on `op`.
 #[inline]
+#[track_caller]
 fn leaving<E: Edit + ?Sized>(editor: &mut E, op: Op) -> &mut Ir {
     let (ir, cursor) = editor.parts();
     if let Some(cursor) = cursor {
@@ -424,6 +459,7 @@ fn leaving<E: Edit + ?Sized>(editor: &mut E, op: Op) -> &mut Ir {
 
 impl Ir {
     #[inline(never)]
+    #[track_caller]
     fn replace_results(&mut self, op: Op, values: &[Value]) -> Result {
         let (count, given) = (op.result_count(self), values.len());
         if count != given {
@@ -438,6 +474,7 @@ impl Ir {
         Ok(())
     }
 
+    #[track_caller]
     fn write_named_property(&mut self, op: Op, name: &str, value: Option<Attr>) -> Result {
         if let Some(slot) = op.name(self).property_slot(name) {
             let default = op.def(self).properties[slot].default.map(|default| default(self));

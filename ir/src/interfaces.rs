@@ -13,6 +13,7 @@ use std::ops::Range;
 
 pub use self::memory::{Effect, MemoryEffects, Speculatable};
 pub use self::regions::{LoopLike, RegionFlow, RegionPoint, RegionPoints};
+use crate::definition::Arity;
 pub use crate::layout::TypeLayout;
 pub use crate::meaning::{Evaluate, Execute, Inputs, Machine, Step, Storage, Stuck};
 use crate::{Attr, Block, Edit, Ir, Op, Region, Result, Type, Use, Value, Values};
@@ -135,7 +136,43 @@ impl BranchLike {
         self.range(ir, edge).map(|index| edge.op.operand(ir, index)).collect()
     }
 
-    /// Makes `edge` lead to `block` and pass `values`.
+    /// The block that each edge leads to, and the operands that it passes.
+    pub fn targets(self, ir: &Ir, op: Op) -> Vec<(Block, Values)> {
+        let passed = |range: Range<usize>| range.map(|index| op.operand(ir, index)).collect();
+        op.successors(ir).zip(self.ranges(ir, op).map(passed)).collect()
+    }
+
+    /// Sets all edges at once, given one of [`targets`](Self::targets) for each.
+    pub fn set_targets(self, editor: &mut impl Edit, op: Op, targets: &[(Block, Values)]) {
+        let ir: &Ir = editor.ir_mut();
+        assert!(targets.len() == op.successors(ir).len(), "a branch needs one target for each successor");
+        let (def, mut lists) = (op.def(ir), Vec::new());
+        for (group, declared) in def.operands.iter().enumerate() {
+            let own = |range: Range<usize>| range.map(|index| op.operand(ir, index)).collect();
+            let mut parts: Vec<Values> = op.operand_subranges(ir, group).map(own).collect();
+            if let Some(first) = self.forwarded.iter().position(|&name| name == declared.name) {
+                parts
+                    .iter_mut()
+                    .zip(targets.iter().skip(first))
+                    .for_each(|(part, new)| part.clone_from(&new.1));
+            }
+            lists.push(parts);
+        }
+        let nested = def.operands.iter().zip(&lists).filter_map(|(declared, parts)| match declared.arity {
+            Arity::Nested(slot) => Some((slot, parts.iter().map(|part| part.len() as i64).collect())),
+            _ => None,
+        });
+        let totals = lists.iter().map(|parts| parts.iter().map(|part| part.len() as i64).sum()).collect();
+        for (slot, sizes) in nested.chain(def.operand_segments.zip(Some::<Vec<i64>>(totals))) {
+            let sizes = Attr::dense_array(editor.ir_mut(), Type::I32, &sizes);
+            editor.set_property_at(op, slot.into(), sizes);
+        }
+        editor.set_operands(op, &lists.into_iter().flatten().flatten().collect::<Values>());
+        editor.set_successors(op, &targets.iter().map(|&(block, _)| block).collect::<Vec<_>>());
+    }
+
+    /// Makes `edge` lead to `block` and pass `values`. This takes time in the size of the whole op, so change
+    /// many edges with [`set_targets`](Self::set_targets).
     pub fn redirect(self, editor: &mut impl Edit, edge: Use, block: Block, values: &[Value]) {
         let named = edge.index.min(self.forwarded.len() - 1);
         let group = group_of(editor.ir_mut(), edge.op, self.forwarded[named]);

@@ -31,6 +31,7 @@ mod cse;
 mod fold;
 mod frozen;
 mod greedy;
+mod loans;
 mod log;
 pub mod matchers;
 mod pattern;
@@ -46,6 +47,9 @@ pub use self::cse::{CseReport, eliminate_common_subexpressions};
 pub use self::fold::FoldOutcome;
 pub use self::frozen::FrozenPatternSet;
 pub use self::greedy::{GreedyDriver, Order, Strictness};
+pub use self::loans::Loans;
+#[doc(hidden)]
+pub use self::log::Transcript;
 pub use self::pattern::{Pattern, PatternInfo, RewritePattern, Root};
 pub use self::regions::RegionSimplification;
 pub use self::report::{Report, StopReason};

@@ -7,8 +7,9 @@ use std::fmt::Write;
 
 use unbraid_ir::{Change, Checkpoint, Ir, Op, SideTable, Value};
 
-#[derive(Default)]
-pub(crate) struct Transcript {
+/// Writes the entries of one run. It is public only for `unbraid-conversion`.
+#[derive(Debug, Default)]
+pub struct Transcript {
     numbers: SideTable<Value, u32>,
     count: u32,
     /// The op on offer, as it was.
@@ -18,7 +19,7 @@ pub(crate) struct Transcript {
 impl Transcript {
     /// Notes how `op` looks before it is rewritten.
     #[cold]
-    pub(crate) fn offer(&mut self, ir: &Ir, op: Op) {
+    pub fn offer(&mut self, ir: &Ir, op: Op) {
         self.before = self.line(ir, op);
         if let Some(position) = op.location(ir).position(ir) {
             _ = write!(self.before, "  // {position}");
@@ -26,7 +27,7 @@ impl Transcript {
     }
 
     /// `head`, the op as it was (`-`), and each op that is new (`+`) or has changed (`~`).
-    pub(crate) fn entry(&mut self, ir: &Ir, since: &Checkpoint, head: &str) -> String {
+    pub fn entry(&mut self, ir: &Ir, since: &Checkpoint, head: &str) -> String {
         let (mut text, mut shown) = (format!("{head}\n- {}", self.before), SideTable::new());
         ir.for_each_change(since, |change| {
             let (sign, op) = match change {

@@ -1,5 +1,6 @@
 //! What a pattern edits through.
 
+use std::any::Any;
 use std::ops::Deref;
 
 use unbraid_ir::builtin::UnrealizedConversionCast;
@@ -7,6 +8,10 @@ use unbraid_ir::{
     Build, Builder, Cursor, Definition, Edit, InsertPoint, Ir, Op, OpState, Replacement, Result, Traits,
     TypedOp, Value, Values,
 };
+
+use crate::Loans;
+
+static NO_LOANS: Loans<'static> = Loans::new();
 
 /// What a pattern edits through. Its methods are those of [`Build`] and [`Edit`].
 ///
@@ -16,6 +21,7 @@ use unbraid_ir::{
 #[doc(alias = "PatternRewriter", alias = "IRRewriter")]
 pub struct Rewriter<'a> {
     builder: Builder<'a>,
+    loans: &'a Loans<'a>,
     bridges_types: bool,
 }
 
@@ -23,13 +29,13 @@ impl<'a> Rewriter<'a> {
     /// A rewriter at `cursor`.
     #[inline(always)]
     pub fn new(ir: &'a mut Ir, cursor: Cursor) -> Self {
-        Self { builder: Builder::with_cursor(ir, cursor), bridges_types: false }
+        Self { builder: Builder::with_cursor(ir, cursor), loans: &NO_LOANS, bridges_types: false }
     }
 
     /// A rewriter just before `op`, with its location.
     #[inline]
     pub fn before(ir: &'a mut Ir, op: Op) -> Self {
-        Self { builder: Builder::new(ir, InsertPoint::Before(op)), bridges_types: false }
+        Self { builder: Builder::new(ir, InsertPoint::Before(op)), loans: &NO_LOANS, bridges_types: false }
     }
 
     /// Makes users keep the type that they saw: a value that replaces one of another type reaches them
@@ -38,6 +44,19 @@ impl<'a> Rewriter<'a> {
     #[must_use]
     pub fn bridging_types(self) -> Self {
         Self { bridges_types: true, ..self }
+    }
+
+    /// Lets patterns [borrow](Self::borrowed) what is in `loans`.
+    #[inline(always)]
+    #[must_use]
+    pub fn with_loans(self, loans: &'a Loans<'a>) -> Self {
+        Self { loans, ..self }
+    }
+
+    /// The `T` that the driver was [lent](crate::GreedyDriver::lend), such as an analysis. The reference does
+    /// not borrow the rewriter. An analysis does not follow the edits that are made after it.
+    pub fn borrowed<T: Any>(&self) -> Result<&'a T> {
+        self.loans.get()
     }
 
     #[inline(never)]
@@ -87,6 +106,7 @@ impl Edit for Rewriter<'_> {
     }
 
     #[inline(always)]
+    #[track_caller]
     fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) -> Result {
         if self.bridges_types {
             let values = with.into_values(self);
@@ -96,6 +116,7 @@ impl Edit for Rewriter<'_> {
     }
 
     #[inline]
+    #[track_caller]
     fn replace_all_uses_with(&mut self, from: Value, to: Value) {
         let to = if self.bridges_types { self.bridge(from, to) } else { to };
         self.builder.replace_all_uses_with(from, to);

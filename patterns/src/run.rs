@@ -11,7 +11,7 @@ use unbraid_ir::{
 use crate::fold::fold;
 use crate::frozen::{Candidate, Candidates};
 use crate::log::Transcript;
-use crate::{FoldOutcome, FrozenPatternSet, Report, Rewriter, StopReason};
+use crate::{FoldOutcome, FrozenPatternSet, Loans, Report, Rewriter, StopReason};
 
 /// How many of the last rewrites are looked at to name a cycle.
 const CYCLE_WINDOW: u64 = 256;
@@ -21,6 +21,7 @@ const CYCLE_WINDOW: u64 = 256;
 pub(crate) struct Aids<'a> {
     pub(crate) listener: Option<&'a mut dyn Listener>,
     pub(crate) log: Option<&'a mut dyn FnMut(&str)>,
+    pub(crate) loans: Loans<'a>,
     pub(crate) verify_each: bool,
     pub(crate) max_rewrites: Option<u64>,
 }
@@ -31,6 +32,12 @@ macro_rules! aid_setters {
         /// Tells `listener` of every change that is kept.
         pub fn listener(mut self, listener: &$lifetime mut dyn unbraid_ir::Listener) -> Self {
             self.aids.listener = Some(listener);
+            self
+        }
+
+        /// Lets patterns [borrow](crate::Rewriter::borrowed) `value`, such as an analysis, by its type.
+        pub fn lend<T: std::any::Any + Sync>(mut self, value: &$lifetime T) -> Self {
+            self.aids.loans.lend(value);
             self
         }
 
@@ -98,8 +105,8 @@ pub(crate) struct Subject {
 
 impl Subject {
     #[inline(always)]
-    fn rewriter(self, ir: &mut Ir) -> Rewriter<'_> {
-        Rewriter::new(ir, Cursor::new(InsertPoint::Before(self.op), self.location))
+    fn rewriter<'a>(self, ir: &'a mut Ir, loans: &'a Loans<'a>) -> Rewriter<'a> {
+        Rewriter::new(ir, Cursor::new(InsertPoint::Before(self.op), self.location)).with_loans(loans)
     }
 }
 
@@ -227,7 +234,7 @@ impl<'r, 'a> Run<'r, 'a> {
     #[inline]
     pub(crate) fn fold(&mut self, subject: Subject, follower: &mut impl Follow) -> Result<bool, Stopped> {
         self.log_offer(subject);
-        let outcome = fold(&mut subject.rewriter(self.ir), subject.op, subject.name);
+        let outcome = fold(&mut subject.rewriter(self.ir, &self.aids.loans), subject.op, subject.name);
         if !self.is_edited() {
             return Ok(false);
         }
@@ -257,7 +264,7 @@ impl<'r, 'a> Run<'r, 'a> {
             return self.offer_with_care(subject.op, &candidates.list, follower);
         }
         for candidate in &candidates.list {
-            if (candidate.code.0)(&mut subject.rewriter(self.ir), subject.op).is_ok() {
+            if (candidate.code.0)(&mut subject.rewriter(self.ir, &self.aids.loans), subject.op).is_ok() {
                 return self.conclude_pattern(subject, candidate, follower);
             }
             self.undo_any_edits();
@@ -282,7 +289,7 @@ impl<'r, 'a> Run<'r, 'a> {
             if candidate.is_conditional && !info.root.matches(self.ir, subject.name) {
                 continue;
             }
-            let Err(reason) = (candidate.code.0)(&mut subject.rewriter(self.ir), op) else {
+            let Err(reason) = (candidate.code.0)(&mut subject.rewriter(self.ir, &self.aids.loans), op) else {
                 return self.conclude_pattern(subject, candidate, follower);
             };
             self.undo_any_edits();

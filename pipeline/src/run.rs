@@ -34,6 +34,8 @@ pub(crate) fn run(manager: &PassManager, ir: &mut Ir, op: Op, report: Report<'_>
         }
         report(message);
     };
+    // Such as the parser's warnings. Left here, they would be taken for the first pass's on one thread only.
+    ir.take_emitted().into_iter().for_each(|diagnostic| report(Message::Diagnostic(diagnostic)));
     match manager.check_root(op.name(ir)) {
         Ok(()) => {
             // A limit counts rewrites in the order of the ops, which threads would not keep.
@@ -100,6 +102,7 @@ impl Run<'_> {
         let mut failed = state.flush(report);
 
         let result = scheduled.pass.run(ir, op, &mut state);
+        ir.take_emitted().into_iter().for_each(|diagnostic| state.emit(diagnostic));
         let changed = state.analyses.invalidate();
         failed |= state.flush(report);
         let result =

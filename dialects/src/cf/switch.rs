@@ -159,6 +159,13 @@ fn print_edge(p: &mut OpPrinter<'_, '_>, op: Switch, dest: Block, operands: Rang
 pub(super) fn print(p: &mut OpPrinter<'_, '_>, op: Switch) {
     let ir = p.ir();
     let ty = op.flag(ir).ty(ir);
+    let width = ty.integer_width(ir).unwrap_or_default();
+    // MLIR reads no `%0#1` in the default, and no case that needs more than 64 bits.
+    if op.default_operands(ir).iter().any(|&value| p.has_result_number(value))
+        || width > 64 && op.edges(ir).any(|(value, ..)| value.wrap_signed(width).to_i64().is_none())
+    {
+        return p.use_generic_form();
+    }
     p.write(" ");
     p.value(op.flag(ir));
     p.write(" : ");
@@ -168,7 +175,6 @@ pub(super) fn print(p: &mut OpPrinter<'_, '_>, op: Switch) {
     p.write("  default");
     print_edge(p, op, op.default_destination(ir), op.operand_range(ir, DEFAULT_OPERANDS));
     // MLIR prints cases as unsigned, but reads only those that fit in a signed 64-bit integer.
-    let width = ty.integer_width(ir).unwrap_or_default();
     for (value, dest, operands) in op.edges(ir) {
         p.write(",");
         p.newline();

@@ -38,12 +38,14 @@ impl Op {
 
     /// The indices of the operands in the declared group at position `group`.
     #[inline]
+    #[track_caller]
     pub fn operand_range(self, ir: &Ir, group: usize) -> Range<usize> {
         let def = self.def(ir);
         group_range(def.operands, self.segment_sizes(ir, def.operand_segments), self.operand_count(ir), group)
     }
 
     /// For a group that is a list of lists, the indices of the operands in each list. Any other group is one list.
+    #[track_caller]
     pub fn operand_subranges(self, ir: &Ir, group: usize) -> impl Iterator<Item = Range<usize>> + use<'_> {
         let Range { mut start, end } = self.operand_range(ir, group);
         let sizes = match self.def(ir).operands[group].arity {
@@ -58,6 +60,7 @@ impl Op {
 
     /// The indices of the results in the declared group at position `group`.
     #[inline]
+    #[track_caller]
     pub fn result_range(self, ir: &Ir, group: usize) -> Range<usize> {
         let def = self.def(ir);
         group_range(def.results, self.segment_sizes(ir, def.result_segments), self.result_count(ir), group)

@@ -96,16 +96,18 @@ macro_rules! handles {
             }
 
             #[inline(always)]
+            #[track_caller]
             pub(crate) fn checked_index(self, ir: &Ir) -> u32 {
                 self.data(ir);
                 self.index()
             }
 
             #[inline(always)]
+            #[track_caller]
             pub(crate) fn data(self, ir: &Ir) -> &$data {
                 match Self::find(ir, self.index()) {
                     Some(data) if data.generation == self.generation() => data,
-                    _ => stale(stringify!($handle), self.index()),
+                    _ => stale(ir, stringify!($handle), self.index(), self.generation()),
                 }
             }
 
@@ -147,21 +149,37 @@ handles! {
 
 #[cold]
 #[inline(never)]
-fn stale(kind: &str, index: u32) -> ! {
-    panic!(
-        "stale handle {kind}({index}): it was erased or rolled back, belongs to another `Ir`, \
-         or is outside the op that this pass runs on"
-    )
+#[track_caller]
+fn stale(ir: &Ir, kind: &str, index: u32, generation: u32) -> ! {
+    // A record says what it was until its slot is used again.
+    let last = ir.ops.get(index).filter(|op| op.generation == generation + 1 && !op.def.name.is_empty());
+    match (kind, last) {
+        ("Op", Some(op)) => {
+            panic!("stale handle Op({index}): this `{}` was erased or rolled back", op.def.name)
+        }
+        ("Value", Some(op)) => {
+            panic!(
+                "stale handle Value({index}): this result of a `{}` was erased or rolled back",
+                op.def.name
+            )
+        }
+        _ => panic!(
+            "stale handle {kind}({index}): it was erased or rolled back, belongs to another `Ir`, \
+             or is outside the op that this pass runs on"
+        ),
+    }
 }
 
 #[cold]
 #[inline(never)]
+#[track_caller]
 fn out_of_range(what: &str, index: usize, count: u32) -> ! {
     panic!("there is no {what} {index}: there are only {count}")
 }
 
 /// `index`, which must be below `count`.
 #[inline(always)]
+#[track_caller]
 pub(crate) fn checked(what: &str, index: usize, count: u32) -> u32 {
     if index < count as usize { index as u32 } else { out_of_range(what, index, count) }
 }

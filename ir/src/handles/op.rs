@@ -51,12 +51,14 @@ impl Ir {
 /// Its kind.
 impl Op {
     #[inline(always)]
+    #[track_caller]
     pub(crate) fn def(self, ir: &Ir) -> &'static OpDef {
         self.data(ir).def
     }
 
     /// Its kind.
     #[inline(always)]
+    #[track_caller]
     pub fn name(self, ir: &Ir) -> OpName {
         ir.name_of(self.data(ir))
     }
@@ -64,6 +66,7 @@ impl Op {
     /// Whether it is a `T`.
     #[inline(always)]
     #[doc(alias = "isa")]
+    #[track_caller]
     pub fn is<T: TypedOp>(self, ir: &Ir) -> bool {
         std::ptr::eq(self.def(ir), T::op_name().def())
     }
@@ -71,6 +74,7 @@ impl Op {
     /// This op as a `T`, if it is one.
     #[inline(always)]
     #[doc(alias = "dyn_cast")]
+    #[track_caller]
     pub fn cast<T: TypedOp>(self, ir: &Ir) -> Option<T> {
         self.is::<T>(ir).then(|| T::from_op_unchecked(self))
     }
@@ -78,24 +82,28 @@ impl Op {
     /// Whether it has all of `traits`.
     #[inline(always)]
     #[doc(alias = "hasTrait")]
+    #[track_caller]
     pub fn has(self, ir: &Ir, traits: Traits) -> bool {
         self.def(ir).traits.contains(traits)
     }
 
     /// Its interface of type `I`.
     #[inline]
+    #[track_caller]
     pub fn interface<I: Any>(self, ir: &Ir) -> Option<&I> {
         OpName::new(self.def(ir)).interface(ir)
     }
 
     /// Runs its fold hook. This replaces nothing: that is up to the caller.
     #[inline]
+    #[track_caller]
     pub fn fold(self, ir: &mut Ir) -> Option<Folded> {
         self.def(ir).fold?(ir, self)
     }
 
     /// Where it came from.
     #[inline(always)]
+    #[track_caller]
     pub fn location(self, ir: &Ir) -> Location {
         self.data(ir).location
     }
@@ -103,6 +111,7 @@ impl Op {
     /// An error at its location, whose message follows the words `'dialect.name' op`.
     #[cold]
     #[doc(alias = "emitOpError")]
+    #[track_caller]
     pub fn error(self, ir: &Ir, message: impl Into<Diagnostic>) -> Diagnostic {
         message.into().with_prefix(&format!("'{}' op ", self.name(ir).as_str(ir))).at(ir, self.location(ir))
     }
@@ -112,12 +121,14 @@ impl Op {
 impl Op {
     /// The number of operands.
     #[inline(always)]
+    #[track_caller]
     pub fn operand_count(self, ir: &Ir) -> usize {
         self.data(ir).operand_count() as usize
     }
 
     /// The operand at `index`.
     #[inline(always)]
+    #[track_caller]
     pub fn operand(self, ir: &Ir, index: usize) -> Value {
         let data = self.data(ir);
         if data.operands.is_housed() && index < data.operands.0 as usize {
@@ -129,6 +140,7 @@ impl Op {
 
     /// Its operands.
     #[inline(always)]
+    #[track_caller]
     pub fn operands(self, ir: &Ir) -> impl Items<Value> + use<'_> {
         let data = self.data(ir);
         indexed(0..data.operand_count(), move |at| ir.operand_of(data, at))
@@ -136,6 +148,7 @@ impl Op {
 
     /// The types of its operands.
     #[inline(always)]
+    #[track_caller]
     pub fn operand_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
         let data = self.data(ir);
         indexed(0..data.operand_count(), move |at| ir.value_at(ir.operand_of(data, at).index()).ty)
@@ -149,12 +162,14 @@ impl Op {
 
     /// The number of results.
     #[inline(always)]
+    #[track_caller]
     pub fn result_count(self, ir: &Ir) -> usize {
         ir.defined_len(self.data(ir).results) as usize
     }
 
     /// The result at `index`.
     #[inline(always)]
+    #[track_caller]
     pub fn result_at(self, ir: &Ir, index: usize) -> Value {
         let results = self.data(ir).results;
         if index == 0 && results == Defined(self.index()) {
@@ -165,12 +180,14 @@ impl Op {
 
     /// Its first result, which for most ops is the only one.
     #[inline(always)]
+    #[track_caller]
     pub fn result(self, ir: &Ir) -> Value {
         self.result_at(ir, 0)
     }
 
     /// Its results.
     #[inline(always)]
+    #[track_caller]
     pub fn results(self, ir: &Ir) -> impl Items<Value> + use<'_> {
         let results = self.data(ir).results;
         indexed(0..ir.defined_len(results), move |position| Value::at(ir, ir.defined_at(results, position)))
@@ -178,6 +195,7 @@ impl Op {
 
     /// The types of its results.
     #[inline(always)]
+    #[track_caller]
     pub fn result_types(self, ir: &Ir) -> impl Items<Type> + use<'_> {
         let results = self.data(ir).results;
         indexed(0..ir.defined_len(results), move |position| ir.value_at(ir.defined_at(results, position)).ty)
@@ -185,12 +203,14 @@ impl Op {
 
     /// Whether any of its results is used.
     #[inline(always)]
+    #[track_caller]
     pub fn is_used(self, ir: &Ir) -> bool {
         ir.is_result_used(self.index(), self.data(ir))
     }
 
     /// The successor at `index`.
     #[inline]
+    #[track_caller]
     pub fn successor(self, ir: &Ir, index: usize) -> Block {
         let run = ir.successor_run(self.data(ir));
         Block::from_link(ir.loose_uses[run.start + checked("successor", index, run.len)].data.target)
@@ -198,6 +218,7 @@ impl Op {
 
     /// The blocks that it may branch to.
     #[inline(always)]
+    #[track_caller]
     pub fn successors(self, ir: &Ir) -> impl Items<Block> + use<'_> {
         indexed(ir.successor_run(self.data(ir)).indices(), |index| {
             Block::from_link(ir.loose_uses[index].data.target)
@@ -206,6 +227,7 @@ impl Op {
 
     /// The region at `index`.
     #[inline]
+    #[track_caller]
     pub fn region(self, ir: &Ir, index: usize) -> Region {
         let data = self.data(ir);
         Region::at(ir, ir.region_at(data, checked("region", index, ir.region_count(data))))
@@ -213,6 +235,7 @@ impl Op {
 
     /// Its regions.
     #[inline(always)]
+    #[track_caller]
     pub fn regions(self, ir: &Ir) -> impl Items<Region> + use<'_> {
         let data = self.data(ir);
         indexed(0..ir.region_count(data), move |position| Region::at(ir, ir.region_at(data, position)))
@@ -223,6 +246,7 @@ impl Op {
 impl Op {
     /// The property in `slot`, as [`OpName::property_count`] numbers them. One at its default is `None`.
     #[inline(always)]
+    #[track_caller]
     pub fn property_at(self, ir: &Ir, slot: usize) -> Option<Attr> {
         let data = self.data(ir);
         checked("property slot", slot, data.def.slot_count() as u32);
@@ -231,12 +255,14 @@ impl Op {
 
     /// All of its property slots.
     #[inline]
+    #[track_caller]
     pub fn properties(self, ir: &Ir) -> impl Items<Option<Attr>> + use<'_> {
         let data = self.data(ir);
         indexed(0..ir.name_of(data).property_count() as u32, |slot| ir.slot_of(data, slot as usize))
     }
 
     /// The property `name`, declared or not. One at its default is `None`.
+    #[track_caller]
     pub fn property(self, ir: &Ir, name: &str) -> Option<Attr> {
         match self.name(ir).property_slot(name) {
             Some(slot) => self.property_at(ir, slot),
@@ -246,17 +272,20 @@ impl Op {
 
     /// The dictionary of the properties that its kind does not declare: for an unknown op, all of them.
     #[inline(always)]
+    #[track_caller]
     pub fn undeclared_properties(self, ir: &Ir) -> Option<Attr> {
         self.property_at(ir, self.def(ir).undeclared_slot()?)
     }
 
     /// The dictionary of its discardable attributes, unless it has none.
     #[inline(always)]
+    #[track_caller]
     pub fn attributes(self, ir: &Ir) -> Option<Attr> {
         ir.attributes_of(self.data(ir))
     }
 
     /// The discardable attribute `name`.
+    #[track_caller]
     pub fn attribute(self, ir: &Ir, name: &str) -> Option<Attr> {
         self.attributes(ir)?.get(ir, name)
     }
@@ -266,48 +295,56 @@ impl Op {
 impl Op {
     /// The block that holds it. A top-level op has none.
     #[inline(always)]
+    #[track_caller]
     pub fn block(self, ir: &Ir) -> Option<Block> {
         self.data(ir).block
     }
 
     /// The region that holds it.
     #[inline]
+    #[track_caller]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
         self.block(ir)?.region(ir)
     }
 
     /// The op that holds it.
     #[inline]
+    #[track_caller]
     pub fn parent_op(self, ir: &Ir) -> Option<Op> {
         self.block(ir)?.parent_op(ir)
     }
 
     /// This op, then the ops around it, from the inside out.
     #[inline]
+    #[track_caller]
     pub fn ancestors(self, ir: &Ir) -> impl Iterator<Item = Op> + use<'_> {
         std::iter::successors(Some(self), |op| op.parent_op(ir))
     }
 
     /// The nearest `T` around it.
     #[doc(alias = "getParentOfType")]
+    #[track_caller]
     pub fn enclosing<T: TypedOp>(self, ir: &Ir) -> Option<T> {
         self.ancestors(ir).skip(1).find_map(|op| op.cast(ir))
     }
 
     /// The op after it in its block.
     #[inline(always)]
+    #[track_caller]
     pub fn next(self, ir: &Ir) -> Option<Op> {
         Op::link(ir, self.data(ir).next)
     }
 
     /// This op, then those after it in its block.
     #[inline(always)]
+    #[track_caller]
     pub fn onward(self, ir: &Ir) -> impl Iterator<Item = Op> + Copy + use<'_> {
         linked(self.checked_index(ir), |op| (Op::at(ir, op), ir.ops[op].next))
     }
 
     /// The op before it in its block.
     #[inline(always)]
+    #[track_caller]
     pub fn prev(self, ir: &Ir) -> Option<Op> {
         Op::link(ir, self.data(ir).prev)
     }
@@ -316,6 +353,7 @@ impl Op {
     ///
     /// This takes time in their distance. For many questions use [`Dominance`](crate::Dominance).
     #[doc(alias = "isBeforeInBlock")]
+    #[track_caller]
     pub fn is_before(self, ir: &Ir, other: Op) -> bool {
         if self == other || self.block(ir) != other.block(ir) {
             return false;

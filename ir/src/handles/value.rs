@@ -61,6 +61,7 @@ impl Value {
 
     /// The op whose result it is, with its record.
     #[inline(always)]
+    #[track_caller]
     pub(crate) fn definer(self, ir: &Ir) -> Option<(Op, &OpData)> {
         if let Some(house) = self.house(ir) {
             return Some((Op::new(self.index(), self.generation()), house));
@@ -71,6 +72,7 @@ impl Value {
 
     #[cold]
     #[inline(never)]
+    #[track_caller]
     fn other_definer(self, ir: &Ir) -> Option<(u32, &OpData)> {
         let data = self.data(ir);
         (data.position & ARGUMENT == 0 && data.owner != NONE).then(|| (data.owner, &ir.ops[data.owner]))
@@ -78,12 +80,14 @@ impl Value {
 
     /// Its type.
     #[inline(always)]
+    #[track_caller]
     pub fn ty(self, ir: &Ir) -> Type {
         self.data(ir).ty
     }
 
     /// What defines it.
     #[inline(always)]
+    #[track_caller]
     pub fn definition(self, ir: &Ir) -> Definition {
         let data = self.data(ir);
         let index = (data.position & !ARGUMENT) as usize;
@@ -96,12 +100,14 @@ impl Value {
 
     /// Whether nothing defines it: see [`Definition::Detached`].
     #[inline(always)]
+    #[track_caller]
     pub fn is_detached(self, ir: &Ir) -> bool {
         self.data(ir).owner == NONE
     }
 
     /// The op whose result it is.
     #[inline(always)]
+    #[track_caller]
     pub fn defining_op(self, ir: &Ir) -> Option<Op> {
         Some(self.definer(ir)?.0)
     }
@@ -109,6 +115,7 @@ impl Value {
     /// The op whose result it is, if that is a `T`.
     #[inline(always)]
     #[doc(alias = "getDefiningOp")]
+    #[track_caller]
     pub fn defined_by<T: TypedOp>(self, ir: &Ir) -> Option<T> {
         let (op, data) = self.definer(ir)?;
         std::ptr::eq(data.def, T::op_name().def()).then(|| T::from_op_unchecked(op))
@@ -117,6 +124,7 @@ impl Value {
     /// Its value, if an op with [`Traits::CONSTANT`] defines it.
     #[inline(always)]
     #[doc(alias = "m_Constant")]
+    #[track_caller]
     pub fn constant(self, ir: &Ir) -> Option<Attr> {
         match self.house(ir) {
             Some(op) if !op.def.traits.contains(Traits::CONSTANT) => None,
@@ -127,6 +135,7 @@ impl Value {
 
     #[cold]
     #[inline(never)]
+    #[track_caller]
     fn other_constant(self, ir: &Ir) -> Option<Attr> {
         let (_, op) = self.other_definer(ir).filter(|(_, op)| op.def.traits.contains(Traits::CONSTANT))?;
         ir.slot_of(op, 0)
@@ -134,6 +143,7 @@ impl Value {
 
     /// The block whose argument it is, or that holds its op.
     #[inline]
+    #[track_caller]
     pub fn block(self, ir: &Ir) -> Option<Block> {
         match self.definition(ir) {
             Definition::Result(op, _) => op.block(ir),
@@ -144,12 +154,14 @@ impl Value {
 
     /// Where it came from. For a result, that is its op's location.
     #[inline(always)]
+    #[track_caller]
     pub fn location(self, ir: &Ir) -> Location {
         self.definer(ir).map_or_else(|| ir.own_location(self.index()), |(_, op)| op.location)
     }
 
     /// Its uses, newest first.
     #[inline]
+    #[track_caller]
     pub fn uses(self, ir: &Ir) -> impl Iterator<Item = Use> + Copy + use<'_> {
         ir.uses_from(self.data(ir).first_use, |index, op, data| Use {
             op,
@@ -159,18 +171,21 @@ impl Value {
 
     /// The op of each of its uses.
     #[inline]
+    #[track_caller]
     pub fn users(self, ir: &Ir) -> impl Iterator<Item = Op> + Copy + use<'_> {
         ir.uses_from(self.data(ir).first_use, |_, op, _| op)
     }
 
     /// Whether it has a use.
     #[inline(always)]
+    #[track_caller]
     pub fn is_used(self, ir: &Ir) -> bool {
         self.data(ir).first_use != NONE
     }
 
     /// Whether it has exactly one use.
     #[inline(always)]
+    #[track_caller]
     pub fn has_one_use(self, ir: &Ir) -> bool {
         let first = self.data(ir).first_use;
         first != NONE && ir.use_at(first).next == NONE

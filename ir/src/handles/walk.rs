@@ -29,6 +29,7 @@ impl Op {
     ///
     /// To edit as you go, collect them first and skip those that are no longer [live](Op::is_live).
     #[inline]
+    #[track_caller]
     pub fn walk(self, ir: &Ir) -> Walk<'_> {
         let root = self.checked_index(ir);
         Walk { ir, root, current: root, neighbour: NONE, step: Step::Start }
@@ -36,6 +37,7 @@ impl Op {
 
     /// This op and all ops inside it, each after those that it holds, in written order.
     #[inline]
+    #[track_caller]
     pub fn walk_post_order(self, ir: &Ir) -> impl Iterator<Item = Op> + use<'_> {
         let root = self.checked_index(ir);
         let innermost = move |mut op| {

@@ -120,6 +120,7 @@ impl Ir {
             }
             Entry::OpCreated(_) | Entry::PlainOpErased { .. } => unreachable!("`describe` takes these"),
             Entry::ExtraAdded(_)
+            | Entry::Emitted(_)
             | Entry::ValueCreated(_)
             | Entry::ValueErased(_)
             | Entry::RegionCreated(_)

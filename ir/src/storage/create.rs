@@ -22,6 +22,7 @@ impl Ir {
     ///
     /// In a typed builder the choice below is made at compile time, and `state` is never written out.
     #[inline(always)]
+    #[track_caller]
     pub(crate) fn insert_op(
         &mut self,
         state: &OpState<'_>,
@@ -41,6 +42,7 @@ impl Ir {
     }
 
     #[inline(never)]
+    #[track_caller]
     fn insert_plain_op(
         &mut self,
         def: &'static OpDef,
@@ -49,14 +51,15 @@ impl Ir {
         properties: Properties,
         place: &Place,
     ) -> Op {
-        operands.iter().for_each(|value| _ = value.data(self));
+        self.check_live(operands);
         let arena = self.arena_for(place);
         self.add_op(arena, def, operands, &[ty], place, |_, _| (properties, List::EMPTY))
     }
 
     #[inline(never)]
+    #[track_caller]
     fn insert_any_op(&mut self, state: &OpState<'_>, place: &Place) -> Op {
-        state.operands.iter().for_each(|value| _ = value.data(self));
+        self.check_live(state.operands);
         state.successors.iter().for_each(|block| _ = block.data(self));
         for region in state.regions {
             assert!(region.data(self).op == NONE, "{region:?} belongs to an op; use `take_region` first");
@@ -70,6 +73,14 @@ impl Ir {
             self.fill_region_slot(op.index(), position, region.index());
         }
         op
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn check_live(&self, values: &[Value]) {
+        for value in values {
+            value.data(self);
+        }
     }
 
     #[inline(always)]

@@ -16,6 +16,7 @@ const REVIVE: i32 = -1;
 impl Ir {
     /// Erases `op` and all that it holds.
     #[inline(never)]
+    #[track_caller]
     pub(crate) fn remove_op(&mut self, op: Op) {
         let data = op.data(self);
         if data.is_plain(op.index()) && data.value.first_use == NONE {
@@ -42,6 +43,7 @@ impl Ir {
     /// Replaces the result of a [plain](OpData::is_plain) op with another `value`, and erases the op.
     /// For anything else it does nothing, and returns false.
     #[inline(never)]
+    #[track_caller]
     pub(crate) fn replace_plain_op(&mut self, op: Op, value: Value, cursor: Option<&mut Cursor>) -> bool {
         let (front, data) = (value.data(self).first_use, op.data(self));
         if !data.is_plain(op.index()) || op.index() == value.index() {

@@ -9,7 +9,7 @@ use super::pool::NONE;
 use super::records::{ARGUMENT, Defined, List, Properties, Run, extra};
 use super::{Edge, Ir};
 use crate::definition::OpDef;
-use crate::{Attr, Change, Location, Op, Type};
+use crate::{Attr, Change, Diagnostic, Location, Op, Type};
 
 /// One edit, with what it takes to undo it. Those that leave something to free come first, so that a commit
 /// passes over the others with one comparison.
@@ -47,6 +47,8 @@ pub(super) enum Entry {
     BlockMoved { block: u32, region: u32, prev: u32 },
     RegionCreated(u32),
     RegionsSwapped(u32, u32),
+    /// A diagnostic was emitted, after this many others.
+    Emitted(u32),
 }
 
 const _: () = assert!(size_of::<Entry>() == 16);
@@ -56,6 +58,7 @@ pub(super) struct Journal {
     entries: Vec<Entry>,
     defs: Vec<&'static OpDef>,
     open_checkpoints: u32,
+    pub(super) emitted: Vec<Diagnostic>,
 }
 
 /// A state of the IR that can be returned to.
@@ -123,7 +126,8 @@ impl Ir {
         }
     }
 
-    /// Whether anything was edited since `checkpoint`. Setting something to what it is already is no edit.
+    /// Whether anything was edited since `checkpoint`. Setting something to what it is already is no edit, but
+    /// [emitting](crate::Build::emit) a diagnostic is one.
     #[inline(always)]
     pub fn changed_since(&self, checkpoint: &Checkpoint) -> bool {
         self.journal.entries.len() > checkpoint.position
@@ -147,6 +151,22 @@ impl Ir {
             Entry::OpCreated(op) => Op::if_live(self, op),
             _ => None,
         })
+    }
+
+    /// The warnings and remarks that were [emitted](crate::Build::emit) and not undone, oldest first.
+    #[inline(always)]
+    pub fn emitted(&self) -> &[Diagnostic] {
+        &self.journal.emitted
+    }
+
+    /// Takes out what [`emitted`](Self::emitted) lists. A pass manager does so after each pass.
+    pub fn take_emitted(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.journal.emitted)
+    }
+
+    pub(crate) fn emit_diagnostic(&mut self, diagnostic: Diagnostic) {
+        self.record(Entry::Emitted(self.journal.emitted.len() as u32));
+        self.journal.emitted.push(diagnostic);
     }
 
     #[inline(always)]
@@ -300,6 +320,7 @@ impl Ir {
             }
             Entry::RegionErased(region) => self.regions[region].generation -= 1,
             Entry::RegionsSwapped(a, b) => self.exchange_regions(a, b),
+            Entry::Emitted(earlier) => self.journal.emitted.truncate(earlier as usize),
         }
     }
 

@@ -37,7 +37,7 @@ const REUSE_BITS: u32 = 20;
 const OPS_PER_PAGE: usize = 256;
 
 /// The most property slots that a kind of op can have, so that their list fits a page.
-const MAX_SLOTS: usize = 255;
+pub(crate) const MAX_SLOTS: usize = 255;
 
 /// Owns ops, values, blocks and regions.
 ///

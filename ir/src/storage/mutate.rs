@@ -22,6 +22,7 @@ impl Ir {
     }
 
     #[inline]
+    #[track_caller]
     pub(crate) fn retarget_all_uses(&mut self, from: Value, to: Value) {
         let (is_used, _) = (from.is_used(self), to.data(self));
         if from != to {
@@ -68,11 +69,13 @@ impl Ir {
     }
 
     #[inline]
+    #[track_caller]
     pub(crate) fn write_operands(&mut self, op: Op, values: &[Value]) {
-        values.iter().for_each(|value| _ = value.data(self));
+        self.check_live(values);
         self.set_targets(Edge::Operand, op.checked_index(self), values.iter().map(|value| value.index()));
     }
 
+    #[track_caller]
     pub(crate) fn write_successors(&mut self, op: Op, blocks: &[Block]) {
         blocks.iter().for_each(|block| _ = block.data(self));
         self.set_targets(Edge::Successor, op.checked_index(self), blocks.iter().map(|block| block.index()));
@@ -123,6 +126,7 @@ impl Ir {
         }
     }
 
+    #[track_caller]
     pub(crate) fn write_property(&mut self, op: Op, slot: usize, attr: Option<Attr>) {
         if op.property_at(self, slot) == attr {
             return;
@@ -149,6 +153,7 @@ impl Ir {
         old
     }
 
+    #[track_caller]
     pub(crate) fn write_attributes(&mut self, op: Op, attr: Option<Attr>) {
         if self.attributes_of(op.data(self)) != attr {
             self.ensure_extra(op.index());
@@ -166,6 +171,7 @@ impl Ir {
     }
 
     #[inline(always)]
+    #[track_caller]
     pub(crate) fn write_kind(&mut self, op: Op, name: OpName, given: &[Option<Attr>]) {
         if op.name(self) == name && self.has_properties(op, given) {
             return;
@@ -200,6 +206,7 @@ impl Ir {
         old
     }
 
+    #[track_caller]
     pub(crate) fn write_location(&mut self, op: Op, location: Location) {
         if op.location(self) != location {
             let location = std::mem::replace(&mut self.ops[op.index()].location, location);
@@ -208,6 +215,7 @@ impl Ir {
     }
 
     #[inline]
+    #[track_caller]
     pub(crate) fn write_type(&mut self, value: Value, ty: Type) {
         if value.ty(self) != ty {
             let ty = std::mem::replace(&mut self.value_mut(value.index()).ty, ty);
@@ -215,6 +223,7 @@ impl Ir {
         }
     }
 
+    #[track_caller]
     pub(crate) fn write_results(&mut self, op: Op, values: &[Value]) {
         let (results, op) = (op.data(self).results, op.index());
         if let Some(newer) = self.redefine(self.ops.arena_of(op), op, 0, results, values) {
@@ -223,6 +232,7 @@ impl Ir {
         }
     }
 
+    #[track_caller]
     pub(crate) fn write_arguments(&mut self, block: Block, values: &[Value]) {
         let (arguments, block) = (block.data(self).arguments, block.index());
         if let Some(newer) = self.redefine(self.blocks.arena_of(block), block, ARGUMENT, arguments, values) {
@@ -298,6 +308,7 @@ impl Ir {
     }
 
     /// Adds an argument in amortized constant time.
+    #[track_caller]
     pub(crate) fn push_argument(&mut self, block: Block, ty: Type, location: Location) -> Value {
         let arguments = block.data(self).arguments;
         let len = self.defined_len(arguments);

@@ -122,7 +122,7 @@ impl Ir {
         let finished = map(workers, parts, |(mut part, batch): (Ir, &Batch)| {
             let run = |&position: &usize| {
                 part.arenas.confined_to = Some(part.ops.arena_of(ops[position].index()));
-                (position, work(&mut part, ops[position], position))
+                (position, work(&mut part, ops[position], position), part.take_emitted())
             };
             let results =
                 catch_unwind(AssertUnwindSafe(|| batch.positions.iter().map(run).collect::<Vec<_>>()));
@@ -136,10 +136,11 @@ impl Ir {
             self.has_had_cast |= part.has_had_cast;
             outcomes.push(results);
         }
-        let mut results: Vec<(usize, T)> =
+        let mut results: Vec<_> =
             outcomes.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
-        results.sort_by_key(|&(position, _)| position);
-        Ok(results.into_iter().map(|(_, result)| result).collect())
+        results.sort_by_key(|&(position, ..)| position);
+        results.iter_mut().for_each(|(.., emitted)| self.journal.emitted.append(emitted));
+        Ok(results.into_iter().map(|(_, result, _)| result).collect())
     }
 
     fn footprint(&self, root: Op) -> Footprint {

@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::stack::with_stack;
+use crate::stack::{EXHAUSTED, Recursive, Stack};
 use crate::{Attr, Context, ParametricName, Part, Result, Type, TypeKind};
 
 /// How many parts one unfolding may rebuild. Each path through a cycle gives another tree.
@@ -77,8 +77,9 @@ impl Type {
         let Some(reference) = has_reference.then(|| reference_to(cx, Part::Type(self))).flatten() else {
             return Ok(inner);
         };
-        let mut unfolder = Unfolder { cx, whole: self, reference, around: Vec::new(), steps: 0 };
-        Ok(unfolder.part(Part::Type(inner), 0)?.as_type().unwrap_or(inner))
+        let mut unfolder =
+            Unfolder { cx, whole: self, reference, around: Vec::new(), steps: 0, stack: Stack::default() };
+        Ok(unfolder.part(Part::Type(inner))?.as_type().unwrap_or(inner))
     }
 }
 
@@ -89,10 +90,17 @@ struct Unfolder<'a> {
     /// The references to the named types that enclose the current part.
     around: Vec<Type>,
     steps: usize,
+    stack: Stack,
+}
+
+impl Recursive for Unfolder<'_> {
+    fn stack(&mut self) -> &mut Stack {
+        &mut self.stack
+    }
 }
 
 impl Unfolder<'_> {
-    fn part(&mut self, part: Part, depth: usize) -> Result<Part> {
+    fn part(&mut self, part: Part) -> Result<Part> {
         // A named type that encloses this part and recurs in it is in a cycle, so a reference is near.
         if !part.extent(self.cx).has_reference {
             return Ok(part);
@@ -107,9 +115,9 @@ impl Unfolder<'_> {
         }
         let part = if reference == Some(self.reference) { Part::Type(self.whole) } else { part };
         self.around.extend(reference);
-        let mapped = with_stack(depth, || map_parts(self.cx, part, |inner| self.part(inner, depth + 1)));
+        let mapped = self.descend(|this| map_parts(this.cx, part, |inner| this.part(inner)));
         self.around.truncate(outer);
-        mapped
+        mapped.ok_or(EXHAUSTED)?
     }
 }
 
@@ -118,6 +126,13 @@ impl Unfolder<'_> {
 pub(crate) struct Bodies {
     by_name: FxHashMap<Identity, Part>,
     outlines: FxHashMap<Part, Part>,
+    stack: Stack,
+}
+
+impl Recursive for Bodies {
+    fn stack(&mut self) -> &mut Stack {
+        &mut self.stack
+    }
 }
 
 impl Bodies {
@@ -126,7 +141,7 @@ impl Bodies {
         let Some(identity) = ty.kind(cx).identity().filter(|_| !ty.kind(cx).is_reference()) else {
             return Ok(());
         };
-        let body = map_parts(cx, Part::Type(ty), |inner| self.outline(cx, inner, 0))?;
+        let body = map_parts(cx, Part::Type(ty), |inner| self.outline(cx, inner))?;
         if *self.by_name.entry(identity).or_insert(body) == body {
             return Ok(());
         }
@@ -134,13 +149,15 @@ impl Bodies {
     }
 
     /// `part` with a reference for each named type, which is the same wherever a cycle is entered.
-    fn outline(&mut self, cx: &Context, part: Part, depth: usize) -> Result<Part> {
+    fn outline(&mut self, cx: &Context, part: Part) -> Result<Part> {
         if let Some(&known) = self.outlines.get(&part) {
             return Ok(known);
         }
         let outline = match reference_to(cx, part) {
             Some(reference) => Part::Type(reference),
-            None => with_stack(depth, || map_parts(cx, part, |inner| self.outline(cx, inner, depth + 1)))?,
+            None => self
+                .descend(|this| map_parts(cx, part, |inner| this.outline(cx, inner)))
+                .ok_or(EXHAUSTED)??,
         };
         self.outlines.insert(part, outline);
         Ok(outline)

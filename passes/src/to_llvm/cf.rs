@@ -64,43 +64,37 @@ fn convert_edges(rw: &mut Rewriter<'_>, op: Op) -> Result {
     if !rw.converter().is_legal_op(rw, op) {
         return Err("a block that it leads to keeps its types, since an unknown op leads there too".into());
     }
-    let mut seen = HashSet::new();
-    for &block in changing.iter().filter(|&&block| changing.len() <= 2 || seen.insert(block)) {
-        update_staying_branches(rw, block)?;
-    }
-    Ok(())
+    update_staying_branches(rw, op, &changing)
 }
 
 fn is_converted(rw: &Rewriter<'_>, block: Block) -> bool {
     block.arguments(rw).all(|argument| rw.converter().is_legal_value(rw, argument))
 }
 
-/// Makes the branches that cannot be lowered pass what `block`, which has just been converted, now takes.
-fn update_staying_branches(rw: &mut Rewriter<'_>, block: Block) -> Result {
-    let (mut pinned, mut staying) = (HashMap::new(), Vec::new());
+/// Makes the branches that cannot be lowered pass what `blocks` now take, which `lowered` has just converted.
+fn update_staying_branches(rw: &mut Rewriter<'_>, lowered: Op, blocks: &[Block]) -> Result {
+    let mut pinned = HashMap::new();
     let mut is_pinned = |other: Block| {
         let is_unknown = |edge: Use| edge.op.interface::<BranchLike>(rw).is_none();
         !is_converted(rw, other) && *pinned.entry(other).or_insert_with(|| other.uses(rw).any(is_unknown))
     };
-    let mut last = None;
-    for edge in block.uses(rw) {
-        // The edges of one switch come in a row, and share an answer.
-        let stays = last.filter(|&(op, _)| op == edge.op).map_or_else(
-            || {
-                edge.op.operand_types(rw).any(|ty| rw.convert_type(ty).is_err())
-                    || edge.op.successors(rw).filter(|&other| other != block).any(&mut is_pinned)
-            },
-            |(_, stays)| stays,
-        );
-        last = Some((edge.op, stays));
-        if stays {
-            staying.extend(edge.op.interface::<BranchLike>(rw).map(|&branch| (branch, edge)));
+    let (mut changed, mut seen) = (HashSet::new(), HashSet::new());
+    let staying: Vec<Op> = (blocks.iter().filter(|&&block| changed.insert(block)))
+        .flat_map(|block| block.uses(rw).map(|edge| edge.op))
+        .filter(|&op| op != lowered && seen.insert(op))
+        .filter(|op| {
+            op.operand_types(rw).any(|ty| rw.convert_type(ty).is_err())
+                || op.successors(rw).any(&mut is_pinned)
+        })
+        .collect();
+    for op in staying {
+        let Some(&branch) = op.interface::<BranchLike>(rw) else { continue };
+        let mut targets = branch.targets(rw, op);
+        for (_, operands) in targets.iter_mut().filter(|(block, _)| changed.contains(block)) {
+            *operands = rw.remapped(operands)?;
         }
-    }
-    for (branch, edge) in staying {
-        let pieces = rw.remapped(&branch.operands(rw, edge))?;
         // Not through the rewriter, which would then ask for the branch to become legal.
-        branch.redirect(rw.ir_mut(), edge, block, &pieces);
+        branch.set_targets(rw.ir_mut(), op, &targets);
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ pub(super) enum Located {
 }
 
 impl Reader<'_> {
-    pub(super) fn file(mut self) -> Result<Module> {
+    pub(super) fn file(&mut self) -> Result<Module> {
         let block = self.append_block(self.region.handle);
         if let Err(error) = self.top_level(block) {
             self.discard_regions(0);
@@ -25,7 +25,8 @@ impl Reader<'_> {
             return Err(self.parser.other_language().unwrap_or(error));
         }
         let module = self.module(block);
-        self.parser.cx.0.foreign_resources.set(module, self.parser.metadata.foreign);
+        self.parser.cx.0.foreign_resources.set(module, std::mem::take(&mut self.parser.metadata.foreign));
+        std::mem::take(&mut self.warnings).into_iter().for_each(|warning| self.ir.emit_diagnostic(warning));
         Ok(Module::from_op_unchecked(module))
     }
 

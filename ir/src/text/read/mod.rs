@@ -30,7 +30,7 @@ use super::decode;
 use super::numbered::{NameMap, NumberedMap};
 use crate::builtin::Module;
 use crate::context::source::Source;
-use crate::stack::with_stack;
+use crate::stack::{EXHAUSTED, LEVELS_PER_STACK, Recursive, Stack};
 use crate::types::recursive::Bodies;
 use crate::{Attr, Context, Ir, Part, Result, Type};
 
@@ -119,7 +119,19 @@ impl ParseOptions {
     fn parse_text(&self, ir: &mut Ir, name: &str, text: String) -> Result<Module> {
         let cx = ir.context().clone();
         let source = cx.0.sources.add(name.to_owned(), text, self.first_line);
-        Reader::new(Parser::new(&cx, &source, self), ir).file()
+        let mut levels = 0;
+        loop {
+            let (mut reader, mut outcome) = (Reader::new(Parser::new(&cx, &source, self), ir), None);
+            reader.reserving(levels, &mut |reader| {
+                // Without the stack that it asked for, a thread for each sibling is the best to be had.
+                reader.parser.may_start_over = reader.parser.stack.left >= levels;
+                outcome = Some(reader.file());
+            });
+            match outcome {
+                Some(outcome) if outcome.is_ok() || !reader.parser.should_start_over() => return outcome,
+                _ => levels = (2 * levels).max(reader.parser.stack.most_held + LEVELS_PER_STACK),
+            }
+        }
     }
 }
 
@@ -140,6 +152,8 @@ pub struct Parser<'a> {
     last_end: usize,
     /// How many types and attributes are open.
     depth: u32,
+    stack: Stack,
+    may_start_over: bool,
     /// By name, with its `#` or `!`.
     aliases: NameMap<'a, Part>,
     distinct: NumberedMap<u64, Attr>,
@@ -155,6 +169,25 @@ const REMEMBERED_DEPTH: u32 = 3;
 /// Few enough to stay in the cache. Past that all are forgotten, and those that matter soon come back.
 const REMEMBERED_COUNT: usize = 3500;
 
+/// A file may start this many threads for depths that it has reached before, and one more for each
+/// [`BYTES_PER_THREAD`] that are read.
+const FREE_THREADS: usize = 16;
+const BYTES_PER_THREAD: usize = 1 << 16;
+
+impl Recursive for Parser<'_> {
+    #[inline]
+    fn stack(&mut self) -> &mut Stack {
+        &mut self.stack
+    }
+}
+
+impl Recursive for Reader<'_> {
+    #[inline]
+    fn stack(&mut self) -> &mut Stack {
+        &mut self.parser.stack
+    }
+}
+
 impl<'a> Parser<'a> {
     fn new(cx: &'a Context, source: &'a Source, options: &'a ParseOptions) -> Self {
         let mut parser = Self {
@@ -165,6 +198,8 @@ impl<'a> Parser<'a> {
             at: 0,
             last_end: 0,
             depth: 0,
+            stack: Stack::default(),
+            may_start_over: false,
             aliases: NameMap::default(),
             distinct: NumberedMap::default(),
             remembered: FxHashMap::default(),
@@ -188,9 +223,15 @@ impl<'a> Parser<'a> {
             return Err(self.too_deep(self.mark()));
         }
         self.depth += 1;
-        let item = with_stack(self.depth as usize, || read(self));
+        let item = if self.should_start_over() { None } else { self.descend(read) };
         self.depth -= 1;
-        item
+        item.unwrap_or_else(|| Err(self.error(EXHAUSTED)))
+    }
+
+    /// Whether so many threads were started that it is quicker to read the file again on a larger stack.
+    #[inline]
+    fn should_start_over(&self) -> bool {
+        self.stack.repeats > FREE_THREADS + self.last_end / BYTES_PER_THREAD && self.may_start_over
     }
 
     /// What the text from here to `end` stood for when it was last read, or else the result of `read`.

@@ -10,6 +10,7 @@ use super::regions::OpenRegion;
 use super::tokens::Lists;
 use super::values::Named;
 use super::{Mark, OpParser, Parser, Types, UnresolvedOperand, UnresolvedOperands};
+use crate::storage::MAX_SLOTS;
 use crate::text::scoped::ScopedTable;
 use crate::{
     Attr, AttrKind, Block, Diagnostic, Ir, Location, NamedAttr, Op, OpName, OpState, Region, Result, Type,
@@ -21,6 +22,9 @@ const GENERIC_HINT: &str = "print the file with `mlir-opt --mlir-print-op-generi
 
 /// Few enough to stay in the cache.
 const REMEMBERED_SLOTS: usize = 880;
+
+/// How many dropped properties get a warning of their own.
+const MAX_WARNINGS: usize = 20;
 
 /// For how many kinds of op the last signature is kept.
 const SIGNATURES: usize = 128;
@@ -39,6 +43,8 @@ pub(super) struct Reader<'a> {
     pub(super) detached: Vec<Region>,
     /// What awaits a location, and where the alias for it is written.
     pub(super) deferred: Vec<(Located, Mark)>,
+    /// They are emitted if the file is accepted.
+    pub(super) warnings: Vec<Diagnostic>,
     /// Quoted names, and bare ones that need no default dialect.
     op_names: FxHashMap<&'a [u8], OpName>,
     /// The slots that the text of some properties filled for an op of some kind.
@@ -98,6 +104,7 @@ impl<'a> Reader<'a> {
             stand_ins: FxHashMap::default(),
             detached: vec![top],
             deferred: Vec::new(),
+            warnings: Vec::new(),
             op_names: FxHashMap::default(),
             slots: FxHashMap::default(),
             signatures: Box::new([Default::default(); _]),
@@ -316,8 +323,10 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let rest = if is_dictionary { p.nested(|p| p.new_dictionary(Some(op))) } else { p.attribute() }?;
+        let warned = self.warnings.len();
         self.place_properties(op, mark, rest)?;
-        if let Some(text) = guess.filter(|text| mark.0 + text.len() == self.parser.last_end) {
+        let is_whole = self.warnings.len() == warned;
+        if let Some(text) = guess.filter(|text| is_whole && mark.0 + text.len() == self.parser.last_end) {
             if self.slots.len() >= REMEMBERED_SLOTS {
                 self.slots.clear();
             }
@@ -326,7 +335,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn place_properties(&self, op: &mut Pending, mark: Mark, mut rest: Attr) -> Result {
+    fn place_properties(&mut self, op: &mut Pending, mark: Mark, mut rest: Attr) -> Result {
         let (cx, def) = (self.parser.cx, op.name.def());
         if op.name.is_known() {
             if rest.as_dictionary(cx).is_none() {
@@ -343,14 +352,23 @@ impl<'a> Reader<'a> {
             *op.slot(slot) = Some(rest);
             return Ok(());
         }
-        // MLIR ignores the others, and files rely on that. One that is nearly a declared name is a slip.
-        for name in rest.as_dictionary(cx).into_iter().flatten().filter_map(|entry| entry.name.as_str(cx)) {
-            let hint = suggestion(name, def.properties.iter().map(|property| property.name));
+        // MLIR drops the others, and files rely on that. One that is nearly a declared name is a slip.
+        for entry in rest.as_dictionary(cx).unwrap_or_default() {
+            let name = String::from_utf8_lossy(entry.name.as_bytes(cx).unwrap_or_default());
+            let hint = suggestion(&name, def.properties.iter().map(|property| property.name));
+            let message = format!("`{}` has no property `{}`", def.name, shortened(&name));
             if !hint.is_empty() {
-                return Err(self
-                    .parser
-                    .error_at(mark, format!("`{}` has no property `{name}`{hint}", def.name)));
+                return Err(self.parser.error_at(mark, message + &hint));
             }
+            let warning = match self.warnings.len() {
+                ..MAX_WARNINGS => Diagnostic::warning(message + ", so it is dropped")
+                    .with_note("to keep it, write it in the op's attribute dictionary `{...}`"),
+                MAX_WARNINGS => {
+                    Diagnostic::warning(message + ", so it is dropped, like any others from here on")
+                }
+                _ => continue,
+            };
+            self.warnings.push(self.parser.error_at(mark, warning));
         }
         Ok(())
     }
@@ -403,6 +421,11 @@ impl<'a> Reader<'a> {
         // A definition inside the op has taken the place of an operand's stand-in.
         if !pending.regions.is_empty() && !pending.operands.iter().all(|operand| operand.is_live(self.ir)) {
             return Err(self.parser.error_at(pending.mark, "an operand of this op is defined inside the op"));
+        }
+        if pending.name.def().slot_count() > MAX_SLOTS {
+            let message =
+                format!("`{}` declares more properties than the limit of 254", pending.name.def().name);
+            return Err(self.parser.error_at(pending.mark, message));
         }
         let trailing = self.parser.trailing_location(pending.mark)?;
         for (slot, declared) in pending.properties.iter_mut().zip(pending.name.def().properties) {

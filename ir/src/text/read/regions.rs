@@ -9,7 +9,7 @@ use super::locations::Trailing;
 use super::ops::Reader;
 use super::tokens::Lists;
 use super::{Argument, Mark};
-use crate::stack::with_stack;
+use crate::stack::{EXHAUSTED, Recursive};
 use crate::{Block, Location, OpName, Region, Result, Traits, Values};
 
 /// The region whose ops are being read.
@@ -64,10 +64,11 @@ impl Reader<'_> {
         let handle = self.new_region(owner);
         let inner = OpenRegion::new(handle, self.ir.regions.arena_of(handle.index()), default_dialect, depth);
         let (outer, outer_values) = (std::mem::replace(&mut self.region, inner), self.values.len());
-        let read = with_stack(depth as usize, || self.blocks(open, arguments));
+        let read =
+            if self.parser.should_start_over() { None } else { self.descend(|r| r.blocks(open, arguments)) };
         self.values.truncate(outer_values);
         self.region = outer;
-        read.map(|()| handle)
+        read.unwrap_or_else(|| Err(self.parser.error_at(open, EXHAUSTED))).map(|()| handle)
     }
 
     fn blocks(&mut self, open: Mark, arguments: &[Argument]) -> Result {

@@ -85,7 +85,9 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn line_end(&self, offset: usize) -> usize {
-        memchr::memchr(b'\n', &self.text[offset..]).map_or(self.text.len(), |length| offset + length)
+        // An error may look past what a hook is shown.
+        let text = self.source.text.as_bytes();
+        memchr::memchr(b'\n', &text[offset..]).map_or(text.len(), |length| offset + length)
     }
 
     /// Whether a line ends between the last token and the next.

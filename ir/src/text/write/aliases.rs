@@ -281,7 +281,7 @@ impl<'a> Printer<'a> {
         if new {
             self.aliases.seen[position].is_light = !may_hold_alias(self.cx, part);
             let (outer, written) = (self.aliases.parent.replace(position), self.out.len());
-            self.nested(|p| p.spell(part));
+            self.nested(part, |p| p.spell(part));
             self.out.truncate(written);
             self.aliases.parent = outer;
             self.aliases.finished.push(position);

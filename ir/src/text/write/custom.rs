@@ -72,6 +72,17 @@ impl<'p, 'a> OpPrinter<'p, 'a> {
         self.writer.ir
     }
 
+    /// Has the op written in generic form, because its custom form cannot say what it holds. Call it before
+    /// any region is written, and then return.
+    pub fn use_generic_form(&mut self) {
+        self.writer.wants_generic = true;
+    }
+
+    /// Whether `value` is written with the number of a result, as in `%0#1`. Some of MLIR's parsers refuse that.
+    pub fn has_result_number(&self, value: Value) -> bool {
+        self.writer.names.has_result_number(value)
+    }
+
     /// Items with `, ` between them.
     #[inline]
     pub fn comma_separated<T>(

@@ -5,6 +5,7 @@ use std::{fmt, io};
 use super::Printer;
 use super::names::Names;
 use super::ops::Writer;
+use crate::stack::{EXHAUSTED, LEVELS_PER_STACK, ON_CALLERS_STACK, Recursive};
 use crate::{Attr, Context, Ir, Op, Part, Type, verify};
 
 /// How many bytes of a type, an attribute or an op a message gets.
@@ -95,13 +96,15 @@ impl<'a> OpDisplay<'a> {
             property_spellings: Default::default(),
             property_key: Vec::new(),
             indent: 0,
-            depth: 0,
+            wants_generic: false,
             default_dialect: "builtin",
         };
-        if style.summary {
-            writer.op(op)
-        } else {
-            writer.file(op)
+        // Half of the caller's stack is left for types and attributes.
+        let levels = writer.names.depth + ON_CALLERS_STACK / 2;
+        let levels = if levels > ON_CALLERS_STACK { levels + LEVELS_PER_STACK } else { 0 };
+        writer.reserving(levels, &mut |writer| if style.summary { writer.op(op) } else { writer.file(op) });
+        if writer.printer.is_exhausted {
+            writer.outcome = Err(io::Error::other(EXHAUSTED));
         }
         writer.printer.cut_short();
         writer
@@ -110,7 +113,9 @@ impl<'a> OpDisplay<'a> {
 
 impl fmt::Display for OpDisplay<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&String::from_utf8_lossy(&self.write(None).printer.out))
+        let writer = self.write(None);
+        f.write_str(&String::from_utf8_lossy(&writer.printer.out))?;
+        writer.outcome.or_else(|error| write!(f, "<<cut short: {error}>>"))
     }
 }
 

@@ -24,7 +24,7 @@ use self::file::Blobs;
 use self::spellings::{ShortTypes, Spellings};
 use super::characters::{hex_digits, is_bare_identifier};
 use super::numbered::NumberedMap;
-use crate::stack::with_stack;
+use crate::stack::{Recursive, Stack};
 use crate::{Context, Int, Part};
 
 pub use self::custom::{OpPrinter, RegionStyle};
@@ -42,12 +42,22 @@ pub struct Printer<'a> {
     room: usize,
     /// How many types and attributes are open.
     depth: usize,
+    stack: Stack,
+    /// Whether something was left out for want of a stack.
+    is_exhausted: bool,
     aliases: Aliases<'a>,
     spellings: Spellings<Part>,
     short_types: ShortTypes,
     /// The number that each `distinct` id is written with.
     distinct: NumberedMap<u32, usize>,
     blobs: Blobs,
+}
+
+impl Recursive for Printer<'_> {
+    #[inline]
+    fn stack(&mut self) -> &mut Stack {
+        &mut self.stack
+    }
 }
 
 impl fmt::Write for Printer<'_> {
@@ -64,6 +74,8 @@ impl<'a> Printer<'a> {
             out: Vec::new(),
             room,
             depth: 0,
+            stack: Stack::default(),
+            is_exhausted: false,
             aliases: Aliases::default(),
             spellings: Spellings::default(),
             short_types: ShortTypes::default(),
@@ -185,14 +197,20 @@ impl<'a> Printer<'a> {
         } else if let Some(name) = self.aliases.name_of(part) {
             self.out.extend_from_slice(name.as_bytes());
         } else if !self.is_full() {
-            self.nested(spell);
+            self.nested(part, spell);
         }
     }
 
-    /// Runs `spell` one level further down. All recursion among types and attributes passes through here.
-    fn nested(&mut self, spell: impl FnOnce(&mut Self) + Send) {
+    /// Runs `spell` for `part`, one level further down. All recursion among types and attributes passes
+    /// through here.
+    fn nested(&mut self, part: Part, spell: impl FnOnce(&mut Self) + Send) {
+        let is_outermost = self.depth == 0 && self.room == usize::MAX;
+        let (levels, mut spell) = (if is_outermost { part.extent(self.cx).depth } else { 0 }, Some(spell));
         self.depth += 1;
-        with_stack(self.depth, || spell(self));
+        self.reserving(levels as usize, &mut |p| {
+            let written = spell.take().and_then(|spell| p.descend(spell));
+            p.is_exhausted |= written.is_none();
+        });
         self.depth -= 1;
     }
 

@@ -45,6 +45,8 @@ pub(super) struct Names {
     outer_blocks: FxHashMap<Block, usize>,
     /// Whether any op that was named may need an alias.
     pub(super) may_need_aliases: bool,
+    /// How deep the named regions nest.
+    pub(super) depth: usize,
 }
 
 /// Whether `op` itself holds a type or an attribute that a survey has to look at, apart from its operands.
@@ -86,15 +88,18 @@ impl Names {
         let mut namer = Namer { ir, generic, names, next, taken, suggestion: String::new() };
         namer.op(root);
         let around = (namer.next, namer.taken.len());
-        let mut pending: Vec<_> = root.regions(ir).filter(|_| deep).map(|region| (region, around)).collect();
+        let mut pending: Vec<_> =
+            root.regions(ir).filter(|_| deep).map(|region| (region, 1, around)).collect();
         let mut inner = Vec::new();
-        while let Some((region, (counters, scope))) = pending.pop() {
+        while let Some((region, depth, (counters, scope))) = pending.pop() {
+            namer.names.depth = namer.names.depth.max(depth);
             if !generic {
                 namer.next = counters;
                 namer.taken.truncate(scope);
             }
             namer.region(region, &mut inner);
-            pending.extend(inner.drain(..).map(|region| (region, (namer.next, namer.taken.len()))));
+            pending
+                .extend(inner.drain(..).map(|region| (region, depth + 1, (namer.next, namer.taken.len()))));
         }
         namer.names
     }
@@ -141,6 +146,10 @@ impl Names {
             }
             if names.peek().is_some() { out.extend_from_slice(b", ") } else { out.extend_from_slice(b" = ") }
         }
+    }
+
+    pub(super) fn has_result_number(&self, value: Value) -> bool {
+        self.values.get(value).is_some_and(|name| name.member != ALONE)
     }
 
     /// The position of `block` in its region.

@@ -9,7 +9,7 @@ use super::display::Style;
 use super::names::{Names, may_need_alias};
 use super::spellings::Spellings;
 use super::{OpPrinter, Printer, RegionStyle, push_first};
-use crate::stack::with_stack;
+use crate::stack::{Recursive, Stack};
 use crate::{Attr, Block, Ir, Location, Op, OpName, Part, Region, Traits, Value};
 
 /// Lines are indented no further than this many levels, or deep nesting would make the output quadratic.
@@ -32,9 +32,16 @@ pub(super) struct Writer<'a> {
     pub(super) sink: Option<&'a mut (dyn io::Write + Send)>,
     pub(super) outcome: io::Result<()>,
     pub(super) indent: usize,
-    /// How many regions are open.
-    pub(super) depth: usize,
+    /// Whether the hook that has just run asked for the generic form.
+    pub(super) wants_generic: bool,
     pub(super) default_dialect: &'static str,
+}
+
+impl Recursive for Writer<'_> {
+    #[inline]
+    fn stack(&mut self) -> &mut Stack {
+        &mut self.printer.stack
+    }
 }
 
 impl<'a> Writer<'a> {
@@ -83,9 +90,8 @@ impl<'a> Writer<'a> {
             return self.survey(op);
         }
         self.names.write_results(&mut self.printer.out, self.ir, op);
-        match self.hook(op) {
-            Some(hook) => self.custom_form(op, hook),
-            None => self.generic_form(op),
+        if !self.hook(op).is_some_and(|hook| self.custom_form(op, hook)) {
+            self.generic_form(op);
         }
         if self.style.locations {
             self.printer.write(" loc(");
@@ -100,13 +106,19 @@ impl<'a> Writer<'a> {
         op.def(self.ir).print.filter(|_| !self.style.generic && op.undeclared_properties(self.ir).is_none())
     }
 
+    /// Writes `op` by its hook, unless that declines.
     #[inline]
-    fn custom_form(&mut self, op: Op, hook: fn(&mut OpPrinter<'_, '_>, Op)) {
-        let def = op.def(self.ir);
+    fn custom_form(&mut self, op: Op, hook: fn(&mut OpPrinter<'_, '_>, Op)) -> bool {
+        let (def, start) = (op.def(self.ir), self.printer.out.len());
         let short =
             (def.dialect.name == self.default_dialect).then(|| &def.name[def.dialect.name.len() + 1..]);
         self.printer.write(short.filter(|short| !short.contains('.')).unwrap_or(def.name));
         hook(&mut OpPrinter::new(self, def.default_dialect.unwrap_or_default()), op);
+        let declined = std::mem::take(&mut self.wants_generic);
+        if declined {
+            self.printer.out.truncate(start);
+        }
+        !declined
     }
 
     /// Notes the types and attributes of `op` in the order in which MLIR does, which numbers the aliases.
@@ -125,8 +137,8 @@ impl<'a> Writer<'a> {
         {
             return;
         }
-        if let Some(hook) = self.hook(op) {
-            return self.custom_form(op, hook);
+        if self.hook(op).is_some_and(|hook| self.custom_form(op, hook)) {
+            return;
         }
         op.regions(ir).for_each(|region| self.region(region, RegionStyle::FULL, ""));
         op.operand_types(ir).chain(op.result_types(ir)).for_each(|ty| self.printer.survey(Part::Type(ty)));
@@ -249,9 +261,8 @@ impl<'a> Writer<'a> {
         }
         self.printer.write("{");
         let outer = std::mem::replace(&mut self.default_dialect, default_dialect);
-        self.depth += 1;
-        with_stack(self.depth, || self.blocks(region, style));
-        self.depth -= 1;
+        let written = self.descend(|writer| writer.blocks(region, style));
+        self.printer.is_exhausted |= written.is_none();
         self.default_dialect = outer;
         self.newline();
         self.printer.write("}");
