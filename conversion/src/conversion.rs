@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use unbraid_ir::{Attr, Context, Ir, Op, Result, Type, TypedOp};
+use unbraid_ir::{Attr, Context, Ir, Op, OpName, Result, Type, TypedOp};
 use unbraid_patterns::{PatternInfo, PatternSet, Root};
 use unbraid_typeconv::TypeConverter;
 
@@ -199,10 +199,26 @@ impl Conversion {
         name: impl Into<Cow<'static, str>>,
         properties: impl Fn(&Ir, From, &mut [Option<Attr>]) -> Result + Send + Sync + 'static,
     ) -> &mut PatternOptions {
-        let properties =
-            Arc::new(move |ir: &Ir, op, slots: &mut [_]| properties(ir, From::from_op_unchecked(op), slots));
-        let rename = Rename { to: To::op_name(), properties };
-        self.push(PatternInfo::new(name, Root::op::<From>()), Code::Rename(rename)).generates::<To>()
+        self.rename_named(From::op_name(), To::op_name(), name, move |ir, op, slots| {
+            properties(ir, From::from_op_unchecked(op), slots)
+        })
+    }
+
+    /// As [`rename`](Self::rename), for kinds that are known only at run time.
+    pub fn rename_named(
+        &mut self,
+        from: OpName,
+        to: OpName,
+        name: impl Into<Cow<'static, str>>,
+        properties: impl Fn(&Ir, Op, &mut [Option<Attr>]) -> Result + Send + Sync + 'static,
+    ) -> &mut PatternOptions {
+        let rename = Rename { to, properties: Arc::new(properties) };
+        self.push(PatternInfo::new(name, Root::Op(from)), Code::Rename(rename)).generates_named(to)
+    }
+
+    /// The patterns, in the order that they were added.
+    pub fn patterns(&self) -> impl Iterator<Item = &PatternInfo> {
+        self.added_patterns().map(|(_, info)| info)
     }
 
     /// Adds a pattern that is a struct.

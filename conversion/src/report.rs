@@ -348,6 +348,15 @@ impl fmt::Debug for Report {
 
 impl std::error::Error for Report {}
 
+/// A report of one error, so that `?` works in a function that returns a report.
+impl From<Diagnostic> for Report {
+    fn from(error: Diagnostic) -> Self {
+        let mut report = Self::default();
+        report.add_error(error);
+        report
+    }
+}
+
 /// The first error, with the others as its notes.
 impl From<Report> for Diagnostic {
     fn from(report: Report) -> Self {

@@ -18,10 +18,7 @@ pub use self::cse::CSE;
 pub use self::decompose::{DECOMPOSE_STRUCTS, DECOMPOSE_TUPLES};
 pub use self::reconcile::RECONCILE_UNREALIZED_CASTS;
 pub use self::scf_to_cf::{CONVERT_SCF_TO_CF, populate_scf_to_cf_patterns};
-pub use self::to_llvm::passes::{
-    CONVERT_ARITH_TO_LLVM, CONVERT_CF_TO_LLVM, CONVERT_COMPLEX_TO_LLVM, CONVERT_FUNC_TO_LLVM,
-    CONVERT_TO_LLVM, CONVERT_UB_TO_LLVM, FINALIZE_MEMREF_TO_LLVM,
-};
+pub use self::to_llvm::passes::*;
 
 const ALL: &[PassInfo] = &[
     // Clean-ups.
@@ -32,6 +29,8 @@ const ALL: &[PassInfo] = &[
     DECOMPOSE_TUPLES,
     DECOMPOSE_STRUCTS,
     // Lowering.
+    LOWER_TO_LLVM,
+    LLVM_REQUEST_C_WRAPPERS,
     CONVERT_SCF_TO_CF,
     CONVERT_TO_LLVM,
     CONVERT_FUNC_TO_LLVM,

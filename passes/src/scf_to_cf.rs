@@ -10,11 +10,19 @@ use unbraid_ir::{
     Severity, Traits, Type, TypedOp, Value, Values,
 };
 use unbraid_patterns::{PatternSet, Rewriter};
-use unbraid_pipeline::{PassInfo, PassState};
+use unbraid_pipeline::{PassInfo, PassOption, PassState};
 
 /// `--convert-scf-to-cf`.
 pub const CONVERT_SCF_TO_CF: PassInfo =
-    PassInfo::new("convert-scf-to-cf", "Lowers scf ops to branches", |_| Ok(Box::new(run)));
+    PassInfo::new("convert-scf-to-cf", "Lowers scf ops to branches", |setup| {
+        setup.option::<bool>("allow-pattern-rollback")?;
+        Ok(Box::new(run))
+    })
+    .with_options(&[PassOption::new(
+        "allow-pattern-rollback",
+        "true",
+        "No effect: this pass never has to undo",
+    )]);
 
 type Lowering = fn(&mut Rewriter<'_>, Op) -> Result;
 
@@ -50,6 +58,20 @@ lowerings! {
 }
 
 fn run(ir: &mut Ir, root: Op, state: &mut PassState<'_>) -> Result {
+    let lowered = lower_each(ir, root, &mut |ir, op| {
+        let Err(reason) = check_room(ir, op) else { return true };
+        // An scf op around it has been reported.
+        if op.parent_op(ir).is_none_or(|parent| lowering(parent.name(ir)).is_none()) {
+            state.emit(op.error(ir, reason).with_severity(Severity::Warning));
+        }
+        false
+    })?;
+    state.count("ops lowered", lowered);
+    Ok(())
+}
+
+/// Lowers the ops in `root` that `select` accepts when their turn comes, and counts them.
+pub(crate) fn lower_each(ir: &mut Ir, root: Op, select: &mut dyn FnMut(&Ir, Op) -> bool) -> Result<u64> {
     let blocks = root.regions(ir).flat_map(|region| region.blocks(ir));
     let holders: Vec<Op> =
         blocks.flat_map(|block| block.ops(ir)).filter(|op| op.regions(ir).len() != 0).collect();
@@ -63,19 +85,13 @@ fn run(ir: &mut Ir, root: Op, state: &mut PassState<'_>) -> Result {
             op.prefetch(ir);
         }
         for (op, lower) in ops.drain(..) {
-            match check_room(ir, op) {
-                Ok(()) => {
-                    lower(&mut Rewriter::before(ir, op), op)?;
-                    lowered += 1;
-                }
-                // The op around it has been reported.
-                Err(_) if op.parent_op(ir).is_some_and(|parent| lowering(parent.name(ir)).is_some()) => {}
-                Err(reason) => state.emit(op.error(ir, reason).with_severity(Severity::Warning)),
+            if select(ir, op) {
+                lower(&mut Rewriter::before(ir, op), op)?;
+                lowered += 1;
             }
         }
     }
-    state.count("ops lowered", lowered);
-    Ok(())
+    Ok(lowered)
 }
 
 /// Checks that the region around `op` can hold more blocks. Those of `scf` ops that are not declared,

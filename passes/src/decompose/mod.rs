@@ -4,7 +4,7 @@
 //! dialect are. An op that is not known keeps its types, and gets materializations. Nothing is folded.
 
 mod structs;
-mod tuples;
+pub(crate) mod tuples;
 
 use smallvec::SmallVec;
 use unbraid_conversion::{Conversion, ConversionPatternRewriter, Folding, Legality, Operands};
@@ -25,22 +25,27 @@ struct Decompose(Conversion);
 
 impl Decompose {
     /// All but the patterns for the ops that make and read the aggregates.
-    fn new(mut types: OneToNTypeConverter, setup: &PassSetup<'_>) -> Self {
+    fn new(mut types: OneToNTypeConverter, max_pieces: Option<usize>) -> Self {
         // No op turns a function into one of another signature, so only a cast can join the two.
         types.add_source_materialization(|b, ty, pieces| Ok(cast_function(b, pieces, &[ty])));
         types.add_target_materialization(|b, types, inputs, original| {
             let is_function = original.as_function(b).is_some();
             Ok(is_function.then(|| cast_function(b, inputs, types)).flatten().map(|value| [value]))
         });
-        if let Some(limit) = setup.switches().max_pieces {
+        if let Some(limit) = max_pieces {
             types.set_piece_limit(limit);
         }
         let mut conversion = Conversion::new(types);
-        conversion.folding(Folding::Never).atomic(!setup.switches().discard_on_failure);
+        conversion.folding(Folding::Never);
         conversion.structural().unknown_ops(Legality::Legal);
         let mut pass = Self(conversion);
         pass.split_select::<arith::Select>();
         pass
+    }
+
+    fn for_setup(mut self, setup: &PassSetup<'_>) -> Self {
+        self.0.atomic(!setup.switches().discard_on_failure);
+        self
     }
 
     /// Makes a select of kind `T` pick each piece on its own.

@@ -8,10 +8,10 @@ use unbraid_dialects::llvm;
 use unbraid_ir::{Attr, Ir, Op, Result, Type, Value, Values};
 
 use super::Rewriter;
-use super::descriptor::{from_pointer, stated_extents};
+use super::descriptor::{extent_address, from_pointer, stated_extents};
 use super::emit::{Extent, free, malloc, spill, stack_slot};
 use super::packing::Packing;
-use super::types::{is_memref, is_unranked, pointer};
+use super::types::{index_type, is_memref, is_unranked, pointer};
 
 /// The attributes that make an argument a pointer to its value.
 const BY_POINTER: [&str; 2] = ["llvm.byval", "llvm.byref"];
@@ -75,9 +75,14 @@ pub(super) struct Abi {
 }
 
 impl Abi {
-    /// The convention of `function`, before or after it is lowered.
+    /// The convention that `function` asks for, before or after it is lowered.
     pub(super) fn of(ir: &Ir, function: Op) -> Self {
         Self { is_bare: function.attribute(ir, "llvm.bareptr").is_some() }
+    }
+
+    /// The convention of `function`, where this is that of all that ask for no other.
+    pub(super) fn for_function(self, ir: &Ir, function: Op) -> Self {
+        if self.is_bare { self } else { Self::of(ir, function) }
     }
 
     /// How an argument of type `ty` is passed, if it has `attributes`.
@@ -112,7 +117,9 @@ impl Abi {
             match self.passing(rw, ty, None) {
                 // The caller may want to free it.
                 Passing::Bare => all.push(pieces[0]),
-                _ if is_unranked(rw, ty) => all.extend(move_descriptor(rw, pieces.exactly()?, Place::Heap)?),
+                _ if is_unranked(rw, ty) => {
+                    all.extend(move_descriptor(rw, ty, pieces.exactly()?, Place::Heap)?)
+                }
                 _ => all.extend(pieces),
             }
         }
@@ -135,7 +142,7 @@ impl Abi {
             (passed, rest) = rest.split_at(passing.types(rw, ty)?.len());
             results.push(match *passed {
                 [rank, descriptor] if is_unranked(rw, ty) => {
-                    Values::from_slice(&move_descriptor(rw, [rank, descriptor], Place::Stack)?)
+                    Values::from_slice(&move_descriptor(rw, ty, [rank, descriptor], Place::Stack)?)
                 }
                 _ => passing.receive(rw, ty, passed)?,
             });
@@ -151,9 +158,18 @@ enum Place {
 }
 
 /// The descriptor of an unranked memref lives in a frame, so it is returned by way of the heap.
-fn move_descriptor(rw: &mut Rewriter<'_>, [rank, from]: [Value; 2], place: Place) -> Result<[Value; 2]> {
-    // Two pointers and the offset, then a size and a stride for each dimension.
-    let bytes = Extent::Value(rank).times(rw, Extent::Known(16))?.plus(rw, Extent::Known(24))?.value(rw)?;
+fn move_descriptor(
+    rw: &mut Rewriter<'_>,
+    ty: Type,
+    [rank, from]: [Value; 2],
+    place: Place,
+) -> Result<[Value; 2]> {
+    // It ends after a size and a stride for each dimension.
+    let (extents, index, address) =
+        (llvm::Add::build(rw, rank, rank)?.result(rw), index_type(rw), pointer(rw));
+    let null = llvm::Zero::build(rw, address)?.result(rw);
+    let end = extent_address(rw, ty, null, extents)?;
+    let bytes = llvm::PtrToInt::build(rw, index, end)?.result(rw);
     let to = match place {
         Place::Heap => malloc(rw, bytes)?,
         Place::Stack => stack_slot(rw, Extent::Value(bytes), Type::I8)?,

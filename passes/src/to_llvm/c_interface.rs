@@ -4,17 +4,33 @@
 //! a first argument. Whichever of the two has no body of its own calls the other.
 
 use smallvec::SmallVec;
+use unbraid_dialects::func;
 use unbraid_dialects::llvm::{self, Function};
-use unbraid_ir::{Attr, Build, Edit, InsertPoint, Ir, Op, Result, Type, Value, Values};
+use unbraid_ir::{Attr, Build, Edit, InsertPoint, Ir, Op, Result, Type, TypedOp, Value, Values};
+use unbraid_pipeline::{PassInfo, PassState};
 
 use super::Rewriter;
 use super::abi::{Abi, Passing, spread_attributes};
 use super::emit::{Extent, stack_slot};
 use super::types::{is_memref, pointer};
 
+const REQUEST: &str = "llvm.emit_c_interface";
+
+/// `--llvm-request-c-wrappers`: marks every `func.func` with `llvm.emit_c_interface`.
+pub const LLVM_REQUEST_C_WRAPPERS: PassInfo =
+    PassInfo::new("llvm-request-c-wrappers", "Asks for a C interface to every function", |_| {
+        Ok(Box::new(request))
+    });
+
+fn request(ir: &mut Ir, root: Op, _: &mut PassState<'_>) -> Result {
+    let functions: Vec<Op> = root.walk(ir).filter(|op| op.is::<func::Func>(ir)).collect();
+    functions.into_iter().for_each(|function| ir.set_attribute(function, REQUEST, Attr::UNIT));
+    Ok(())
+}
+
 /// Whether `function` asks for a twin. One that takes bare pointers needs none.
-pub(super) fn is_wanted(ir: &Ir, function: Op) -> bool {
-    function.attribute(ir, "llvm.emit_c_interface").is_some() && !Abi::of(ir, function).is_bare
+pub(super) fn is_wanted(ir: &Ir, function: Op, abi: Abi) -> bool {
+    function.attribute(ir, REQUEST).is_some() && !abi.is_bare
 }
 
 /// Adds the twin of `function`, which was lowered from one with these `inputs` and their `attributes`.
@@ -72,7 +88,14 @@ fn copy_attributes(
     arguments: Option<Attr>,
     writes_result: bool,
 ) {
+    /// The properties that describe one function's symbol, signature or body, and not its twin's.
+    const OWN: [&str; 7] =
+        ["sym_name", "function_type", "linkage", "CConv", "sym_visibility", "memory_effects", "comdat"];
     let ir = rw.ir_mut();
+    let own = OWN.map(|name| Function::op_name().property_slot(name));
+    for slot in (0..from.properties(ir).len()).filter(|&slot| !own.contains(&Some(slot))) {
+        ir.set_property_at(to, slot, from.property_at(ir, slot));
+    }
     let shifted = arguments.and_then(|list| list.as_array(ir)).filter(|_| writes_result);
     let shifted = shifted.map(|list| Attr::array(ir, &[&[Attr::EMPTY_DICTIONARY], list].concat()));
     let results = from.property_at(ir, Function::RES_ATTRS_SLOT).filter(|_| !writes_result);

@@ -12,9 +12,8 @@ use unbraid_ir::{
 use unbraid_patterns::Root;
 
 use super::Rewriter;
-use super::arith::pattern_name;
-use super::emit::{call_external, symbols};
-use super::types::{nested_array, pointer};
+use super::elementwise::pattern_name;
+use super::emit::{call_external, string_constant};
 use crate::scf_to_cf::check_room;
 
 /// No branch of the LLVM dialect has more property slots.
@@ -42,6 +41,9 @@ fn add_branch<From: TypedOp, To: TypedOp>(conversion: &mut Conversion, shared: &
 }
 
 fn branch(rw: &mut Rewriter<'_>, op: Op, name: OpName, slots: &[(usize, usize)]) -> Result {
+    if let Some(switch) = op.cast::<cf::Switch>(rw) {
+        convert_flag(rw, switch)?;
+    }
     if !(rw.converter().is_legal_op(rw, op) && fits_successors(rw, op)) {
         convert_edges(rw, op)?;
     }
@@ -49,6 +51,22 @@ fn branch(rw: &mut Rewriter<'_>, op: Op, name: OpName, slots: &[(usize, usize)])
     slots.iter().for_each(|&(from, to)| properties[to] = op.property_at(rw, from));
     rw.rename_op(op, name, &properties[..name.property_count()]);
     Ok(())
+}
+
+/// Makes the flag of a switch and its cases signless.
+fn convert_flag(rw: &mut Rewriter<'_>, op: cf::Switch) -> Result {
+    let (cx, flag) = (rw.context(), op.operand(rw, 0));
+    let ty = rw.convert_to_one(flag.ty(rw))?;
+    if ty == flag.ty(rw) {
+        return Ok(());
+    }
+    let flag = rw.remapped(&[flag])?[0];
+    rw.set_operand(op, 0, flag);
+    let Some(cases) = op.property(rw, "case_values").and_then(|cases| cases.elements(cx)) else {
+        return Ok(());
+    };
+    let cases: Vec<Attr> = cases.filter_map(|case| Some(Attr::integer(cx, ty, case.as_int(cx)?))).collect();
+    rw.set_property(op, "case_values", Attr::dense(cx, Type::vector(cx, &[cases.len() as i64], ty), &cases))
 }
 
 /// Whether the last operands of a branch have the types that its successors take, in order.
@@ -103,12 +121,7 @@ fn assert(rw: &mut Rewriter<'_>, op: cf::Assert, operands: Adaptor<'_, cf::Asser
     check_room(rw, *op)?;
     let text =
         op.property_at(rw, cf::Assert::MSG_SLOT).and_then(|text| text.as_bytes(rw)).unwrap_or_default();
-    let (text, length) = (Attr::string(rw, [text, b"\0"].concat()), text.len() as i64 + 1);
-    let (table, ty) = (symbols(rw)?, nested_array(rw, &[length], Type::I8));
-    let (name, start) = (table.unique_name(rw, "assert_msg"), InsertPoint::Start(table.body()));
-    rw.at(start, |rw| llvm::Global::build(rw, &name, ty, llvm::Linkage::Private, Some(text)))?
-        .set_constant(rw, true);
-
+    let text = [text, b"\0"].concat();
     let head = rw.split_block_front(InsertPoint::Before(*op));
     let tail = InsertPoint::Before(*op).block(rw);
     let end = BlockPoint::End(tail.region(rw).ok_or("it is in no region")?);
@@ -118,8 +131,7 @@ fn assert(rw: &mut Rewriter<'_>, op: cf::Assert, operands: Adaptor<'_, cf::Asser
     llvm::CondBr::build(rw, operands.arg.one()?, tail, &[], failure, &[])?;
 
     rw.set_insertion_point(InsertPoint::End(failure));
-    let ty = pointer(rw);
-    let message = llvm::AddressOf::build(rw, ty, &name)?.result(rw);
+    let message = string_constant(rw, "assert_msg", &text)?;
     call_external(rw, "puts", &[message], None)?;
     call_external(rw, "abort", &[], None)?;
     llvm::Unreachable::build(rw).map(drop)

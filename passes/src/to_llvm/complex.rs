@@ -7,7 +7,7 @@ use unbraid_ir::{Attr, Build, Edit, Op, OpName, OpState, Result, TypedOp, Value}
 use unbraid_patterns::Root;
 
 use super::Rewriter;
-use super::arith::{fastmath, pattern_name};
+use super::elementwise::{fastmath, pattern_name};
 use super::packing::inserted;
 use super::types::check_floats;
 

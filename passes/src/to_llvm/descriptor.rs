@@ -1,13 +1,14 @@
 //! The pieces of a ranked memref.
 
 use unbraid_conversion::{ConversionPatternRewriter, Pieces};
-use unbraid_dialects::llvm::NoWrap;
+use unbraid_dialects::llvm::{self, GepIndex, NoWrap};
 use unbraid_dialects::memref;
-use unbraid_ir::{Build, Context, Result, Type, Value, Values};
+use unbraid_ir::{Context, Result, Type, Value, Values};
 
 use super::Rewriter;
 use super::emit::Extent;
 use super::packing::Packing;
+use super::types::{address_space, index_type, nested_array};
 
 /// The pieces of a ranked memref, by name. Offset and strides count elements.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +54,9 @@ impl<'a> MemRefDescriptor<'a> {
             distance = distance.plus(rw, step)?;
         }
         // A strided layout may run backwards, and an empty memref has no first element.
-        let is_forward = offset >= 0 && strides.iter().all(|&stride| stride >= 0) || is_dense(rw, self.ty);
+        let is_stated_forward = |&extent: &i64| extent != Type::DYNAMIC && extent >= 0;
+        let is_forward =
+            self.ty.layout(rw).is_none() || strides.iter().chain([&offset]).all(is_stated_forward);
         let promise = if is_forward { NoWrap::INBOUNDS | NoWrap::NUW } else { NoWrap::INBOUNDS };
         let element = element_packing(rw, self.ty)?.ty;
         distance.past(rw, self.aligned, element, if indices.is_empty() { NoWrap::NONE } else { promise })
@@ -67,6 +70,25 @@ impl<'a> MemRefDescriptor<'a> {
 
 const NOT_STRIDED: &str = "the layout of the memref is not strided";
 
+/// The type of the pointers to the elements of the memref `ty`.
+pub(super) fn data_pointer(rw: &Rewriter<'_>, ty: Type) -> Result<llvm::Ptr> {
+    let space = address_space(rw, ty, |space| rw.converter().convert_type_attribute(rw, ty, space))?;
+    Ok(llvm::Ptr::new(rw, space))
+}
+
+/// In the `descriptor` of the unranked memref `ty`, the address of one of the sizes, or of the strides after them.
+pub(super) fn extent_address(
+    rw: &mut Rewriter<'_>,
+    ty: Type,
+    descriptor: Value,
+    position: Value,
+) -> Result<Value> {
+    let (data, index) = (data_pointer(rw, ty)?.into(), index_type(rw));
+    let any_rank = llvm::Struct::literal(rw, &[data, data, index, nested_array(rw, &[0], index)]).into();
+    let path = [GepIndex::Constant(0), GepIndex::Constant(3), GepIndex::Value(position)];
+    Ok(llvm::GetElementPtr::build(rw, descriptor, any_rank, &path, NoWrap::NONE)?.result(rw))
+}
+
 /// How an element of the memref `ty` is held in memory.
 #[inline]
 pub(super) fn element_packing(rw: &Rewriter<'_>, ty: Type) -> Result<Packing> {
@@ -75,14 +97,15 @@ pub(super) fn element_packing(rw: &Rewriter<'_>, ty: Type) -> Result<Packing> {
 
 /// Whether the elements of a memref follow each other in row-major order, with no gaps.
 pub(super) fn is_dense(cx: &Context, ty: Type) -> bool {
-    let (Some(shape), Some(element)) = (ty.shape(cx), ty.element(cx)) else { return false };
-    if let unbraid_ir::TypeKind::MemRef { layout: None, .. } = ty.kind(cx) {
-        return true;
-    }
-    let strides = |ty| memref::strides_and_offset(cx, ty).map(|(strides, _)| strides);
-    strides(ty).is_some_and(|own| {
-        !own.contains(&Type::DYNAMIC) && strides(Type::memref(cx, shape, element, None)) == Some(own)
-    })
+    let (Some(shape), Some((strides, _))) = (ty.shape(cx), ty.strides_and_offset(cx)) else { return false };
+    let mut inner = Some(1_i64);
+    // The stride of a dimension of one element leads nowhere.
+    let mut steps = shape.iter().zip(strides).rev().filter(|&(&size, _)| size != 1);
+    ty.layout(cx).is_none()
+        || steps.all(|(&size, stride)| {
+            let outer = inner.filter(|_| size != Type::DYNAMIC).and_then(|count| count.checked_mul(size));
+            std::mem::replace(&mut inner, outer) == Some(stride)
+        })
 }
 
 /// The offset, sizes and strides of a memref whose type states them all.
@@ -95,14 +118,14 @@ pub(super) fn stated_extents(cx: &Context, ty: Type) -> Result<Vec<i64>> {
 
 /// The pieces of the memref at `address`, whose type states all else.
 #[doc(alias = "fromStaticShape")]
-pub(super) fn from_pointer(b: &mut impl Build, ty: Type, address: Value) -> Result<Values> {
+pub(super) fn from_pointer(b: &mut Rewriter<'_>, ty: Type, address: Value) -> Result<Values> {
     let extents = stated_extents(b, ty)?;
     assemble(b, [address; 2], extents.into_iter().map(Extent::Known))
 }
 
 /// The two pointers, and a value for each of `extents`. Equal constants are made once.
 pub(super) fn assemble(
-    b: &mut impl Build,
+    b: &mut Rewriter<'_>,
     pointers: [Value; 2],
     extents: impl IntoIterator<Item = Extent>,
 ) -> Result<Values> {

@@ -6,12 +6,13 @@ use unbraid_dialects::func::{Call, CallIndirect, Constant, Func, Return};
 use unbraid_dialects::llvm;
 use unbraid_ir::interfaces::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
 use unbraid_ir::{
-    Attr, Block, Build, Context, Edit, InsertPoint, Op, Result, Type, TypedOp, Value, Values, text,
+    Attr, Block, Build, Context, Edit, InsertPoint, Op, Result, SymbolTable, Type, TypedOp, Use, Value,
+    Values, text,
 };
 
 use super::abi::{Abi, Passing, attributes_at, spread_attributes};
 use super::emit::symbols;
-use super::{Rewriter, c_interface};
+use super::{Options, Rewriter, c_interface};
 
 /// Adds the patterns of `--convert-func-to-llvm`.
 ///
@@ -19,28 +20,45 @@ use super::{Rewriter, c_interface};
 /// `func.varargs`. The blocks of its body, other than the first, are converted by the branches to them.
 #[doc(alias = "populateFuncToLLVMConversionPatterns")]
 pub fn populate_func_patterns(conversion: &mut Conversion) {
-    conversion.pattern("func-func-to-llvm", function).generates::<llvm::Function>();
-    conversion.pattern("func-return-to-llvm", return_op).generates::<llvm::Return>();
-    conversion.pattern("func-call-to-llvm", direct_call).generates::<llvm::Call>();
-    conversion.pattern("func-call-indirect-to-llvm", indirect_call).generates::<llvm::Call>();
-    conversion.pattern("func-constant-to-llvm", constant).generates::<llvm::AddressOf>();
+    add_patterns(conversion, &Options::default());
+}
+
+pub(super) fn add_patterns(conversion: &mut Conversion, options: &Options) {
+    let usual = Abi { is_bare: options.bare_pointers };
+    conversion
+        .pattern("func-func-to-llvm", move |rw, op, _| function(rw, op, usual))
+        .generates::<llvm::Function>();
+    conversion
+        .pattern("func-return-to-llvm", move |rw, op: Return, operands| return_op(rw, op, operands, usual))
+        .generates::<llvm::Return>();
+    conversion
+        .pattern("func-call-to-llvm", move |rw, op: Call, operands| direct_call(rw, op, operands, usual))
+        .generates::<llvm::Call>();
+    conversion
+        .pattern("func-call-indirect-to-llvm", move |rw, op: CallIndirect, operands| {
+            indirect_call(rw, op, operands, usual)
+        })
+        .generates::<llvm::Call>();
+    conversion
+        .pattern("func-constant-to-llvm", move |rw, op, _| constant(rw, op, usual))
+        .generates::<llvm::AddressOf>();
 }
 
 /// What a `func.func` becomes.
-struct Signature<'a> {
+pub(super) struct Signature<'a> {
     inputs: &'a [Type],
     passings: SmallVec<[Passing; 8]>,
     /// How many values are passed for each input.
     counts: SmallVec<[usize; 8]>,
-    lowered: llvm::Func,
+    pub(super) lowered: llvm::Func,
 }
 
 impl<'a> Signature<'a> {
     /// It fails for a function that cannot be lowered.
-    fn of(rw: &Rewriter<'_>, cx: &'a Context, op: Func) -> Result<Self> {
+    pub(super) fn of(rw: &Rewriter<'_>, cx: &'a Context, op: Func, abi: Abi) -> Result<Self> {
         let (inputs, results) =
             op.function_type(rw).as_function(cx).ok_or("its type is not a function type")?;
-        let (abi, attributes) = (Abi::of(rw, *op), op.property_at(rw, Func::ARG_ATTRS_SLOT));
+        let attributes = op.property_at(rw, Func::ARG_ATTRS_SLOT);
         let (mut passings, mut counts, mut passed) =
             (SmallVec::new(), SmallVec::new(), SmallVec::<[Type; 16]>::new());
         for (index, &ty) in inputs.iter().enumerate() {
@@ -53,18 +71,18 @@ impl<'a> Signature<'a> {
         let output =
             abi.results(rw, results)?.map_or_else(|| llvm::Void::new(rw).into(), |packing| packing.ty);
         let is_variadic = op.attribute(rw, "func.varargs") == Some(Attr::TRUE);
-        if is_variadic && c_interface::is_wanted(rw, *op) {
+        if is_variadic && c_interface::is_wanted(rw, *op, abi) {
             return Err("a variadic function cannot have a C interface".into());
         }
         Ok(Self { inputs, passings, counts, lowered: llvm::Func::new(rw, output, &passed, is_variadic) })
     }
 }
 
-fn function(rw: &mut Rewriter<'_>, op: Func, _: Adaptor<'_, Func>) -> Result {
+fn function(rw: &mut Rewriter<'_>, op: Func, usual: Abi) -> Result {
     use llvm::Function as Lowered;
-    let cx = &rw.context().clone();
+    let (cx, abi) = (rw.context(), usual.for_function(rw, *op));
     let (signature, body, attributes) =
-        (Signature::of(rw, cx, op)?, op.body(rw), op.property_at(rw, Func::ARG_ATTRS_SLOT));
+        (Signature::of(rw, cx, op, abi)?, op.body(rw), op.property_at(rw, Func::ARG_ATTRS_SLOT));
     let mut properties = [None; Lowered::NO_INLINE_SLOT + 1];
     properties[Lowered::SYM_NAME_SLOT] = op.property_at(rw, Func::SYM_NAME_SLOT);
     properties[Lowered::SYM_VISIBILITY_SLOT] = op.property_at(rw, Func::SYM_VISIBILITY_SLOT);
@@ -86,7 +104,7 @@ fn function(rw: &mut Rewriter<'_>, op: Func, _: Adaptor<'_, Func>) -> Result {
     {
         receive_arguments(rw, entry, &signature)?;
     }
-    if c_interface::is_wanted(rw, *op) {
+    if c_interface::is_wanted(rw, *op, abi) {
         c_interface::add(
             rw,
             Lowered::from_op_unchecked(*op),
@@ -148,50 +166,98 @@ fn receive_arguments(rw: &mut Rewriter<'_>, entry: Block, signature: &Signature<
     Ok(())
 }
 
-fn return_op(rw: &mut Rewriter<'_>, op: Return, operands: Adaptor<'_, Return>) -> Result {
+fn return_op(rw: &mut Rewriter<'_>, op: Return, operands: Adaptor<'_, Return>, usual: Abi) -> Result {
     let function = op.parent_op(rw).filter(|parent| parent.is::<llvm::Function>(rw));
-    let abi = Abi::of(rw, function.ok_or("its function is not lowered")?);
+    let abi = usual.for_function(rw, function.ok_or("its function is not lowered")?);
     let value = abi.pack_results(rw, operands.operands.iter())?;
     rw.set_operands(op, value.as_slice());
     rw.rename_op(op, llvm::Return::op_name(), &[]);
     Ok(())
 }
 
-/// The function that `reference` names, which is lowered now if its turn has not come yet. Inside an
-/// unknown op, which may have symbols of its own, it may be out of sight.
+/// The function that `reference` names, which is lowered now if its turn has not come yet. An unknown op
+/// may have symbols of its own, or see those around it.
 fn lowered_function(rw: &mut Rewriter<'_>, reference: Option<Attr>) -> Result<Option<llvm::Function>> {
-    let table = symbols(rw).ok();
-    let find = |rw: &Rewriter<'_>| table?.resolve(rw, reference?);
-    if let Some(waiting) = find(rw).filter(|op| op.is::<Func>(rw)) {
+    let nearest = symbols(rw).ok();
+    let find = |rw: &Rewriter<'_>| {
+        let outer = |table: &SymbolTable| {
+            let owner = table.body().parent_op(rw).filter(|owner| !owner.name(rw).is_known())?;
+            SymbolTable::around(rw, owner.block(rw)?)
+        };
+        std::iter::successors(nearest, outer).find_map(|table| table.resolve(rw, reference?))
+    };
+    let mut found = find(rw);
+    if let Some(waiting) = found.filter(|op| op.is::<Func>(rw)) {
         rw.legalize(waiting)?;
+        found = find(rw);
     }
-    find(rw).map(|op| op.cast(rw).ok_or("the function that it refers to is not lowered".into())).transpose()
+    found.map(|op| op.cast(rw).ok_or("the function that it refers to is not lowered".into())).transpose()
 }
 
-fn constant(rw: &mut Rewriter<'_>, op: Constant, _: Adaptor<'_, Constant>) -> Result {
-    let reference = op.property_at(rw, Constant::VALUE_SLOT);
-    lowered_function(rw, reference)?;
+fn constant(rw: &mut Rewriter<'_>, op: Constant, usual: Abi) -> Result {
+    let (reference, address) = (op.property_at(rw, Constant::VALUE_SLOT), Op::from(op).result(rw));
+    if let Some(function) = lowered_function(rw, reference)?
+        && !follows(rw, function, address.ty(rw), usual)?
+        && !address.uses(rw).all(|place| knows_convention(rw, place))
+    {
+        let reason =
+            "the function has a calling convention of its own, which a call of its address cannot know";
+        return Err(reason.into());
+    }
     rw.convert_results(op)?;
     rw.rename_op(op, llvm::AddressOf::op_name(), &[reference]);
     Ok(())
 }
 
-fn direct_call(rw: &mut Rewriter<'_>, op: Call, operands: Adaptor<'_, Call>) -> Result {
-    let reference = op.property_at(rw, Call::CALLEE_SLOT);
+/// Whether `function`, which had the type `ty`, can be called by the convention `abi`.
+fn follows(rw: &Rewriter<'_>, function: llvm::Function, ty: Type, abi: Abi) -> Result<bool> {
+    let (inputs, results) = ty.as_function(rw).unwrap_or_default();
+    let (lowered, mut passed) = (function.signature(rw), Vec::new());
+    for &input in inputs {
+        passed.extend(abi.passing(rw, input, None).types(rw, input)?);
+    }
+    Ok(lowered.inputs(rw) == passed
+        && lowered.result(rw) == abi.results(rw, results)?.map(|packing| packing.ty))
+}
+
+/// Whether a use of a function's address calls it on the spot, or hands it to code that is linked in later.
+fn knows_convention(rw: &Rewriter<'_>, Use { op, index }: Use) -> bool {
+    let callee =
+        || SymbolTable::around(rw, op.block(rw)?)?.resolve(rw, op.property_at(rw, Call::CALLEE_SLOT)?);
+    op.is::<CallIndirect>(rw) && index == 0
+        || op.is::<Call>(rw)
+            && callee().is_some_and(|callee| callee.regions(rw).all(|body| body.is_empty(rw)))
+}
+
+fn direct_call(rw: &mut Rewriter<'_>, op: Call, operands: Adaptor<'_, Call>, usual: Abi) -> Result {
+    let (reference, no_inline) = (op.property_at(rw, Call::CALLEE_SLOT), op.no_inline(rw));
     let callee = lowered_function(rw, reference)?;
-    call(rw, *op, callee, operands.operands, |rw, result, arguments| match callee {
-        Some(callee) => llvm::Call::to(rw, callee, arguments),
-        None => {
-            let name = op.callee(rw).to_owned();
-            llvm::Call::build(rw, result, Some(&name), arguments)
+    call(rw, *op, callee, operands.operands, usual, |rw, result, arguments| {
+        let call = match callee {
+            Some(callee) => llvm::Call::to(rw, callee, arguments)?,
+            None => {
+                let name = op.callee(rw).to_owned();
+                llvm::Call::build(rw, result, Some(&name), arguments)?
+            }
+        };
+        if no_inline {
+            rw.set_property(call, "no_inline", Attr::UNIT)?;
         }
+        Ok(call)
     })
 }
 
-fn indirect_call(rw: &mut Rewriter<'_>, op: CallIndirect, operands: Adaptor<'_, CallIndirect>) -> Result {
-    let callee = operands.callee.one()?;
-    call(rw, *op, None, operands.callee_operands, |rw, result, arguments| {
-        llvm::Call::build(rw, result, None, &[&[callee], arguments].concat())
+fn indirect_call(
+    rw: &mut Rewriter<'_>,
+    op: CallIndirect,
+    operands: Adaptor<'_, CallIndirect>,
+    usual: Abi,
+) -> Result {
+    let address = operands.callee.one()?;
+    let reference = address.defined_by::<llvm::AddressOf>(rw).and_then(|known| known.property_at(rw, 0));
+    let callee = lowered_function(rw, reference)?;
+    call(rw, *op, callee, operands.callee_operands, usual, |rw, result, arguments| {
+        llvm::Call::build(rw, result, None, &[&[address], arguments].concat())
     })
 }
 
@@ -201,9 +267,10 @@ fn call(
     op: Op,
     callee: Option<llvm::Function>,
     operands: Operands<'_>,
+    usual: Abi,
     build: impl FnOnce(&mut Rewriter<'_>, Option<Type>, &[Value]) -> Result<llvm::Call>,
 ) -> Result {
-    let abi = callee.map_or_else(Abi::default, |callee| Abi::of(rw, *callee));
+    let abi = callee.map_or(usual, |callee| usual.for_function(rw, *callee));
     let declared = callee.and_then(|callee| callee.property_at(rw, llvm::Function::ARG_ATTRS_SLOT));
     let (mut arguments, mut counts) = (SmallVec::<[Value; 16]>::new(), SmallVec::<[usize; 8]>::new());
     for pieces in operands {

@@ -2,18 +2,21 @@
 
 use smallvec::SmallVec;
 use unbraid_conversion::{Adaptor, Conversion, Pieces};
-use unbraid_dialects::llvm::{self, GepIndex, ICmpPredicate, Linkage, NoWrap};
+use unbraid_dialects::llvm::{self, ICmpPredicate, Linkage, NoWrap};
 use unbraid_dialects::memref::{Alloc, Alloca, AssumeAlignment, Cast, Copy, Dealloc, Dim, GetGlobal, Global};
 use unbraid_dialects::memref::{Load, Rank, Store};
+use unbraid_dialects::{arith, scf};
 use unbraid_ir::{
-    Attr, BlockPoint, Build, Edit, InsertPoint, Result, Type, TypeKind, TypedOp, Value, Values,
+    Attr, BlockPoint, Build, DataLayout, Edit, InsertPoint, Result, Type, TypeKind, TypedOp, Value, Values,
+    build, folded, value,
 };
+use unbraid_patterns::PatternSet;
 
-use super::descriptor::{assemble, element_packing, from_pointer, is_dense};
+use super::descriptor::{assemble, data_pointer, element_packing, extent_address, from_pointer, is_dense};
 use super::emit::{Extent, call_external, cast_pointer, free, malloc, spill};
 use super::packing::Packing;
-use super::types::{INDEX, address_space, is_unranked, nested_array};
-use super::{MemRefDescriptor, Rewriter};
+use super::types::{index_type, is_unranked, nested_array, pointer};
+use super::{MemRefDescriptor, Options, Rewriter};
 
 /// Adds the patterns of `--finalize-memref-to-llvm`.
 ///
@@ -21,7 +24,14 @@ use super::{MemRefDescriptor, Rewriter};
 /// calls `memrefCopy`, which is in MLIR's `libmlir_c_runner_utils`.
 #[doc(alias = "populateFinalizeMemRefToLLVMConversionPatterns")]
 pub fn populate_memref_patterns(conversion: &mut Conversion) {
-    conversion.pattern("memref-alloc-to-llvm", alloc).generates::<llvm::Call>();
+    super::stages::add_dialect(conversion, "memref", &Options::default());
+}
+
+pub(super) fn add_patterns(conversion: &mut Conversion, options: &Options) {
+    let reserve: Reserve = if options.aligned_alloc { with_aligned_alloc } else { with_malloc };
+    conversion
+        .pattern("memref-alloc-to-llvm", move |rw, op: Alloc, operands| alloc(rw, op, operands, reserve))
+        .generates::<llvm::Call>();
     conversion.pattern("memref-alloca-to-llvm", alloca).generates::<llvm::Alloca>();
     conversion.pattern("memref-dealloc-to-llvm", dealloc).generates::<llvm::Call>();
     conversion.pattern("memref-load-to-llvm", load).generates::<llvm::Load>();
@@ -33,12 +43,6 @@ pub fn populate_memref_patterns(conversion: &mut Conversion) {
     conversion.pattern("memref-global-to-llvm", global).generates::<llvm::Global>();
     conversion.pattern("memref-get-global-to-llvm", get_global).generates::<llvm::AddressOf>();
     conversion.pattern("memref-assume-alignment-to-llvm", assume_alignment).generates::<llvm::Assume>();
-}
-
-/// The type of the pointers to the elements of the memref `ty`.
-fn data_pointer(rw: &Rewriter<'_>, ty: Type) -> Result<llvm::Ptr> {
-    let space = address_space(rw, ty, |space| rw.converter().convert_type_attribute(rw, ty, space))?;
-    Ok(llvm::Ptr::new(rw, space))
 }
 
 /// The pieces of a new memref. `reserve` gives its two pointers, from the number and type of its elements.
@@ -68,33 +72,58 @@ fn allocate(
     assemble(rw, pointers, [Extent::Known(0)].into_iter().chain(sizes).chain(strides))
 }
 
-fn alloc(rw: &mut Rewriter<'_>, op: Alloc, operands: Adaptor<'_, Alloc>) -> Result {
+/// Gives the allocated and the aligned pointer for a number of bytes, with an alignment if one is needed.
+type Reserve = fn(&mut Rewriter<'_>, Type, Value, Option<i64>) -> Result<[Value; 2]>;
+
+/// What `malloc` aligns to, which does for any scalar.
+const MALLOC_ALIGNMENT: i64 = 16;
+
+fn alloc(rw: &mut Rewriter<'_>, op: Alloc, operands: Adaptor<'_, Alloc>, reserve: Reserve) -> Result {
     let ty = op.memref(rw).ty(rw);
     let pieces = allocate(rw, ty, operands.dynamic_sizes.one_each()?, |rw, count, element| {
-        let (data, bytes) = (data_pointer(rw, ty)?.into(), Extent::Value(count.bytes(rw, element)?));
-        // `malloc` aligns for any scalar, but not for any vector.
-        let alignment = match op.alignment(rw) {
-            Some(alignment) if alignment > 1 => Some(Extent::Known(alignment as i64).value(rw)?),
-            None if ty.element(rw).is_some_and(|ty| ty.shape(rw).is_some()) => {
-                Some(Extent::Known(1).bytes(rw, element)?)
-            }
-            _ => None,
-        };
-        let bytes = bytes.plus(rw, alignment.map_or(Extent::Known(0), Extent::Value))?.value(rw)?;
-        let allocated = malloc(rw, bytes)?;
-        let allocated = cast_pointer(rw, allocated, data)?;
-        Ok([allocated, alignment.map_or(Ok(allocated), |alignment| align(rw, allocated, alignment))?])
+        let (data, bytes) = (data_pointer(rw, ty)?.into(), count.bytes(rw, element)?);
+        // No target aligns a vector to more than its size, rounded up to a power of two.
+        let natural = DataLayout::default().alignment(rw, element).map(|bytes| bytes as i64);
+        let asked = op.alignment(rw).map(|bytes| bytes as i64).filter(|&bytes| bytes > 1);
+        let is_vector = ty.element(rw).is_some_and(|ty| ty.shape(rw).is_some());
+        reserve(rw, data, bytes, asked.or(natural.filter(|&bytes| is_vector || bytes > MALLOC_ALIGNMENT)))
     })?;
     rw.replace_op(op, pieces)
 }
 
-/// The first multiple of `alignment` from `pointer` on.
-fn align(b: &mut impl Build, pointer: Value, alignment: Value) -> Result<Value> {
-    let address = llvm::PtrToInt::build(b, INDEX, pointer)?.result(b);
-    let excess = llvm::URem::build(b, address, alignment)?.result(b);
-    let gap = llvm::Sub::build(b, alignment, excess)?.result(b);
-    let gap = llvm::URem::build(b, gap, alignment)?.result(b);
-    Extent::Value(gap).past(b, pointer, Type::I8, NoWrap::NONE)
+fn with_malloc(
+    rw: &mut Rewriter<'_>,
+    data: Type,
+    bytes: Value,
+    alignment: Option<i64>,
+) -> Result<[Value; 2]> {
+    let padded = Extent::Value(bytes).plus(rw, Extent::Known(alignment.unwrap_or(0)))?.value(rw)?;
+    let allocated = malloc(rw, padded)?;
+    let (allocated, index) = (cast_pointer(rw, allocated, data)?, index_type(rw));
+    let Some(alignment) = alignment else { return Ok([allocated; 2]) };
+    let address = llvm::PtrToInt::build(rw, index, allocated)?.result(rw);
+    let gap = gap_to_multiple(rw, address, alignment)?;
+    Ok([allocated, Extent::Value(gap).past(rw, allocated, Type::I8, NoWrap::NONE)?])
+}
+
+/// `aligned_alloc` takes only a size that is a multiple of the alignment.
+fn with_aligned_alloc(
+    rw: &mut Rewriter<'_>,
+    data: Type,
+    bytes: Value,
+    alignment: Option<i64>,
+) -> Result<[Value; 2]> {
+    let (alignment, plain) = (alignment.unwrap_or(MALLOC_ALIGNMENT), pointer(rw));
+    let gap = gap_to_multiple(rw, bytes, alignment)?;
+    let arguments = [Extent::Known(alignment).value(rw)?, llvm::Add::build(rw, bytes, gap)?.result(rw)];
+    let allocated = call_external(rw, "aligned_alloc", &arguments, Some(plain))?.result(rw);
+    Ok([cast_pointer(rw, allocated, data)?; 2])
+}
+
+/// What to add to `number` to reach a multiple of `step`.
+fn gap_to_multiple(rw: &mut Rewriter<'_>, number: Value, step: i64) -> Result<Value> {
+    let step = Extent::Known(step).value(rw)?;
+    value!(rw, llvm::URem(llvm::Sub(step, llvm::URem(number, step)), step))
 }
 
 fn alloca(rw: &mut Rewriter<'_>, op: Alloca, operands: Adaptor<'_, Alloca>) -> Result {
@@ -160,12 +189,12 @@ fn copy(rw: &mut Rewriter<'_>, op: Copy, operands: Adaptor<'_, Copy>) -> Result 
         let bytes = count.bytes(rw, element)?;
         llvm::Memcpy::build(rw, to, from, bytes, false)?;
     } else {
-        let ty = super::types::pointer(rw);
+        let (ty, index) = (pointer(rw), index_type(rw));
         let mark = llvm::StackSave::build(rw, ty)?.result(rw);
         let mut arguments = Values::from_slice(&[Extent::Known(1).bytes(rw, element)?]);
         for memref in [source, target] {
             let pieces = forget_rank(rw, memref)?;
-            let packed = Packing::new(rw, Type::NONE, &[INDEX, ty]).pack(rw, &pieces)?;
+            let packed = Packing::new(rw, Type::NONE, &[index, ty]).pack(rw, &pieces)?;
             arguments.push(spill(rw, packed)?);
         }
         call_external(rw, "memrefCopy", &arguments, None)?;
@@ -199,11 +228,9 @@ fn cast(rw: &mut Rewriter<'_>, op: Cast, operands: Adaptor<'_, Cast>) -> Result 
 fn dim(rw: &mut Rewriter<'_>, op: Dim, operands: Adaptor<'_, Dim>) -> Result {
     let (source, index) = (operands.source, operands.index.one()?);
     if is_unranked(rw, source.original_type()) {
-        let ([_, descriptor], data) = (source.exactly()?, data_pointer(rw, source.original_type())?.into());
-        let any_rank = llvm::Struct::literal(rw, &[data, data, INDEX, nested_array(rw, &[0], INDEX)]).into();
-        let path = [GepIndex::Constant(0), GepIndex::Constant(3), GepIndex::Value(index)];
-        let address = llvm::GetElementPtr::build(rw, descriptor, any_rank, &path, NoWrap::NONE)?.result(rw);
-        let size = llvm::Load::build(rw, INDEX, address)?;
+        let ([_, descriptor], ty) = (source.exactly()?, index_type(rw));
+        let address = extent_address(rw, source.original_type(), descriptor, index)?;
+        let size = llvm::Load::build(rw, ty, address)?;
         return rw.replace_op(op, size);
     }
     let memref = MemRefDescriptor::new(rw, source)?;
@@ -236,6 +263,11 @@ fn rank(rw: &mut Rewriter<'_>, op: Rank, operands: Adaptor<'_, Rank>) -> Result 
 fn global(rw: &mut Rewriter<'_>, op: Global, _: Adaptor<'_, Global>) -> Result {
     let (cx, ty) = (&rw.context().clone(), op.ty(rw));
     rw.convert_type(ty)?;
+    if !is_dense(cx, ty) || ty.strides_and_offset(cx).is_some_and(|(_, offset)| offset != 0) {
+        return Err(
+            "the elements of a global are stored in row-major order, and its layout says otherwise".into()
+        );
+    }
     let shape = ty.shape(cx).unwrap_or_default();
     let storage = nested_array(cx, shape, element_packing(rw, ty)?.ty);
     let is_uninitialized = op.initial_value(rw) == Some(Attr::UNIT);
@@ -288,4 +320,29 @@ fn assume_alignment(
     let (alignment, tag) = (Extent::Known(op.alignment(rw).into()).value(rw)?, Attr::string(rw, "align"));
     llvm::Assume::build_with(rw, always, &[&[address, alignment]], Some(&[tag]))?;
     rw.replace_op(op, operands.memref)
+}
+
+/// Makes loops of a copy that is not one run of memory, so that it needs no library.
+pub(super) fn add_copy_expansion(patterns: &mut PatternSet) {
+    patterns.add("memref-copy-to-loops", |rw, op: Copy| {
+        let (source, target) = (op.source(rw), op.target(rw));
+        let types = [source.ty(rw), target.ty(rw)];
+        let [Some(rank), Some(_)] = types.map(|ty| ty.rank(rw)) else { return Err("it is unranked".into()) };
+        if types.iter().all(|&ty| is_dense(rw, ty)) {
+            return Err("it is one run of memory".into());
+        }
+        let (zero, one) =
+            (value!(rw, arith::Constant::index(rw, 0))?, value!(rw, arith::Constant::index(rw, 1))?);
+        let mut indices = Values::new();
+        for dimension in 0..rank as i64 {
+            let size = folded!(rw, Dim(source, arith::Constant::index(rw, dimension)))?;
+            let nest = scf::For::over(rw, zero, size, one, &[], |_, _, _| Ok(Values::new()))?;
+            let body = nest.body(rw);
+            indices.push(nest.induction_var(rw));
+            rw.set_insertion_point(InsertPoint::Start(body));
+        }
+        build!(rw, Store(Load(source, &indices), target, &indices))?;
+        rw.erase_op(op);
+        Ok(())
+    });
 }

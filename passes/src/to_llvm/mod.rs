@@ -1,10 +1,10 @@
 //! Lowering to the LLVM dialect: its type converter, its patterns, and the passes made of them.
 //!
 //! A memref is a true 1→N value, which is packed into a struct only where it is returned, stored, or used
-//! by an op that stays. Functions get the signatures that `mlir-opt` gives them, on a target with 64-bit
-//! pointers, so code from the two links together.
+//! by an op that stays. Functions get the signatures that `mlir-opt` gives them, so code from the two links together.
 //!
-//! To lower a dialect of your own in the same conversion, add rules to the [`type_converter`] and patterns
+//! [`Lowering`] takes every shipped dialect, and your own, all the way. To put a conversion together yourself,
+//! add rules to the [`type_converter`] and patterns
 //! to the [`conversion`].
 //!
 //! ```
@@ -30,11 +30,16 @@ mod casts;
 mod cf;
 mod complex;
 mod descriptor;
+mod elementwise;
 mod emit;
 mod func;
+mod lowering;
 mod memref;
+mod options;
 mod packing;
 pub(crate) mod passes;
+mod stack;
+mod stages;
 mod types;
 
 use std::sync::Arc;
@@ -50,8 +55,11 @@ pub use self::complex::populate_complex_patterns;
 pub use self::descriptor::MemRefDescriptor;
 pub use self::emit::call_external;
 pub use self::func::populate_func_patterns;
+pub use self::lowering::Lowering;
 pub use self::memref::populate_memref_patterns;
-pub use self::types::type_converter;
+use self::options::Options;
+pub use self::packing::{load_pieces, store_pieces, stored_type};
+pub use self::types::{type_converter, type_converter_for};
 
 type Rewriter<'a> = ConversionPatternRewriter<'a>;
 
@@ -71,12 +79,8 @@ pub fn conversion(types: impl Into<Arc<TypeConverter>>) -> Conversion {
     conversion
 }
 
-/// Adds the patterns for func, cf, arith, ub, complex and memref.
+/// Adds the patterns of `--convert-to-llvm`: those for func, cf, arith, ub, complex and memref, and for each
+/// further dialect that leads straight to LLVM.
 pub fn populate_patterns(conversion: &mut Conversion) {
-    populate_func_patterns(conversion);
-    populate_cf_patterns(conversion);
-    populate_arith_patterns(conversion);
-    populate_ub_patterns(conversion);
-    populate_complex_patterns(conversion);
-    populate_memref_patterns(conversion);
+    stages::CONVERSIONS.iter().for_each(|(_, add)| add(conversion, &Options::default()));
 }

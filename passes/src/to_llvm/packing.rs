@@ -1,11 +1,13 @@
 //! Pieces as one value, for where there is room for only one: in memory, or as a function's result.
 
 use smallvec::{SmallVec, smallvec};
-use unbraid_dialects::llvm;
+use unbraid_conversion::ConversionPatternRewriter;
+use unbraid_dialects::llvm::{self, GepIndex, NoWrap};
 use unbraid_ir::{Build, Context, Ir, Result, Type, TypeKind, Value, Values};
+use unbraid_typeconv::display_types;
 
 use super::Rewriter;
-use super::types::{INDEX, nested_array};
+use super::types::nested_array;
 
 /// A path into nested structs and arrays. The empty one is the whole.
 type Position = SmallVec<[i64; 3]>;
@@ -34,7 +36,7 @@ impl Packing {
                 if pieces.len() == 3 + 2 * shape.len() =>
             {
                 let rank = shape.len() as i64;
-                let array = nested_array(cx, &[rank], INDEX);
+                let array = nested_array(cx, &[rank], pieces[2]);
                 let ty = llvm::Struct::literal(cx, &[pieces[0], pieces[1], pieces[2], array, array]).into();
                 let extents =
                     [3, 4].into_iter().flat_map(|field| (0..rank).map(move |at| smallvec![field, at]));
@@ -73,6 +75,16 @@ impl Packing {
         Ok(whole)
     }
 
+    /// The address of the piece at `position`, in the whole that is at `base`.
+    fn address(&self, b: &mut impl Build, base: Value, position: &[i64]) -> Result<Value> {
+        if position.iter().all(|&index| index == 0) {
+            return Ok(base);
+        }
+        let path: SmallVec<[GepIndex; 4]> =
+            [0].iter().chain(position).map(|&index| GepIndex::Constant(index as i32)).collect();
+        Ok(llvm::GetElementPtr::build(b, base, self.ty, &path, NoWrap::INBOUNDS)?.result(b))
+    }
+
     /// The pieces of `whole`. Those that have just been packed are not extracted again.
     pub(super) fn unpack(&self, b: &mut impl Build, whole: Value) -> Result<Values> {
         if self.is_trivial() {
@@ -88,6 +100,42 @@ impl Packing {
         let extract = |position: &Position| Ok(llvm::ExtractValue::build(b, rest, position)?.result(b));
         positions.iter().map(extract).chain(known.into_iter().rev().map(Ok)).collect()
     }
+}
+
+/// Loads the pieces of a value of the unconverted type `ty`. In memory they lie as in an element of a memref:
+/// one piece as itself, and several as the fields of a struct.
+pub fn load_pieces(rw: &mut ConversionPatternRewriter<'_>, ty: Type, address: Value) -> Result<Values> {
+    let (packing, types) = (Packing::of(rw, ty)?, rw.convert_type(ty)?);
+    let load = |(position, &piece): (&Position, &Type)| {
+        let address = packing.address(rw, address, position)?;
+        Ok(llvm::Load::build(rw, piece, address)?.result(rw))
+    };
+    packing.positions.iter().zip(types).map(load).collect()
+}
+
+/// Stores the `pieces` of a value of the unconverted type `ty`, for [`load_pieces`] to read. It fails if they
+/// do not have the types that `ty` becomes.
+pub fn store_pieces(
+    rw: &mut ConversionPatternRewriter<'_>,
+    ty: Type,
+    pieces: &[Value],
+    address: Value,
+) -> Result {
+    if !pieces.iter().map(|piece| piece.ty(rw)).eq(rw.convert_type(ty)?.iter().copied()) {
+        let given = display_types(rw, pieces.iter().map(|piece| piece.ty(rw)));
+        return Err(format!("({given}) are not the pieces of `{}`", display_types(rw, [ty])).into());
+    }
+    let packing = Packing::of(rw, ty)?;
+    packing.positions.iter().zip(pieces).try_for_each(|(position, &piece)| {
+        let address = packing.address(rw, address, position)?;
+        llvm::Store::build(rw, piece, address).map(drop)
+    })
+}
+
+/// The type that holds a value of the unconverted type `ty` in memory: what to allocate for [`store_pieces`],
+/// and to measure with a [`DataLayout`](unbraid_ir::DataLayout).
+pub fn stored_type(rw: &ConversionPatternRewriter<'_>, ty: Type) -> Result<Type> {
+    Ok(Packing::of(rw, ty)?.ty)
 }
 
 /// If `whole` is made by putting a value at `position`, that value and what it is put into.

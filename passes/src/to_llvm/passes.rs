@@ -1,90 +1,136 @@
 //! The passes that lower to the LLVM dialect.
 
-use unbraid_conversion::Conversion;
-use unbraid_dialects::{arith, cf, complex, func, memref, ub};
-use unbraid_ir::{Context, Ir, Op, Result};
-use unbraid_pipeline::{Pass, PassInfo, PassOption, PassSetup, PassState};
+use std::sync::Arc;
 
-use super::{
-    conversion, populate_arith_patterns, populate_cf_patterns, populate_complex_patterns,
-    populate_func_patterns, populate_memref_patterns, populate_patterns, populate_ub_patterns,
-    type_converter,
-};
+use unbraid_conversion::{Conversion, Legality};
+use unbraid_dialects::func;
+use unbraid_ir::{Context, Ir, Op, Result, Type};
+use unbraid_pipeline::{Pass, PassInfo, PassOption, PassSetup, PassState};
+use unbraid_typeconv::TypeConverter;
+
+pub use super::c_interface::LLVM_REQUEST_C_WRAPPERS;
+use super::options::{ALIGNED_ALLOC, BARE_POINTERS, ByWidth, INDEX_BITWIDTH, ROLLBACK};
+use super::stages::{CONVERSIONS, add_dialect};
+use super::{Lowering, Options, conversion, types};
 
 /// The anchor of the passes that add or change symbols.
 const MODULE: &str = "builtin.module";
 
+/// `--lower-to-llvm`: all that a [`Lowering`] does.
+pub const LOWER_TO_LLVM: PassInfo = PassInfo::new(
+    "lower-to-llvm",
+    "Lowers every dialect but tensor to llvm, or says what it cannot",
+    |setup| Ok(Box::new(Lowering::with_options(Options::read(setup, LOWER_OPTIONS)?))),
+)
+.with_options(LOWER_OPTIONS)
+.with_anchor(MODULE);
+
+const LOWER_OPTIONS: &[PassOption] = &[INDEX_BITWIDTH, BARE_POINTERS, ALIGNED_ALLOC, ROLLBACK];
+
 /// `--convert-to-llvm`.
 pub const CONVERT_TO_LLVM: PassInfo =
-    PassInfo::new("convert-to-llvm", "Lowers func, cf, arith, ub, complex and memref to llvm", lower_all)
-        .with_options(&[PassOption::new(
-            "mode",
-            "partial",
-            "`full` fails if an op is left; `partial` leaves it",
-        )])
+    PassInfo::new("convert-to-llvm", "Lowers the dialects that lead straight to llvm", convert_to_llvm)
+        .with_options(CONVERT_OPTIONS)
         .with_anchor(MODULE);
 
+const CONVERT_OPTIONS: &[PassOption] = &[
+    PassOption::new("mode", "partial", "`full` fails if an op is left; `partial` leaves it"),
+    PassOption::new("filter-dialects", "", "The only dialects to lower"),
+    INDEX_BITWIDTH,
+    BARE_POINTERS,
+    ALIGNED_ALLOC,
+    ROLLBACK,
+];
+
+/// A row is a pass: its constant and name, the dialects of [`CONVERSIONS`] that it lowers, its options beside
+/// `index-bitwidth`, and its anchor.
 macro_rules! parts {
-    ($($constant:ident $name:literal $dialects:literal [$($populate:ident),*] $($anchor:ident)?;)*) => {$(
+    ($($(#[$cfg:meta])* $constant:ident $name:literal [$first:literal $(, $more:literal)*] [$($option:expr),*]
+        $($anchor:ident)?;)*) => {$(
         #[doc = concat!("`--", $name, "`.")]
-        pub const $constant: PassInfo = PassInfo::new($name, concat!("Lowers ", $dialects, " to llvm"), |setup| {
-            Ok(Box::new(Lowering::new(setup, &[$($populate),*])))
-        })$(.with_anchor($anchor))?;
+        $(#[$cfg])*
+        pub const $constant: PassInfo = {
+            const OPTIONS: &[PassOption] = &[INDEX_BITWIDTH, $($option),*];
+            PassInfo::new($name, concat!("Lowers ", $first, $(" and ", $more,)* " to llvm"), |setup| {
+                Ok(Box::new(Parts::new(vec![$first, $($more),*], Options::read(setup, OPTIONS)?, false)))
+            })
+            .with_options(OPTIONS)$(.with_anchor($anchor))?
+        };
     )*};
 }
 
 parts! {
-    CONVERT_FUNC_TO_LLVM "convert-func-to-llvm" "func" [populate_func_patterns] MODULE;
-    CONVERT_CF_TO_LLVM "convert-cf-to-llvm" "cf" [populate_cf_patterns] MODULE;
-    CONVERT_ARITH_TO_LLVM "convert-arith-to-llvm" "arith and ub" [populate_arith_patterns, populate_ub_patterns];
-    CONVERT_UB_TO_LLVM "convert-ub-to-llvm" "ub" [populate_ub_patterns];
-    CONVERT_COMPLEX_TO_LLVM "convert-complex-to-llvm" "complex" [populate_complex_patterns];
-    FINALIZE_MEMREF_TO_LLVM "finalize-memref-to-llvm" "memref" [populate_memref_patterns] MODULE;
+    CONVERT_FUNC_TO_LLVM "convert-func-to-llvm" ["func"] [BARE_POINTERS] MODULE;
+    CONVERT_CF_TO_LLVM "convert-cf-to-llvm" ["cf"] [] MODULE;
+    CONVERT_ARITH_TO_LLVM "convert-arith-to-llvm" ["arith", "ub"] [];
+    CONVERT_UB_TO_LLVM "convert-ub-to-llvm" ["ub"] [];
+    CONVERT_COMPLEX_TO_LLVM "convert-complex-to-llvm" ["complex"] [];
+    FINALIZE_MEMREF_TO_LLVM "finalize-memref-to-llvm" ["memref"] [ALIGNED_ALLOC] MODULE;
 }
 
-fn lower_all(setup: &PassSetup<'_>) -> Result<Box<dyn Pass>> {
-    let mut pass = Lowering::new(setup, &[populate_patterns]);
-    pass.is_full = setup.choice("mode", &[("partial", false), ("full", true)])?;
-    if pass.is_full {
-        // They would not be legal anyway, but this puts the ops that have no pattern on the graph.
-        (pass.conversion.illegal_dialect::<func::Dialect>().illegal_dialect::<cf::Dialect>())
-            .illegal_dialect::<arith::Dialect>()
-            .illegal_dialect::<ub::Dialect>()
-            .illegal_dialect::<complex::Dialect>()
-            .illegal_dialect::<memref::Dialect>();
+fn convert_to_llvm(setup: &PassSetup<'_>) -> Result<Box<dyn Pass>> {
+    let mut dialects: Vec<&str> = CONVERSIONS.iter().map(|&(name, _)| name).collect();
+    dialects.sort_unstable();
+    dialects.dedup();
+    let wanted: Vec<String> = setup.option("filter-dialects")?;
+    if let Some(other) = wanted.iter().find(|name| !dialects.contains(&name.as_str())) {
+        let known = dialects.join(", ");
+        return Err(format!("`filter-dialects` names `{other}`, but this pass lowers only {known}").into());
     }
-    Ok(Box::new(pass))
+    dialects.retain(|name| wanted.is_empty() || wanted.iter().any(|own| own == name));
+    let is_full = setup.choice("mode", &[("partial", false), ("full", true)])?;
+    Ok(Box::new(Parts::new(dialects, Options::read(setup, CONVERT_OPTIONS)?, is_full)))
 }
 
-struct Lowering {
-    conversion: Conversion,
+/// One conversion, of some dialects.
+struct Parts {
+    dialects: Vec<&'static str>,
+    options: Options,
     is_full: bool,
+    conversions: ByWidth<Conversion>,
 }
 
-impl Lowering {
-    fn new(setup: &PassSetup<'_>, parts: &[fn(&mut Conversion)]) -> Self {
-        let mut types = type_converter();
-        if let Some(limit) = setup.switches().max_pieces {
-            types.set_piece_limit(limit);
-        }
-        let mut conversion = conversion(types);
-        conversion.atomic(!setup.switches().discard_on_failure);
-        parts.iter().for_each(|populate| populate(&mut conversion));
-        Self { conversion, is_full: false }
+impl Parts {
+    fn new(dialects: Vec<&'static str>, options: Options, is_full: bool) -> Self {
+        Self { dialects, options, is_full, conversions: ByWidth::default() }
+    }
+
+    fn conversion(&self, index_width: u32) -> Arc<Conversion> {
+        self.conversions.get(index_width, || {
+            let mut types = TypeConverter::new();
+            types::add_rules(&mut types, index_width);
+            types.set_piece_limit(self.options.max_pieces.unwrap_or(TypeConverter::DEFAULT_PIECE_LIMIT));
+            let mut conversion = conversion(types);
+            conversion.atomic(!self.options.may_discard);
+            for dialect in &self.dialects {
+                add_dialect(&mut conversion, dialect, &self.options);
+                if self.is_full {
+                    // It would not be legal anyway, but this puts the ops that have no pattern on the graph.
+                    conversion.dialect_named(dialect, Legality::Illegal);
+                }
+            }
+            if !self.is_full && !self.dialects.contains(&"func") {
+                // A `malloc` of the program's own is then reached by its address.
+                conversion.legal_op::<func::Constant>();
+            }
+            conversion
+        })
     }
 }
 
-impl Pass for Lowering {
-    fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
-        let conversion = &self.conversion;
-        let outcome =
-            if self.is_full { conversion.apply_full(ir, op) } else { conversion.apply_partial(ir, op) }?;
-        state.count("ops lowered", outcome.converted as u64);
-        state.count("ops left", outcome.remaining.len() as u64);
+impl Pass for Parts {
+    fn run(&self, ir: &mut Ir, root: Op, state: &mut PassState<'_>) -> Result {
+        for (op, index_width) in self.options.scopes(ir, root)? {
+            let conversion = self.conversion(index_width);
+            let outcome =
+                if self.is_full { conversion.apply_full(ir, op) } else { conversion.apply_partial(ir, op) }?;
+            state.count("ops lowered", outcome.converted as u64);
+            state.count("ops left", outcome.remaining.len() as u64);
+        }
         Ok(())
     }
 
     fn legalization_graph(&self, cx: &Context) -> Option<String> {
-        Some(self.conversion.coverage(cx).dot().to_owned())
+        Some(self.conversion(Type::INDEX_WIDTH).coverage(cx).dot().to_owned())
     }
 }

@@ -1,13 +1,11 @@
 //! What each builtin type becomes.
 
 use unbraid_dialects::{llvm, memref};
-use unbraid_ir::{Context, Diagnostic, FloatKind, Ir, Op, Result, Type, TypeKind};
+use unbraid_ir::{Attr, Context, DataLayout, Diagnostic, FloatKind, Ir, Op, Result, Type, TypeKind};
 use unbraid_typeconv::{TypeContext, TypeConverter, TypeRule};
 
-use super::casts;
-
-/// What `index` becomes.
-pub(super) const INDEX: Type = Type::I64;
+use super::packing::Packing;
+use super::{Rewriter, casts};
 
 /// The converter from builtin types to those of the LLVM dialect, which stay as they are.
 ///
@@ -17,6 +15,7 @@ pub(super) const INDEX: Type = Type::I64;
 /// | `si8`, `ui8`, a float of 8 bits or fewer | The signless integer of that width |
 /// | `complex<f32>` | `!llvm.struct<(f32, f32)>` |
 /// | `vector<2x4xf32>` | `!llvm.array<2 x vector<4xf32>>` |
+/// | An LLVM struct or array | The same, of converted members |
 /// | A function type | `!llvm.ptr` |
 /// | A ranked memref | The allocated pointer, the aligned pointer, the offset, each size, each stride |
 /// | An unranked memref | The rank, and a pointer to a struct of the above |
@@ -26,15 +25,30 @@ pub(super) const INDEX: Type = Type::I64;
 /// an [attribute rule](TypeConverter::add_type_attribute_conversion) makes it one.
 #[doc(alias = "LLVMTypeConverter")]
 pub fn type_converter() -> TypeConverter {
+    type_converter_for(&DataLayout::default())
+}
+
+/// As [`type_converter`], where `index` is as wide as `layout` says.
+pub fn type_converter_for(layout: &DataLayout) -> TypeConverter {
     let mut types = TypeConverter::new();
-    types.add_conversion(convert);
-    types.add_source_materialization(casts::to_memref).add_target_materialization(casts::from_memref);
+    add_rules(&mut types, layout.index_width());
     types
 }
 
-fn convert(cx: &TypeContext<'_>, ty: Type) -> Result<TypeRule> {
+pub(super) fn add_rules(types: &mut TypeConverter, index_width: u32) {
+    types.add_conversion(move |cx, ty| convert(cx, ty, Type::integer(cx, index_width)));
+    types.add_source_materialization(casts::to_memref).add_target_materialization(casts::from_memref);
+}
+
+/// What `index` becomes, and so the type of every size, stride and offset.
+#[inline]
+pub(super) fn index_type(rw: &Rewriter<'_>) -> Type {
+    rw.convert_to_one(Type::INDEX).unwrap_or(Type::I64)
+}
+
+fn convert(cx: &TypeContext<'_>, ty: Type, index: Type) -> Result<TypeRule> {
     Ok(match ty.kind(cx) {
-        TypeKind::Index => INDEX.into(),
+        TypeKind::Index => index.into(),
         TypeKind::Integer { width, .. } => Type::integer(cx, width).into(),
         TypeKind::Float(format) if is_native(format) => ty.into(),
         TypeKind::Float(format) if format.width() <= 8 => Type::integer(cx, format.width()).into(),
@@ -55,21 +69,43 @@ fn convert(cx: &TypeContext<'_>, ty: Type) -> Result<TypeRule> {
             cx.convert_type(element)?;
             let data =
                 llvm::Ptr::new(cx, address_space(cx, ty, |space| cx.convert_type_attribute(ty, space))?);
+            let index = cx.convert_to_one(Type::INDEX)?;
             match shape {
-                None => [INDEX, pointer(cx)].into(),
+                None => [index, pointer(cx)].into(),
                 Some(_) if memref::strides_and_offset(cx, ty).is_none() => {
                     return Err(rejection(cx, ty, "its layout is not strided"));
                 }
-                Some(shape) => [&[data.into(); 2], &*vec![INDEX; 1 + 2 * shape.len()]].concat().into(),
+                Some(shape) => [&[data.into(); 2], &*vec![index; 1 + 2 * shape.len()]].concat().into(),
             }
         }
         TypeKind::Dialect { .. } if ty.is::<llvm::Void>(cx) || ty.is::<llvm::Func>(cx) => {
             return Err(rejection(cx, ty, "no value can have it"));
         }
-        TypeKind::Dialect { name, .. } if name.dialect().as_str() == "llvm" => ty.into(),
+        TypeKind::Dialect { name, .. } if name.dialect().as_str() == "llvm" => {
+            convert_members(cx, ty)?.into()
+        }
         TypeKind::Opaque(other) if other.dialect() == "llvm" => ty.into(),
         _ => return Err(rejection(cx, ty, "there is no rule for it")),
     })
+}
+
+/// A type of the LLVM dialect, with the members of a struct or an array converted. A member of several pieces
+/// is packed. A struct whose fields change cannot keep its name, which stands for the old ones.
+fn convert_members(cx: &TypeContext<'_>, ty: Type) -> Result<Type> {
+    let member = |&ty: &Type| Ok(Packing::new(cx, ty, cx.convert_type(ty)?).ty);
+    if let Some(array) = ty.cast::<llvm::Array>(cx) {
+        return member(&array.element(cx))
+            .map(|element| llvm::Array::new(cx, array.length(cx), element).into());
+    }
+    let Some(record) = ty.cast::<llvm::Struct>(cx) else { return Ok(ty) };
+    let old = record.fields(cx).unwrap_or_default();
+    let fields: Vec<Type> = old.iter().map(member).collect::<Result<_>>()?;
+    if fields == old {
+        return Ok(ty);
+    }
+    let name = record.name(cx).and_then(|name| name.as_bytes(cx));
+    let name = name.map(|name| Attr::string(cx, [b"_Converted.", name].concat()));
+    Ok(llvm::Struct::new(cx, name, Some(&fields), record.packed(cx), false).into())
 }
 
 fn rejection(cx: &Context, ty: Type, reason: &str) -> Diagnostic {
@@ -80,7 +116,7 @@ fn rejection(cx: &Context, ty: Type, reason: &str) -> Diagnostic {
 pub(super) fn address_space(
     cx: &Context,
     ty: Type,
-    rules: impl FnOnce(unbraid_ir::Attr) -> Result<Option<unbraid_ir::Attr>>,
+    rules: impl FnOnce(Attr) -> Result<Option<Attr>>,
 ) -> Result<u32> {
     let TypeKind::MemRef { memory_space: Some(space), .. } = ty.kind(cx) else { return Ok(0) };
     let number = rules(space)?.unwrap_or(space).as_i64(cx).and_then(|number| u32::try_from(number).ok());

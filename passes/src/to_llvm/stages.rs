@@ -1,0 +1,30 @@
+//! What each dialect brings to the lowering. A dialect joins with one row.
+
+use unbraid_conversion::Conversion;
+use unbraid_patterns::PatternSet;
+
+use super::{Options, arith, cf, complex, func, memref};
+
+/// Patterns that turn an op into simpler ones of the same types, such as loops. They run as one set until
+/// none applies, so their order does not matter.
+pub(super) const REWRITES: &[fn(&mut PatternSet)] = &[
+    // Buffers.
+    memref::add_copy_expansion,
+];
+
+type AddPatterns = fn(&mut Conversion, &Options);
+
+/// Patterns that lead to the LLVM dialect, under the name of the dialect that they lower.
+pub(super) const CONVERSIONS: &[(&str, AddPatterns)] = &[
+    ("func", func::add_patterns),
+    ("cf", |conversion, _| cf::populate_cf_patterns(conversion)),
+    ("arith", |conversion, _| arith::populate_arith_patterns(conversion)),
+    ("ub", |conversion, _| arith::populate_ub_patterns(conversion)),
+    ("complex", |conversion, _| complex::populate_complex_patterns(conversion)),
+    ("memref", memref::add_patterns),
+];
+
+/// Adds the [`CONVERSIONS`] of one dialect.
+pub(super) fn add_dialect(conversion: &mut Conversion, dialect: &str, options: &Options) {
+    CONVERSIONS.iter().filter(|&&(name, _)| name == dialect).for_each(|(_, add)| add(conversion, options));
+}
