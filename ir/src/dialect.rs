@@ -70,6 +70,7 @@
 /// | `#[attr] x: A`, where `A` is an [`AttrValue`](crate::AttrValue) | its value | its value |
 /// | `#[attr] x: Option<A>`, `#[attr] x: Unit` | `Option<_>`, `bool` | only in `build_with` |
 /// | `#[attr(name = "inText", default = value)] x: A` | its value | only in `build_with` |
+/// | `#[attr(set_only)] x: Option<A>`, or with a default | as above | nothing: `set_x` sets it |
 /// | `#[region] x: Region`, `[Region]` | `Region`, a list | nothing, a count |
 /// | `#[successor] x: Block`, `[Block]` | `Block`, a list | `Block`, `&[Block]` |
 ///

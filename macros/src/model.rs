@@ -71,6 +71,8 @@ pub(crate) struct Field {
     /// The property that holds an attribute, or the lengths of a nested operand.
     pub(crate) property: String,
     pub(crate) default: Option<Expr>,
+    /// Whether no builder takes it.
+    pub(crate) set_only: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

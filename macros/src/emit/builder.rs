@@ -17,7 +17,7 @@ pub(super) fn methods(op: &Op) -> TokenStream {
         plan.give(result);
     }
     let is_omittable = |field: &Field| field.role == Role::Attribute && !field.is_required();
-    let has_omittable = op.fields.iter().any(is_omittable);
+    let has_omittable = op.fields.iter().any(|field| is_omittable(field) && !field.set_only);
     let summary = format!("Builds a `{}` at the insertion point, without verifying it.", op.name);
     let build = (!op.no_build).then(|| {
         let more = " [`build_with`](Self::build_with) also takes the attributes that may be left out.";
@@ -26,7 +26,7 @@ pub(super) fn methods(op: &Op) -> TokenStream {
     });
     let build_with = (has_omittable || op.no_build).then(|| {
         let doc = format!("{summary} It takes all that the op declares.");
-        method(op, quote!(#[doc = #doc] pub fn build_with), &plan, &given, &|_| false)
+        method(op, quote!(#[doc = #doc] pub fn build_with), &plan, &given, &|field| field.set_only)
     });
     quote!(#build #build_with)
 }

@@ -51,6 +51,7 @@ fn parse(input: ParseStream<'_>, place: Place) -> Result<Field> {
         ty: TokenStream::new(),
         class: Class::Foreign,
         default: None,
+        set_only: false,
     };
     field.docs = match place {
         Place::Arguments => {
@@ -100,8 +101,10 @@ fn read_options(field: &mut Field, attribute: &Attribute) -> Result<()> {
             field.property = option.value()?.parse::<LitStr>()?.value();
         } else if option.path.is_ident("default") {
             field.default = Some(option.value()?.parse()?);
+        } else if option.path.is_ident("set_only") {
+            field.set_only = true;
         } else {
-            return unknown(&option.path, "option of `#[attr]`", ["name", "default"]);
+            return unknown(&option.path, "option of `#[attr]`", ["name", "default", "set_only"]);
         }
         Ok(())
     })
@@ -138,6 +141,9 @@ fn read_type(field: &mut Field, written: &Type) -> Result<()> {
         (Role::Attribute, Arity::Optional) if is("Unit") => "a `Unit` may be absent already; remove `Option`",
         (Role::Attribute, _) if field.default.is_some() && (arity == Arity::Optional || is("Unit")) => {
             "with a default it always has a value; remove the default, or `Option` or `Unit`"
+        }
+        (Role::Attribute, Arity::One) if field.set_only && field.default.is_none() && !is("Unit") => {
+            "no builder takes a `set_only` attribute, so it needs `Option` or a default"
         }
         (Role::Attribute, _) => return Ok(()),
         (Role::Region, Arity::One | Arity::Variadic) if is("Region") => return Ok(()),
