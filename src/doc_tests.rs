@@ -25,6 +25,7 @@ pages! {
     defining_ops "docs/cookbook/defining-ops.md"
     passes "docs/passes.md"
     llvm_lowering "docs/llvm-lowering.md"
+    llvm_dialect "docs/llvm-dialect.md"
     your_own_opt_tool "docs/cookbook/your-own-opt-tool.md"
     dialects "docs/dialects.md"
     affine "docs/affine.md"

@@ -1,13 +1,13 @@
-//! The custom syntax of `llvm.call` and `llvm.invoke`, and the parts of it that other ops share:
+//! The custom syntax of `llvm.call`, `llvm.invoke` and `llvm.call_intrinsic`, and the parts of it that other ops share:
 //! operand bundles, and types that carry attributes.
 
 use smallvec::SmallVec;
 use unbraid_ir::interfaces::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
-use unbraid_ir::text::{OpParser, OpPrinter, Types, UnresolvedOperands};
+use unbraid_ir::text::{OpParser, OpPrinter, Types, UnresolvedOperand, UnresolvedOperands};
 use unbraid_ir::{Attr, AttrKind, AttrValue, Ir, Op, Result, Type, TypedOp, Values};
 
 use super::syntax::{parse_successor, parse_typed_operands, print_edge, print_typed_operands};
-use super::{Assume, CConv, Invoke, TailCallKind, Void};
+use super::{Assume, CConv, CallIntrinsic, Invoke, TailCallKind, Void};
 
 const BUNDLE_SIZES: &str = "op_bundle_sizes";
 pub(super) const BUNDLE_TAGS: &str = "op_bundle_tags";
@@ -15,17 +15,12 @@ pub(super) const BUNDLE_TAGS: &str = "op_bundle_tags";
 /// `fastcc tail @f(%a) to ^ok unwind ^pad vararg(type) [bundles] {attributes} : (i32) -> i32`.
 pub(super) fn parse_call(p: &mut OpParser<'_, '_>) -> Result {
     let (cx, is_invoke) = (p.context(), p.op_name() == Invoke::op_name());
-    if let Some(convention) = parse_word(p, CConv::from_keyword) {
-        p.set_attribute("CConv", CConv::to_attr(cx, convention));
-    }
-    if !is_invoke && let Some(kind) = parse_word(p, TailCallKind::from_keyword) {
-        p.set_attribute("TailCallKind", TailCallKind::to_attr(cx, kind));
-    }
-    let pointer = if p.peek("@") { None } else { Some(p.operand()?) };
-    if pointer.is_none() {
-        let root = p.symbol_name()?;
-        p.set_attribute("callee", Attr::new(cx, AttrKind::SymbolRef { root, nested: &[] }));
-    }
+    let pointer = if p.op_name() == CallIntrinsic::op_name() {
+        p.string().map(|name| p.set_property_at(CallIntrinsic::INTRINSIC_SLOT, name))?;
+        None
+    } else {
+        parse_callee(p, is_invoke)?
+    };
     p.expect("(")?;
     let arguments = p.operands()?;
     p.expect(")")?;
@@ -65,6 +60,23 @@ pub(super) fn parse_call(p: &mut OpParser<'_, '_>) -> Result {
     Ok(())
 }
 
+/// The convention, and then a symbol, or else a pointer for the caller to add.
+fn parse_callee(p: &mut OpParser<'_, '_>, is_invoke: bool) -> Result<Option<UnresolvedOperand>> {
+    let cx = p.context();
+    if let Some(convention) = parse_word(p, CConv::from_keyword) {
+        p.set_attribute("CConv", CConv::to_attr(cx, convention));
+    }
+    if !is_invoke && let Some(kind) = parse_word(p, TailCallKind::from_keyword) {
+        p.set_attribute("TailCallKind", TailCallKind::to_attr(cx, kind));
+    }
+    if !p.peek("@") {
+        return p.operand().map(Some);
+    }
+    let root = p.symbol_name()?;
+    p.set_attribute("callee", Attr::new(cx, AttrKind::SymbolRef { root, nested: &[] }));
+    Ok(None)
+}
+
 pub(super) fn print_call(p: &mut OpPrinter<'_, '_>, op: Op) {
     let ir = p.ir();
     let convention = op.property(ir, "CConv").and_then(|attr| CConv::from_attr(ir, attr));
@@ -74,7 +86,8 @@ pub(super) fn print_call(p: &mut OpPrinter<'_, '_>, op: Op) {
         write!(p, " {word}");
     }
     p.write(" ");
-    let (callee, operands) = (op.property(ir, "callee"), group(ir, op, 0));
+    // Each of the three has what it calls in its first slot.
+    let (callee, operands) = (op.property_at(ir, CallIntrinsic::INTRINSIC_SLOT), group(ir, op, 0));
     let (pointer, arguments) = operands.split_at(usize::from(callee.is_none()));
     callee.into_iter().for_each(|callee| p.attribute(callee));
     p.values(pointer.iter().copied());
@@ -113,6 +126,7 @@ const CALL_SYNTAX: &[&str] = &[
     "CConv",
     "TailCallKind",
     "callee",
+    "intrin",
     "var_callee_type",
     "operandSegmentSizes",
     BUNDLE_SIZES,

@@ -1,12 +1,15 @@
-//! The custom syntax of `llvm.func` and `llvm.mlir.global`.
+//! The custom syntax of functions, globals, aliases and ifuncs.
 
 use unbraid_ir::interfaces::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
 use unbraid_ir::text::{OpParser, OpPrinter, RegionStyle};
 use unbraid_ir::{Attr, AttrValue, Context, Result, Type};
 
 use super::calls::{Attributed, attributes_at, parse_result, parse_word, print_attributed, print_result};
+use super::syntax::parse_flag;
 use super::types::print_ellipsis;
-use super::{Array, CConv, Func, Function, Global, Linkage, UnnamedAddr, Visibility, Void};
+use super::{
+    Alias, Array, CConv, Func, Function, Global, IFunc, Linkage, Node, UnnamedAddr, Visibility, Void,
+};
 
 /// `internal hidden`, of which each word is optional.
 fn parse_linking(p: &mut OpParser<'_, '_>) {
@@ -22,6 +25,45 @@ fn parse_unnamed_addr(p: &mut OpParser<'_, '_>) {
     let unnamed = parse_word(p, UnnamedAddr::from_keyword).unwrap_or(UnnamedAddr::Nowhere);
     let unnamed = UnnamedAddr::to_attr(p.context(), unnamed);
     p.set_attribute("unnamed_addr", unnamed);
+}
+
+/// `thread_local unnamed_addr`, in either order, of which each word is optional.
+fn parse_storage(p: &mut OpParser<'_, '_>, thread_local_slot: usize) {
+    parse_flag(p, "thread_local", thread_local_slot);
+    parse_unnamed_addr(p);
+    parse_flag(p, "thread_local", thread_local_slot);
+}
+
+/// `comdat(@table::@selector)`, if it is next.
+fn parse_comdat(p: &mut OpParser<'_, '_>, slot: usize) -> Result {
+    if !p.eat("comdat") {
+        return Ok(());
+    }
+    p.expect("(")?;
+    p.attribute().map(|selector| p.set_property_at(slot, selector))?;
+    p.expect(")")
+}
+
+fn print_comdat(p: &mut OpPrinter<'_, '_>, selector: Option<Attr>) {
+    if let Some(selector) = selector {
+        p.write(" comdat(");
+        p.attribute(selector);
+        p.write(")");
+    }
+}
+
+/// `vscale_range(1, 16)`, if it is next.
+fn parse_vscale_range(p: &mut OpParser<'_, '_>) -> Result {
+    if !p.eat("vscale_range") {
+        return Ok(());
+    }
+    let (cx, mut range) = (p.context(), Node::build(p.context(), "vscale_range"));
+    for (before, field) in [("(", "minRange"), (",", "maxRange")] {
+        p.expect(before)?;
+        range = range.attr(field, Attr::integer(cx, Type::I32, p.integer::<i64>()?));
+    }
+    p.set_property_at(Function::VSCALE_RANGE_SLOT, range.finish()?);
+    p.expect(")")
 }
 
 /// Writes each word that is there, and then the symbol's name.
@@ -69,6 +111,8 @@ pub(super) fn parse_function(p: &mut OpParser<'_, '_>) -> Result {
     let result = if p.eat("->") { parse_result(p)? } else { None };
     let signature = Func::new(cx, result.unwrap_or_else(|| Void::new(cx).into()), &inputs, variadic);
     p.set_property_at(Function::FUNCTION_TYPE_SLOT, Attr::from_type(cx, signature.into()));
+    parse_vscale_range(p)?;
+    parse_comdat(p, Function::COMDAT_SLOT)?;
     p.attr_dict_with_keyword()?;
     p.optional_region(&arguments).map(|body| p.add_region(body))
 }
@@ -99,13 +143,32 @@ pub(super) fn print_function(p: &mut OpPrinter<'_, '_>, op: Function) {
         p.write(" -> ");
         print_result(p, *op, result);
     }
-    let shown = ["sym_name", "function_type", "linkage", "CConv", "visibility_", "unnamed_addr"];
-    p.attr_dict_with_keyword(op, &[&shown[..], &[ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES]].concat());
+    if let Some(range) = op.vscale_range(ir).and_then(|range| Node::of(ir, range)) {
+        p.write(" vscale_range(");
+        p.comma_separated(range.fields(ir), |p, (_, bound)| p.attribute_without_type(bound));
+        p.write(")");
+    }
+    print_comdat(p, op.comdat(ir));
+    p.attr_dict_with_keyword(op, FUNCTION_SYNTAX);
     if entry.is_some() {
         p.write(" ");
         p.region(op.body(ir), RegionStyle::FULL.entry_arguments(false));
     }
 }
+
+/// The properties of a function that its syntax shows outside the dictionary.
+const FUNCTION_SYNTAX: &[&str] = &[
+    "sym_name",
+    "function_type",
+    "linkage",
+    "CConv",
+    "visibility_",
+    "unnamed_addr",
+    "vscale_range",
+    "comdat",
+    ARGUMENT_ATTRIBUTES,
+    RESULT_ATTRIBUTES,
+];
 
 /// The type that a global has if `value` is a string.
 fn string_type(cx: &Context, value: Option<Attr>) -> Option<Type> {
@@ -116,17 +179,14 @@ fn string_type(cx: &Context, value: Option<Attr>) -> Option<Type> {
 pub(super) fn parse_global(p: &mut OpParser<'_, '_>) -> Result {
     let cx = p.context();
     parse_linking(p);
-    let thread_local = p.eat("thread_local");
-    parse_unnamed_addr(p);
-    let thread_local = thread_local || p.eat("thread_local");
-    let constant = p.eat("constant");
-    p.set_property_at(Global::THREAD_LOCAL_SLOT, thread_local.then_some(Attr::UNIT));
-    p.set_property_at(Global::CONSTANT_SLOT, constant.then_some(Attr::UNIT));
+    parse_storage(p, Global::THREAD_LOCAL_SLOT);
+    parse_flag(p, "constant", Global::CONSTANT_SLOT);
     p.symbol_name().map(|name| p.set_property_at(Global::SYM_NAME_SLOT, name))?;
     p.expect("(")?;
     let value = if p.peek(")") { None } else { Some(p.attribute()?) };
     p.set_property_at(Global::VALUE_SLOT, value);
     p.expect(")")?;
+    parse_comdat(p, Global::COMDAT_SLOT)?;
     p.attr_dict()?;
     if p.property_at(Global::ADDR_SPACE_SLOT).is_none() {
         p.set_property_at(Global::ADDR_SPACE_SLOT, Attr::integer(cx, Type::I32, 0));
@@ -150,8 +210,19 @@ pub(super) fn print_global(p: &mut OpPrinter<'_, '_>, op: Global) {
     p.write("(");
     op.value(ir).into_iter().for_each(|value| p.attribute(value));
     p.write(")");
-    let shown = ["sym_name", "global_type", "constant", "value", "linkage"];
-    p.attr_dict(op, &[&shown[..], &["visibility_", "unnamed_addr", "thread_local_"]].concat());
+    print_comdat(p, op.comdat(ir));
+    let shown = [
+        "sym_name",
+        "global_type",
+        "constant",
+        "value",
+        "linkage",
+        "visibility_",
+        "unnamed_addr",
+        "thread_local_",
+        "comdat",
+    ];
+    p.attr_dict(op, &shown);
 
     let (ty, initializer) = (op.global_type(ir), op.initializer(ir));
     if string_type(ir, op.value(ir)) != Some(ty) || !initializer.is_empty(ir) {
@@ -162,4 +233,63 @@ pub(super) fn print_global(p: &mut OpPrinter<'_, '_>, op: Global) {
         p.write(" ");
         p.region(initializer, RegionStyle::FULL);
     }
+}
+
+/// `private thread_local @a {attributes} : type { initializer }`.
+pub(super) fn parse_alias(p: &mut OpParser<'_, '_>) -> Result {
+    let cx = p.context();
+    parse_linking(p);
+    parse_storage(p, Alias::THREAD_LOCAL_SLOT);
+    p.symbol_name().map(|name| p.set_property_at(Alias::SYM_NAME_SLOT, name))?;
+    p.attr_dict()?;
+    p.expect(":")?;
+    p.ty().map(|ty| p.set_property_at(Alias::ALIAS_TYPE_SLOT, Attr::from_type(cx, ty)))?;
+    p.region(&[]).map(|initializer| p.add_region(initializer))
+}
+
+pub(super) fn print_alias(p: &mut OpPrinter<'_, '_>, op: Alias) {
+    let ir = p.ir();
+    let words = [
+        Some(op.linkage(ir).keyword()),
+        visibility_word(op.visibility(ir)),
+        op.thread_local(ir).then_some("thread_local"),
+        unnamed_addr_word(op.unnamed_addr(ir)),
+    ];
+    print_head(p, &words, op.symbol_name(ir));
+    p.attr_dict(op, &["sym_name", "alias_type", "linkage", "visibility_", "unnamed_addr", "thread_local_"]);
+    p.write(" : ");
+    p.ty(op.alias_type(ir));
+    p.write(" ");
+    p.region(op.initializer(ir), RegionStyle::FULL);
+}
+
+/// `external hidden @f : !llvm.func<void ()>, !llvm.ptr @resolver`.
+pub(super) fn parse_ifunc(p: &mut OpParser<'_, '_>) -> Result {
+    let cx = p.context();
+    parse_linking(p);
+    parse_unnamed_addr(p);
+    p.symbol_name().map(|name| p.set_property_at(IFunc::SYM_NAME_SLOT, name))?;
+    for (before, slot) in [(":", IFunc::FUNCTION_TYPE_SLOT), (",", IFunc::RESOLVER_TYPE_SLOT)] {
+        p.expect(before)?;
+        p.ty().map(|ty| p.set_property_at(slot, Attr::from_type(cx, ty)))?;
+    }
+    p.attribute().map(|resolver| p.set_property_at(IFunc::RESOLVER_SLOT, resolver))?;
+    p.attr_dict()
+}
+
+pub(super) fn print_ifunc(p: &mut OpPrinter<'_, '_>, op: IFunc) {
+    let ir = p.ir();
+    let words = [
+        Some(op.linkage(ir).keyword()),
+        visibility_word(op.visibility(ir)),
+        unnamed_addr_word(Some(op.unnamed_addr(ir))),
+    ];
+    print_head(p, &words, op.symbol_name(ir));
+    p.write(" : ");
+    p.types([op.function_type(ir), op.resolver_type(ir)]);
+    p.write(" ");
+    p.attribute(op.resolver_attr(ir));
+    let shown =
+        ["sym_name", "i_func_type", "resolver", "resolver_type", "linkage", "visibility_", "unnamed_addr"];
+    p.attr_dict(op, &shown);
 }

@@ -1,28 +1,13 @@
-//! The syntax of the dialect's types, and what its ops ask of a type.
+//! The syntax of the dialect's types, and the types that its ops compute.
 
 use unbraid_ir::text::{Parser, Printer, Types};
 use unbraid_ir::{Context, Result, Type, TypeKind};
 
-use super::{Array, Func, Ptr, Struct, Void};
-use crate::checks::{constraint, is_signless_integer};
+use super::constraints::{has_values, is_data, lanes};
+use super::{Array, Func, Label, Metadata, PpcFp128, Struct, Target, Void};
 
 /// The dialect whose prefix is left out inside its own types.
 const DIALECT: &str = "llvm";
-
-constraint! {
-    IntLike "a signless integer, or a vector of them" |cx, ty| is_signless_integer(cx, scalar(cx, ty));
-    BoolLike "`i1`, or a vector of it" |cx, ty| scalar(cx, ty) == Type::I1;
-    PtrLike "a pointer, or a vector of them" |cx, ty| scalar(cx, ty).is::<Ptr>(cx);
-    FloatLike "a float, or a vector of them" |cx, ty| match scalar(cx, ty).kind(cx) {
-        TypeKind::Opaque(other) => other.text() == "llvm.ppc_fp128",
-        kind => matches!(kind, TypeKind::Float(_)),
-    };
-}
-
-#[inline]
-fn scalar(cx: &Context, ty: Type) -> Type {
-    if let TypeKind::Vector { element, .. } = ty.kind(cx) { element } else { ty }
-}
 
 /// The type of a comparison of two values of type `ty`.
 #[inline]
@@ -30,21 +15,28 @@ pub(super) fn bool_like(cx: &Context, ty: Type) -> Type {
     ty.with_element(cx, Type::I1)
 }
 
+/// The type of a shuffle of vectors of type `ty`.
+pub(super) fn shuffled(cx: &Context, ty: Type, mask: &[i64]) -> Result<Type> {
+    let (Some((_, scalable)), Some(element)) = (lanes(cx, ty), ty.element(cx)) else {
+        return Err(format!("`{}` is not a vector of one dimension", ty.display(cx)).into());
+    };
+    if mask.is_empty() {
+        return Err("the mask must pick at least one element".into());
+    }
+    if scalable && mask.iter().any(|&lane| lane != 0) {
+        return Err("the mask of a scalable vector must be all zeros".into());
+    }
+    Ok(Type::new(cx, TypeKind::Vector { shape: &[mask.len() as i64], scalable: &[scalable], element }))
+}
+
 /// The type of the part of a struct or array at `position`, which has an index for each level.
 pub fn field_type(cx: &Context, container: Type, position: &[i64]) -> Option<Type> {
-    let mut named = Vec::new();
     position.iter().try_fold(container, |ty, &index| {
         let index = u64::try_from(index).ok()?;
-        let field = match ty.cast::<Struct>(cx) {
-            Some(record) => {
-                named.extend(record.name(cx).map(|name| (name, ty)));
-                *record.fields(cx)?.get(usize::try_from(index).ok()?)?
-            }
-            None => ty.cast::<Array>(cx).filter(|array| index < array.length(cx))?.element(cx),
-        };
-        // Inside itself, a struct is only a name.
-        let name = field.cast::<Struct>(cx).and_then(|record| record.name(cx));
-        Some(named.iter().find(|&&(outer, _)| Some(outer) == name).map_or(field, |&(_, whole)| whole))
+        match ty.cast::<Struct>(cx) {
+            Some(record) => ty.unfold(cx, *record.fields(cx)?.get(usize::try_from(index).ok()?)?).ok(),
+            None => Some(ty.cast::<Array>(cx).filter(|array| index < array.length(cx))?.element(cx)),
+        }
     })
 }
 
@@ -73,17 +65,25 @@ impl Func {
     }
 }
 
-/// A type that can be a field, an element or an argument.
-fn parse_member(p: &mut Parser<'_>) -> Result<Type> {
+fn parse_checked(p: &mut Parser<'_>, role: &str, fits: fn(&Context, Type) -> bool) -> Result<Type> {
     let (mark, ty) = (p.mark(), p.type_within(DIALECT)?);
-    if ty.is::<Void>(p.context()) || ty.is::<Func>(p.context()) {
-        return Err(p.error_at(mark, format!("no value has the type `{}`", ty.display(p.context()))));
+    if fits(p.context(), ty) {
+        return Ok(ty);
     }
-    Ok(ty)
+    Err(p.error_at(mark, format!("`{}` cannot be the type of {role}", ty.display(p.context()))))
+}
+
+fn parse_member(p: &mut Parser<'_>) -> Result<Type> {
+    parse_checked(p, "a field or an element", |cx, ty| has_values(cx, ty) && is_data(cx, ty))
+}
+
+/// MLIR keeps the prefix of `!llvm.ppc_fp128`.
+fn print_member(p: &mut Printer<'_>, ty: Type) {
+    if ty.is::<PpcFp128>(p.context()) { p.ty(ty) } else { p.type_within(ty, DIALECT) }
 }
 
 fn print_members(p: &mut Printer<'_>, types: &[Type]) {
-    p.comma_separated(types, |p, &ty| p.type_within(ty, DIALECT));
+    p.comma_separated(types.iter().copied(), print_member);
 }
 
 pub(super) fn parse_array(p: &mut Parser<'_>) -> Result<Array> {
@@ -102,7 +102,7 @@ pub(super) fn parse_array(p: &mut Parser<'_>) -> Result<Array> {
 pub(super) fn print_array(p: &mut Printer<'_>, array: Array) {
     let cx = p.context();
     write!(p, "<{} x ", array.length(cx));
-    p.type_within(array.element(cx), DIALECT);
+    print_member(p, array.element(cx));
     p.write(">");
 }
 
@@ -143,14 +143,20 @@ pub(super) fn print_struct(p: &mut Printer<'_>, record: Struct) {
 
 pub(super) fn parse_func(p: &mut Parser<'_>) -> Result<Func> {
     p.expect("<")?;
-    let output = p.type_within(DIALECT)?;
+    let output = parse_checked(p, "a result", |cx, ty| {
+        !(ty.is::<Func>(cx) || ty.is::<Metadata>(cx) || ty.is::<Label>(cx))
+    })?;
     let (mut inputs, mut variadic) = (Types::new(), false);
     p.delimited("(", ")", |p| {
         if variadic {
             return Err(p.error("`...` must come last"));
         }
         variadic = p.eat("...");
-        if variadic { Ok(()) } else { parse_member(p).map(|input| inputs.push(input)) }
+        if variadic {
+            Ok(())
+        } else {
+            parse_checked(p, "an argument", has_values).map(|input| inputs.push(input))
+        }
     })?;
     p.expect(">")?;
     Ok(Func::new(p.context(), output, &inputs, variadic))
@@ -159,7 +165,7 @@ pub(super) fn parse_func(p: &mut Parser<'_>) -> Result<Func> {
 pub(super) fn print_func(p: &mut Printer<'_>, func: Func) {
     let cx = p.context();
     p.write("<");
-    p.type_within(func.output(cx), DIALECT);
+    print_member(p, func.output(cx));
     p.write(" (");
     print_members(p, func.inputs(cx));
     print_ellipsis(p, func);
@@ -171,4 +177,33 @@ pub(super) fn print_ellipsis(p: &mut Printer<'_>, func: Func) {
     if func.variadic(p.context()) {
         p.write(if func.inputs(p.context()).is_empty() { "..." } else { ", ..." });
     }
+}
+
+pub(super) fn parse_target(p: &mut Parser<'_>) -> Result<Target> {
+    let cx = p.context();
+    p.expect("<")?;
+    let (mark, name) = (p.mark(), p.string()?);
+    let name = name.as_str(cx).ok_or_else(|| p.error_at(mark, "the name of a type must be UTF-8"))?;
+    let (mut types, mut integers) = (Types::new(), Vec::new());
+    while p.eat(",") {
+        if p.peek_integer() || !integers.is_empty() {
+            integers.push(p.integer::<u32>()?.into());
+        } else {
+            types.push(p.type_within(DIALECT)?);
+        }
+    }
+    p.expect(">")?;
+    Ok(Target::new(cx, name, &types, &integers))
+}
+
+pub(super) fn print_target(p: &mut Printer<'_>, target: Target) {
+    let cx = p.context();
+    p.write("<");
+    p.string(target.name(cx));
+    for &ty in target.types(cx) {
+        p.write(", ");
+        p.ty(ty);
+    }
+    target.integers(cx).iter().for_each(|integer| write!(p, ", {integer}"));
+    p.write(">");
 }

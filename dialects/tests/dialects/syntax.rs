@@ -11,7 +11,7 @@ macro_rules! samples {
     };
 }
 
-const SAMPLES: &[(&str, &str)] = samples!("arith" "cf" "complex" "func" "llvm" "memref" "scf" "tuple" "ub");
+const SAMPLES: &[(&str, &str)] = samples!("arith" "cf" "complex" "func" "memref" "scf" "tuple" "ub");
 
 #[track_caller]
 fn assert_same_lines(found: &str, wanted: &str) {
