@@ -16,6 +16,8 @@ mod meaning;
 pub mod memref;
 pub mod scf;
 pub mod shapes;
+#[cfg(feature = "tensor")]
+pub mod tensor;
 pub mod tuple;
 pub mod ub;
 
@@ -40,6 +42,8 @@ pub fn registry() -> DialectRegistry {
     registry.add::<llvm::Dialect>();
     registry.add::<memref::Dialect>();
     registry.add::<scf::Dialect>();
+    #[cfg(feature = "tensor")]
+    registry.add::<tensor::Dialect>();
     registry.add::<tuple::Dialect>();
     registry.add::<ub::Dialect>();
     registry

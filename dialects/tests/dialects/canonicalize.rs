@@ -7,7 +7,7 @@ use expect_test::expect_file;
 use unbraid_ir::{Context, Ir, text, verify};
 use unbraid_patterns::{GreedyDriver, Order, PatternSet};
 
-const FILES: [&str; 7] = ["arith", "cf", "complex", "func", "memref", "scf", "tuple"];
+const FILES: &[&str] = &["arith", "cf", "complex", "func", "memref", "scf", "tensor", "tuple"];
 
 /// The simplified text, and the names of the patterns that applied.
 fn simplify(source: &str, order: Order) -> (String, Vec<String>) {

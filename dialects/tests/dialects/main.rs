@@ -9,3 +9,4 @@ mod nesting;
 mod refusals;
 mod support;
 mod syntax;
+mod tensor_refusals;

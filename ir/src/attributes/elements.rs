@@ -158,6 +158,13 @@ impl Attr {
         Some((0..count).map(move |position| element(position % held)))
     }
 
+    /// The dense element at `position` in row-major order, in constant time.
+    pub fn element_at(self, cx: &Context, position: usize) -> Option<Attr> {
+        let (held, element) = self.held_elements(cx)?;
+        let count = if held == 1 { element_count(self.ty(cx)?.shape(cx)?) } else { held };
+        (position < count).then(|| element(position % held))
+    }
+
     /// The number of elements that are stored, and the way to get one.
     fn held_elements(self, cx: &Context) -> Option<(usize, impl Fn(usize) -> Attr + Clone + use<'_>)> {
         let (layout, data, strings): (_, &[u8], &[Attr]) = match self.kind(cx) {

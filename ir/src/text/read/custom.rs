@@ -9,7 +9,8 @@ use super::ops::{Pending, Reader};
 use super::tokens::Lists;
 use super::{Argument, Mark, Parser, UnresolvedOperand, UnresolvedOperands};
 use crate::definition::Arity;
-use crate::{Attr, Block, Ir, OpName, OpState, Region, Result, Traits, Type};
+use crate::{Attr, Block, Builder, Cursor, Edit, InsertPoint, Ir, OpName, OpState, Region, Result};
+use crate::{Traits, Type, Value, Values};
 
 /// Reads the custom syntax of one op, from just after its name. It dereferences to [`Parser`].
 ///
@@ -234,6 +235,20 @@ impl OpParser<'_, '_> {
     /// A region with no block. It reads nothing.
     pub fn empty_region(&mut self) -> Region {
         self.reader.new_region(self.op.name)
+    }
+
+    /// A region of one block that the text leaves out, and `fill` builds at the op's location. It reads nothing.
+    pub fn build_region(
+        &mut self,
+        argument_types: &[Type],
+        fill: impl FnOnce(&mut Builder<'_>, &[Value]) -> Result,
+    ) -> Result<Region> {
+        let (region, location) = (self.empty_region(), self.position(self.op.mark));
+        let (block, ir) = (self.reader.append_block(region), &mut *self.reader.ir);
+        let arguments: Values =
+            argument_types.iter().map(|&ty| ir.add_argument(block, ty, location)).collect();
+        fill(&mut Builder::with_cursor(ir, Cursor::new(InsertPoint::End(block), location)), &arguments)?;
+        Ok(region)
     }
 
     /// The last block of `region`, which is given one if it has none.
