@@ -4,20 +4,14 @@
 
 use std::collections::BTreeSet;
 
-use unbraid::ir::{Ir, Op};
+use unbraid::interpret::{Comparison, Interpreter};
+use unbraid::ir::{Ir, Op, Result};
 
 use crate::support::generator::{Aggregates, program};
-use crate::support::{context, interpreter, opt, pipeline, read};
-
-const ARGUMENTS: [[u128; 2]; 3] =
-    [[0, 1], [7, u64::MAX as u128], [0x8000_0000_0000_0002, 0x1234_5678_9abc_def1]];
+use crate::support::{context, opt, pipeline, read};
 
 fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("UNBRAID_SEEDS").map_or(8, |count| count.parse().unwrap())
-}
-
-fn behaviour(ir: &Ir, module: Op) -> [Vec<interpreter::Datum>; 3] {
-    ARGUMENTS.map(|arguments| interpreter::run(ir, module, &arguments))
 }
 
 /// Runs `passes` one by one on the program of `seed`, judges each result, and returns the last as text.
@@ -26,19 +20,26 @@ fn check(seed: u64, aggregates: Aggregates, passes: &[&str]) -> String {
     println!("seed {seed}, {aggregates:?}, {passes:?}");
     let cx = context();
     let (mut ir, module) = read(&cx, &program(seed, aggregates));
-    let expected = behaviour(&ir, module);
     for pass in passes {
-        let before = module.display(&ir).to_string();
-        pipeline(&cx, pass).run(&mut ir, module).unwrap_or_else(|error| panic!("{error}\n{before}"));
-        assert!(
-            behaviour(&ir, module) == expected,
-            "`{pass}` turns\n{before}\ninto\n{}",
-            module.display(&ir)
+        let run = |ir: &mut Ir, module: Op| -> Result {
+            pipeline(&cx, pass).run(ir, module)?;
+            Ok(())
+        };
+        let outcome = Comparison::new().runs(3).seed(seed).fuel(2_000_000).run(&mut ir, module, "main", &run);
+        assert_eq!(
+            outcome.unwrap_or_else(|error| panic!("`{pass}`: {error}\n{}", module.display(&ir))).skipped,
+            0
         );
+        run(&mut ir, module).unwrap();
     }
-    let (ir, reread) = read(&cx, &module.display(&ir).to_string());
-    assert!(behaviour(&ir, reread) == expected, "the text means something else");
-    reread.display(&ir).generic(true).to_string()
+    let (other, reread) = read(&cx, &module.display(&ir).to_string());
+    assert!(behaviour(&other, reread) == behaviour(&ir, module), "the text means something else");
+    reread.display(&other).generic(true).to_string()
+}
+
+fn behaviour(ir: &Ir, module: Op) -> impl PartialEq + use<> {
+    let mut interpreter = Interpreter::new(ir, module).unwrap();
+    (interpreter.call("main", &[7.into(), (-1).into()]).unwrap(), interpreter.events().to_vec())
 }
 
 fn dialects(generic: &str) -> BTreeSet<&str> {

@@ -11,7 +11,10 @@ pub use self::switch::Case;
 dialect! {
     /// The `cf` dialect.
     dialect cf {
-        register = canonicalize::register;
+        register = |registry| {
+            canonicalize::register(registry);
+            crate::meaning::control::register_cf(registry);
+        };
     }
 
     /// Stops the program with a message unless `arg` is true.

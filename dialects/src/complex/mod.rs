@@ -144,6 +144,7 @@ families! {
         register = |registry| {
             registry.add::<arith::Dialect>();
             fold::register(registry);
+            crate::meaning::aggregates::register_complex(registry);
         };
     }
 

@@ -66,6 +66,7 @@ vocabulary! {
     /// The `llvm` dialect.
     #[open]
     dialect llvm {
+        register = crate::meaning::llvm::register;
         tables = &[&intrinsics::TABLE];
     }
 }

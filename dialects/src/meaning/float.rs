@@ -32,8 +32,8 @@ macro_rules! with_format {
 /// A float of any format.
 #[derive(Clone, Copy)]
 pub(crate) struct Real {
-    kind: FloatKind,
-    bits: u128,
+    pub(super) kind: FloatKind,
+    pub(super) bits: u128,
 }
 
 impl Real {
@@ -48,6 +48,17 @@ impl Real {
 
     fn to_double(self) -> Double {
         Double::from_bits(self.kind.bits_to_f64(self.bits).to_bits().into())
+    }
+
+    fn with_bits(self, bits: Option<u128>) -> Outcome<Self> {
+        bits.map(|bits| Self { bits, ..self }).ok_or(Stuck::Unknown)
+    }
+
+    pub(super) fn negated(self) -> Outcome<Self> {
+        self.with_bits(with_format!(
+            self.kind, F => Some((-F::from_bits(self.bits)).to_bits()),
+            else narrow_bits(self.kind, -self.to_double())
+        ))
     }
 
     /// The same number in the widest format.
@@ -130,7 +141,7 @@ fn bitcast(x: &Inputs<'_>) -> Outcome {
 }
 
 #[derive(Clone, Copy)]
-enum Operator {
+pub(super) enum Operator {
     Add,
     Subtract,
     Multiply,
@@ -163,12 +174,15 @@ impl Operator {
         }
     }
 
-    fn compute(self, x: &Inputs<'_>) -> Outcome {
-        let (a, b) = (Real::operand(x, 0)?, Real::operand(x, 1)?);
-        known(with_format!(
+    pub(super) fn on(self, a: Real, b: Real) -> Outcome<Real> {
+        a.with_bits(with_format!(
             a.kind, F => Some(self.apply(F::from_bits(a.bits), F::from_bits(b.bits)).to_bits()),
             else narrow_bits(a.kind, self.apply(a.to_double(), b.to_double()))
         ))
+    }
+
+    fn compute(self, x: &Inputs<'_>) -> Outcome {
+        Ok(Datum::Float(self.on(Real::operand(x, 0)?, Real::operand(x, 1)?)?.bits))
     }
 }
 
@@ -182,10 +196,7 @@ meanings! {
     MINIMUM = |x| Operator::Extreme(Ordering::Less).compute(x);
     MAX_NUMBER = |x| Operator::ExtremeNumber(Ordering::Greater).compute(x);
     MIN_NUMBER = |x| Operator::ExtremeNumber(Ordering::Less).compute(x);
-    NEGATE = |x| {
-        let a = Real::operand(x, 0)?;
-        known(with_format!(a.kind, F => Some((-F::from_bits(a.bits)).to_bits()), else narrow_bits(a.kind, -a.to_double())))
-    };
+    NEGATE = |x| Ok(Datum::Float(Real::operand(x, 0)?.negated()?.bits));
     REFORMAT = reformat;
     FROM_SIGNED = |x| from_integer(x, x.signed(0)?);
     FROM_UNSIGNED = |x| from_integer(x, non_negative(x)?);

@@ -27,7 +27,10 @@ dialect! {
     /// The `memref` dialect.
     #[open]
     dialect memref {
-        register = fold::register;
+        register = |registry| {
+            fold::register(registry);
+            crate::meaning::buffers::register(registry);
+        };
         materialize_constant = arith::materialize;
     }
 

@@ -28,7 +28,10 @@ dialect! {
     /// The `scf` dialect.
     #[open]
     dialect scf {
-        register = canonicalize::register;
+        register = |registry| {
+            canonicalize::register(registry);
+            crate::meaning::control::register_scf(registry);
+        };
     }
 
     /// Runs one of two regions, and has the values that it yields. Without results, `else_region` may be empty.

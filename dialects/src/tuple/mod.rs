@@ -11,7 +11,9 @@ use crate::checks::same_types;
 
 dialect! {
     /// The `tuple` dialect.
-    dialect tuple;
+    dialect tuple {
+        register = crate::meaning::aggregates::register_tuple;
+    }
 
     /// Makes a tuple of its operands.
     #[pure]

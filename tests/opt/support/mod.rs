@@ -1,7 +1,6 @@
 //! Running the command, and running passes in this process.
 
 pub(crate) mod generator;
-pub(crate) mod interpreter;
 pub(crate) mod oracle;
 
 use std::io::Write;

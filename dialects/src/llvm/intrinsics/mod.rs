@@ -174,6 +174,9 @@ impl Row {
         if self.result.is_some() {
             op = op.result("result", Arity::One);
         }
+        if let Some(meaning) = crate::meaning::llvm::intrinsic(name) {
+            op = op.implements(meaning);
+        }
         if self.syntax.is_some() {
             op = op.syntax(syntax::parse, syntax::print);
         }

@@ -1,7 +1,9 @@
 //! Random programs that end and do nothing undefined.
 //!
 //! They are full of what passes look for: edge constants, repeated and unused values, constant conditions,
-//! short loops, and nested aggregates in signatures, branches and yields.
+//! short loops, nested aggregates in signatures, branches and yields, and poison that only a guard keeps harmless.
+
+mod poison;
 
 use std::fmt::Write;
 
@@ -349,7 +351,8 @@ impl Generator {
     fn statements(&mut self, most: u32) {
         for _ in 0..self.rng.u32(0..=most) {
             let ty = self.ty(0);
-            match self.rng.u32(0..14) {
+            match self.rng.u32(0..16) {
+                14.. => self.risk(),
                 0..3 if self.depth < 4 => self.structured(),
                 3 if self.depth < 3 && !self.functions.is_empty() => {
                     let callee = self.rng.usize(..self.functions.len());
