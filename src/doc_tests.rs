@@ -28,6 +28,7 @@ pages! {
     llvm_dialect "docs/llvm-dialect.md"
     your_own_opt_tool "docs/cookbook/your-own-opt-tool.md"
     dialects "docs/dialects.md"
+    tensors "docs/tensors.md"
     affine "docs/affine.md"
     building_ir "docs/cookbook/building-ir.md"
     rewriting "docs/rewriting.md"

@@ -15,6 +15,10 @@ use unbraid_pipeline::{PassInfo, PassRegistry};
 
 pub use self::canonicalize::CANONICALIZE;
 pub use self::cse::CSE;
+#[cfg(feature = "tensor")]
+pub use self::decompose::tensors::{
+    SCALARIZE_TENSORS, populate_scalarize_tensors_patterns, scalarize_tensor_types,
+};
 pub use self::decompose::{DECOMPOSE_STRUCTS, DECOMPOSE_TUPLES};
 pub use self::reconcile::RECONCILE_UNREALIZED_CASTS;
 pub use self::scf_to_cf::{CONVERT_SCF_TO_CF, populate_scf_to_cf_patterns};
@@ -28,6 +32,8 @@ const ALL: &[PassInfo] = &[
     // Splitting 1→N.
     DECOMPOSE_TUPLES,
     DECOMPOSE_STRUCTS,
+    #[cfg(feature = "tensor")]
+    SCALARIZE_TENSORS,
     // Lowering.
     LOWER_TO_LLVM,
     LLVM_REQUEST_C_WRAPPERS,

@@ -13,4 +13,5 @@ mod random_programs;
 mod readme;
 mod splitting;
 mod support;
+mod tensors;
 mod watching;

@@ -4,6 +4,8 @@
 //! dialect are. An op that is not known keeps its types, and gets materializations. Nothing is folded.
 
 mod structs;
+#[cfg(feature = "tensor")]
+pub(crate) mod tensors;
 pub(crate) mod tuples;
 
 use smallvec::SmallVec;
@@ -25,7 +27,14 @@ struct Decompose(Conversion);
 
 impl Decompose {
     /// All but the patterns for the ops that make and read the aggregates.
-    fn new(mut types: OneToNTypeConverter, max_pieces: Option<usize>) -> Self {
+    fn new(types: OneToNTypeConverter, max_pieces: Option<usize>) -> Self {
+        let mut pass = Self::without_target(types, max_pieces);
+        pass.0.unknown_ops(Legality::Legal);
+        pass
+    }
+
+    /// As [`new`](Self::new), with no verdict on the ops that are not structural.
+    fn without_target(mut types: OneToNTypeConverter, max_pieces: Option<usize>) -> Self {
         // No op turns a function into one of another signature, so only a cast can join the two.
         types.add_source_materialization(|b, ty, pieces| Ok(cast_function(b, pieces, &[ty])));
         types.add_target_materialization(|b, types, inputs, original| {
@@ -37,7 +46,7 @@ impl Decompose {
         }
         let mut conversion = Conversion::new(types);
         conversion.folding(Folding::Never);
-        conversion.structural().unknown_ops(Legality::Legal);
+        conversion.structural();
         let mut pass = Self(conversion);
         pass.split_select::<arith::Select>();
         pass
