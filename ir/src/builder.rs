@@ -128,7 +128,7 @@ impl Cursor {
     }
 
     #[inline(always)]
-    pub(crate) fn is_beside(&self, op: Op) -> bool {
+    fn is_beside(&self, op: Op) -> bool {
         matches!(self.point, InsertPoint::Before(beside) | InsertPoint::After(beside) if beside == op)
     }
 

@@ -3,11 +3,12 @@
 //! Each read through a handle finds its record again, and a call in between keeps the compiler from merging
 //! two such lookups. An [`OpView`] holds on to the record.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::storage::pool::NONE;
 use crate::storage::records::{Defined, List, OpData};
-use crate::{Block, Checkpoint, Ir, Location, Op, OpName, Traits, Value};
+use crate::{Block, Checkpoint, Ir, Location, Op, OpName, Traits};
 
 pub use crate::fold::{folded_values, move_constant_right};
 pub use crate::stack::on_fresh_stack;
@@ -20,15 +21,6 @@ pub struct OpView<'a> {
     data: &'a OpData,
 }
 
-/// A place in a block that costs nothing to remember. After an edit it may hold another op, or none.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Bookmark(u32);
-
-impl Bookmark {
-    /// The end of any block, where no op is.
-    pub const END: Self = Self(NONE);
-}
-
 impl<'a> OpView<'a> {
     /// A view of `op`, which must be live.
     #[inline(always)]
@@ -39,18 +31,6 @@ impl<'a> OpView<'a> {
     #[inline(always)]
     pub fn if_live(ir: &'a Ir, op: Op) -> Option<Self> {
         op.is_live(ir).then(|| Self::of(ir, op))
-    }
-
-    /// The op at `bookmark` now.
-    #[inline(always)]
-    pub fn at(ir: &'a Ir, Bookmark(index): Bookmark) -> Option<Self> {
-        ir.ops.get(index).filter(|data| data.generation % 2 == 1).map(|data| Self { ir, index, data })
-    }
-
-    /// The op that was made with `value` as its only result, and still has it.
-    #[inline(always)]
-    pub fn around(ir: &'a Ir, value: Value) -> Option<Self> {
-        value.house(ir).map(|data| Self { ir, index: value.index(), data })
     }
 
     #[inline(always)]
@@ -83,40 +63,10 @@ impl<'a> OpView<'a> {
         self.data.block
     }
 
-    #[inline(always)]
-    pub fn bookmark(self) -> Bookmark {
-        Bookmark(self.index)
-    }
-
-    /// A hint that the ops after it are about to be looked at.
-    #[inline(always)]
-    pub fn prefetch(self) {
-        self.data.prefetch_ahead();
-    }
-
-    /// The op after it in its block.
-    #[inline(always)]
-    pub fn next(self) -> Option<Self> {
-        let (ir, index) = (self.ir, self.data.next);
-        ir.ops.get(index).map(|data| Self { ir, index, data })
-    }
-
-    /// The place of the op after it in its block.
-    #[inline(always)]
-    pub fn following(self) -> Bookmark {
-        Bookmark(self.data.next)
-    }
-
     /// The [index](OpName::index) of its kind if that has ever been asked for, or else 0, which no kind has.
     #[inline(always)]
     pub fn kind_index(self) -> usize {
         self.data.def.index.peek() as usize
-    }
-
-    /// Whether it uses and holds nothing, as a constant does.
-    #[inline(always)]
-    pub fn is_leaf(self) -> bool {
-        self.data.operands.0 == 0 && !self.has_regions()
     }
 
     #[inline(always)]
@@ -147,14 +97,6 @@ impl<'a> OpView<'a> {
     #[inline(never)]
     fn for_each_user_of_any_result(ir: &'a Ir, op: Op, visit: &mut impl FnMut(Self)) {
         op.results(ir).flat_map(|result| result.users(ir)).for_each(|user| visit(Self::of(ir, user)));
-    }
-
-    /// For a view [around](Self::around) a value: the op that makes its only use.
-    #[inline(always)]
-    pub fn only_user(self) -> Option<Self> {
-        let first = Some(self.data.value.first_use).filter(|&first| first != NONE)?;
-        let (place, index, data) = self.ir.use_and_user(first);
-        (place.next == NONE).then_some(Self { ir: self.ir, index, data })
     }
 }
 
@@ -223,22 +165,30 @@ impl Pending {
     pub fn close(&mut self, ir: &mut Ir) {
         ir.return_to(&self.0);
     }
+}
 
-    /// Erases the unused `op` and keeps that edit. No other may be pending.
-    #[inline(always)]
-    pub fn erase_and_keep(&mut self, ir: &mut Ir, op: Op) {
-        debug_assert!(!ir.changed_since(&self.0));
-        if !(self.0.is_outermost() && ir.discard_plain_leaf(op)) {
-            self.erase_through_journal(ir, op);
-        }
-    }
+/// What unwinds from a fence.
+struct ReachedFence;
 
-    #[cold]
-    #[inline(never)]
-    fn erase_through_journal(&mut self, ir: &mut Ir, op: Op) {
-        ir.remove_op(op);
-        self.keep(ir);
+/// Runs `work`, unless it asks what is around a top-level op. It is then unwound from there, and `None` comes back.
+///
+/// So code that was written for a whole module can be tried on the stand-in of one function: it never takes
+/// the missing module for a fact. `ir_of` finds the IR in `state`. Where nothing can unwind, `work` is not run.
+pub fn fenced<S, T>(state: &mut S, ir_of: fn(&mut S) -> &mut Ir, work: impl FnOnce(&mut S) -> T) -> Option<T> {
+    if cfg!(not(panic = "unwind")) {
+        return None;
     }
+    let outer = std::mem::replace(&mut ir_of(state).is_fenced, true);
+    let outcome = catch_unwind(AssertUnwindSafe(|| work(state)));
+    ir_of(state).is_fenced = outer;
+    outcome.map_or_else(|cause| if cause.is::<ReachedFence>() { None } else { resume_unwind(cause) }, Some)
+}
+
+/// Unlike a panic, this runs no hook, and so prints nothing.
+#[cold]
+#[inline(never)]
+pub(crate) fn stop_at_fence() -> ! {
+    resume_unwind(Box::new(ReachedFence))
 }
 
 /// A byte for each op, which starts at 0 and is kept in the op's record.

@@ -137,9 +137,8 @@ pub trait Edit {
     #[inline(always)]
     #[track_caller]
     fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) -> Result {
-        let (op, (ir, cursor)) = (op.into(), self.parts());
+        let (op, ir) = (op.into(), self.ir_mut());
         match with.into_one_value(ir) {
-            Ok(value) if ir.replace_plain_op(op, value, cursor) => return Ok(()),
             Ok(value) => ir.replace_results(op, &[value])?,
             Err(values) => ir.replace_results(op, &values)?,
         }
@@ -354,7 +353,7 @@ pub trait Edit {
     fn move_block(&mut self, block: Block, point: BlockPoint) {
         let ir = self.ir_mut();
         let (region, prev) = point.resolve(ir);
-        let start = Region::at(ir, region).parent_op(ir).and_then(|op| op.block(ir));
+        let start = ir.block_around(Region::at(ir, region));
         assert!(
             !ir.encloses(block.region(ir), start, |around| around == block),
             "cannot move a block into itself"
@@ -489,18 +488,23 @@ impl Ir {
         Ok(())
     }
 
+    /// The block of the op that holds `region`. No [fence](crate::driving::fenced) stops this look.
+    fn block_around(&self, region: Region) -> Option<Block> {
+        region.parent_op(self)?.data(self).block
+    }
+
     /// Whether `block`, or a block around it, passes `test`, which only blocks in or below `region` can.
     ///
     /// Most moves are between near relatives, so the search ends just above `region` and not at the top.
     fn encloses(&self, region: Option<Region>, block: Option<Block>, test: impl Fn(Block) -> bool) -> bool {
-        let up = |region: &Region| region.parent_op(self)?.parent_region(self);
+        let up = |region: &Region| self.block_around(*region)?.region(self);
         let above: SmallVec<[Region; 3]> = successors(region, up).skip(1).take(3).collect();
-        let around = successors(block, |block| block.parent_op(self)?.block(self));
+        let around = successors(block, |block| self.block_around(block.region(self)?));
         around.take_while(|block| block.region(self).is_none_or(|region| !above.contains(&region))).any(test)
     }
 
     fn assert_outside(&self, region: Region, other: u32) {
-        let start = Region::at(self, other).parent_op(self).and_then(|op| op.block(self));
+        let start = self.block_around(Region::at(self, other));
         let inside =
             !region.is_empty(self) && self.encloses(Some(region), start, |b| b.region(self) == Some(region));
         assert!(region.index() != other && !inside, "cannot move a region into itself");

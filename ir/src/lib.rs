@@ -46,6 +46,7 @@ mod symbols;
 pub mod text;
 mod types;
 mod verify;
+mod workers;
 
 pub use self::affine::{AffineExpr, AffineExprKind, AffineMap, AffineOperator, IntegerSet};
 pub use self::attributes::{Affine, Attr, AttrKind, NamedAttr, Opaque, Part};
@@ -71,7 +72,7 @@ pub use self::meaning::Datum;
 pub use self::side_table::SideTable;
 pub use self::storage::Ir;
 pub use self::storage::journal::Checkpoint;
-pub use self::storage::threads::Workers;
 pub use self::symbols::{SymbolTable, Visibility};
 pub use self::types::{Signedness, Type, TypeKind};
-pub use self::verify::verify;
+pub use self::verify::{verify, verify_on};
+pub use self::workers::Workers;

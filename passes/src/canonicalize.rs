@@ -73,7 +73,7 @@ impl Pass for Canonicalizer {
     fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
         let limit = state.rewrites_left().into_iter().chain(self.max_rewrites).min();
         let report = state.rewrite_greedily(ir, op, &self.patterns, |driver| {
-            let driver = driver.order(self.order).region_simplification(self.regions);
+            let driver = driver.order(self.order).region_simplification(self.regions).by_function(true);
             limit.into_iter().fold(driver.max_iterations(self.max_iterations), GreedyDriver::max_rewrites)
         })?;
         if !report.changed() {

@@ -9,10 +9,15 @@ use unbraid_pipeline::{PassInfo, PassState};
 pub const CSE: PassInfo = PassInfo::new("cse", "Eliminates common subexpressions", |_| Ok(Box::new(run)));
 
 fn run(ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
-    let report = eliminate_common_subexpressions(ir, op);
-    state.count("replaced ops", report.replaced);
-    state.count("erased ops", report.erased);
-    if report == CseReport::default() {
+    let reports = match op.separate_bodies(ir) {
+        Some(bodies) => {
+            ir.for_each_isolated(&bodies, state.workers(), &|ir, body, _| eliminate_common_subexpressions(ir, body))
+        }
+        None => vec![eliminate_common_subexpressions(ir, op)],
+    };
+    state.count("replaced ops", reports.iter().map(|report| report.replaced).sum());
+    state.count("erased ops", reports.iter().map(|report| report.erased).sum());
+    if reports.iter().all(|report| *report == CseReport::default()) {
         state.analyses().preserve_all();
     }
     Ok(())

@@ -9,6 +9,7 @@ mod cse;
 mod decompose;
 mod reconcile;
 mod scf_to_cf;
+mod strip_debuginfo;
 pub mod to_llvm;
 
 use unbraid_pipeline::{PassInfo, PassRegistry};
@@ -22,6 +23,7 @@ pub use self::decompose::tensors::{
 pub use self::decompose::{DECOMPOSE_STRUCTS, DECOMPOSE_TUPLES};
 pub use self::reconcile::RECONCILE_UNREALIZED_CASTS;
 pub use self::scf_to_cf::{CONVERT_SCF_TO_CF, populate_scf_to_cf_patterns};
+pub use self::strip_debuginfo::STRIP_DEBUGINFO;
 pub use self::to_llvm::passes::*;
 
 const ALL: &[PassInfo] = &[
@@ -29,6 +31,7 @@ const ALL: &[PassInfo] = &[
     CANONICALIZE,
     CSE,
     RECONCILE_UNREALIZED_CASTS,
+    STRIP_DEBUGINFO,
     // Splitting 1→N.
     DECOMPOSE_TUPLES,
     DECOMPOSE_STRUCTS,

@@ -29,14 +29,12 @@ pub(crate) struct Candidates {
     /// In the order to try them.
     pub(crate) list: Vec<Candidate>,
     pub(crate) all_are_local: bool,
-    pub(crate) any_is_conditional: bool,
 }
 
 impl Candidates {
     fn arrange(&mut self, patterns: &[Pattern]) {
         self.list.sort_by_key(|candidate| Reverse(patterns[candidate.index as usize].info.benefit));
         self.all_are_local = self.list.iter().all(|candidate| candidate.is_local);
-        self.any_is_conditional = self.list.iter().any(|candidate| candidate.is_conditional);
     }
 }
 

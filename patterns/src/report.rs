@@ -31,6 +31,11 @@ pub enum StopReason {
         /// The pattern or fold to blame, or `None` if the input was invalid.
         pattern: Option<String>,
     },
+    /// A pattern that is declared [`local`](crate::PatternInfo::local()) still applied when the run was over.
+    FalseLocal {
+        /// Its name.
+        pattern: String,
+    },
 }
 
 /// What a driver did, and why it stopped. It displays as a table of counts.
@@ -65,6 +70,16 @@ impl Report {
     fn count_first_rewrite(&mut self, pattern: u32) {
         self.counts = vec![0; self.patterns.patterns().len()];
         self.counts[pattern as usize] = 1;
+    }
+
+    /// Adds the counts of `other`, which is of the same patterns.
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.counts.resize(self.counts.len().max(other.counts.len()), 0);
+        self.counts.iter_mut().zip(&other.counts).for_each(|(count, more)| *count += more);
+        self.rewrites += other.rewrites;
+        self.folds += other.folds;
+        self.erased += other.erased;
+        self.changed |= other.changed;
     }
 
     /// Why the driver stopped.

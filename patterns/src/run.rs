@@ -11,7 +11,7 @@ use unbraid_ir::{
 use crate::fold::fold;
 use crate::frozen::{Candidate, Candidates};
 use crate::log::Transcript;
-use crate::{FoldOutcome, FrozenPatternSet, Loans, Report, Rewriter, StopReason};
+use crate::{FoldOutcome, FrozenPatternSet, Loans, PatternInfo, Report, Rewriter, StopReason};
 
 /// How many of the last rewrites are looked at to name a cycle.
 const CYCLE_WINDOW: u64 = 256;
@@ -47,7 +47,8 @@ macro_rules! aid_setters {
             self
         }
 
-        /// Verifies after every rewrite, and stops at the first that breaks the IR. Off by default.
+        /// Verifies after every rewrite, and stops at the first that breaks the IR. The greedy driver also checks
+        /// at the end that no [`local`](crate::PatternInfo::local()) pattern was missed. Off by default.
         pub fn verify_each(mut self, on: bool) -> Self {
             self.aids.verify_each = on;
             self
@@ -71,14 +72,6 @@ pub(crate) struct Stopped;
 /// Learns from the journal what a rewrite changed.
 pub(crate) trait Follow {
     fn follow(&mut self, ir: &Ir, since: &Checkpoint);
-
-    /// Learns that the op being looked at was erased, and that it had no operands or regions.
-    fn follow_leaf(&mut self, _: &Ir) {}
-
-    /// An op that the last edits left dead, and whose end leads to nothing more.
-    fn pop_dead_leaf(&mut self) -> Option<Op> {
-        None
-    }
 }
 
 impl Follow for () {
@@ -202,32 +195,9 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// Erases `op`, which is dead.
     pub(crate) fn erase(&mut self, op: Op, follower: &mut impl Follow) {
-        if OpView::of(self.ir, op).is_leaf() {
-            self.report.changed = true;
-            follower.follow_leaf(self.ir);
-            self.erase_leaf(op);
-        } else {
-            self.tidy(follower, |ir| ir.erase_op(op));
-            self.report.erased += 1;
-        }
-    }
-
-    /// Erases `op`, which is dead and has no operands or regions. Only a listener needs the journal for that.
-    #[inline(always)]
-    fn erase_leaf(&mut self, op: Op) {
-        if self.aids.listener.is_some() {
-            self.erase_and_notify(op);
-        } else {
-            self.pending.erase_and_keep(self.ir, op);
-        }
-        self.report.erased += 1;
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn erase_and_notify(&mut self, op: Op) {
         self.ir.erase_op(op);
-        self.notify_and_keep();
+        self.report.erased += 1;
+        self.publish(follower);
     }
 
     /// Offers `op` to its fold hook, and says whether that applied.
@@ -260,44 +230,30 @@ impl<'r, 'a> Run<'r, 'a> {
         candidates: &Candidates,
         follower: &mut impl Follow,
     ) -> Result<Offer, Stopped> {
-        if self.is_logged | candidates.any_is_conditional {
-            return self.offer_with_care(subject.op, &candidates.list, follower);
-        }
         for candidate in &candidates.list {
-            if (candidate.code.0)(&mut subject.rewriter(self.ir, &self.aids.loans), subject.op).is_ok() {
-                return self.conclude_pattern(subject, candidate, follower);
+            if !self.suits(candidate, subject.name) {
+                continue;
+            }
+            self.log_offer(subject);
+            match (candidate.code.0)(&mut subject.rewriter(self.ir, &self.aids.loans), subject.op) {
+                Ok(()) => return self.conclude_pattern(subject, candidate, follower),
+                Err(reason) if self.is_logged => self.trace_refusal(subject.name, candidate, &reason),
+                Err(_) => {}
             }
             self.undo_any_edits();
         }
         Ok(if candidates.all_are_local { Offer::Settled } else { Offer::Unsettled })
     }
 
-    /// As [`Self::offer`], but asks each root about the op, and tells the log and the trace.
-    #[inline(never)]
-    fn offer_with_care(
-        &mut self,
-        op: Op,
-        candidates: &[Candidate],
-        follower: &mut impl Follow,
-    ) -> Result<Offer, Stopped> {
-        let (subject, mut offer) = (Subject::from(OpView::of(self.ir, op)), Offer::Settled);
-        if !candidates.is_empty() {
-            self.log_offer(subject);
-        }
-        for candidate in candidates {
-            let info = &self.patterns.patterns()[candidate.index as usize].info;
-            if candidate.is_conditional && !info.root.matches(self.ir, subject.name) {
-                continue;
-            }
-            let Err(reason) = (candidate.code.0)(&mut subject.rewriter(self.ir, &self.aids.loans), op) else {
-                return self.conclude_pattern(subject, candidate, follower);
-            };
-            self.undo_any_edits();
-            let (pattern, ir) = (&*info.name, &*self.ir);
-            tracing::trace!(pattern, op = subject.name.as_str(ir), reason = reason.message(), "declined");
-            offer = if candidate.is_local { offer } else { Offer::Unsettled };
-        }
-        Ok(offer)
+    /// Whether the root of `candidate` takes in ops of kind `name`.
+    #[inline(always)]
+    fn suits(&self, candidate: &Candidate, name: OpName) -> bool {
+        !candidate.is_conditional || self.info(candidate).root.matches(self.ir, name)
+    }
+
+    #[inline]
+    fn info(&self, candidate: &Candidate) -> &'r PatternInfo {
+        &self.patterns.patterns()[candidate.index as usize].info
     }
 
     #[inline(always)]
@@ -355,14 +311,6 @@ impl<'r, 'a> Run<'r, 'a> {
     fn publish(&mut self, follower: &mut impl Follow) {
         self.report.changed = true;
         follower.follow(self.ir, self.pending.since());
-        self.notify_and_keep();
-        while let Some(leaf) = follower.pop_dead_leaf() {
-            self.erase_leaf(leaf);
-        }
-    }
-
-    #[inline(always)]
-    fn notify_and_keep(&mut self) {
         if let Some(listener) = &mut self.aids.listener {
             std::hint::cold_path();
             self.ir.notify(self.pending.since(), &mut **listener);
@@ -379,6 +327,34 @@ impl Drop for Run<'_, '_> {
 
 /// The slow path: limits, blame and logs.
 impl Run<'_, '_> {
+    #[cold]
+    fn trace_refusal(&self, name: OpName, candidate: &Candidate, reason: &Diagnostic) {
+        let (pattern, op) = (&*self.info(candidate).name, name.as_str(self.ir));
+        tracing::trace!(pattern, op, reason = reason.message(), "declined");
+    }
+
+    pub(crate) fn verifies_each(&self) -> bool {
+        self.aids.verify_each
+    }
+
+    /// Makes sure that no local pattern applies to `op`, on which nothing is left to follow up.
+    pub(crate) fn audit_local_patterns(&mut self, op: Op) -> Result<(), Stopped> {
+        let subject @ Subject { name, location, .. } = OpView::of(self.ir, op).into();
+        for candidate in self.candidates(name).list.iter().filter(|candidate| candidate.is_local) {
+            let applies = self.suits(candidate, name)
+                && (candidate.code.0)(&mut subject.rewriter(self.ir, &self.aids.loans), op).is_ok();
+            self.undo_any_edits();
+            if applies {
+                let turn = Turn { pattern: Some(candidate.index), name, location };
+                let pattern = self.label(turn);
+                let error = self.error(turn, format!("was missed by `{pattern}`, which is declared `local` but is not"));
+                let error = error.with_note("it declined, and applies after a change further away; remove `local()`");
+                return Err(self.stop(StopReason::FalseLocal { pattern }, error));
+            }
+        }
+        Ok(())
+    }
+
     #[cold]
     #[inline(never)]
     fn inspect(&mut self, turn: Turn) -> Result<(), Stopped> {

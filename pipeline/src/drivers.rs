@@ -44,8 +44,10 @@ impl PassState<'_> {
         configure: impl FnOnce(GreedyDriver<'_>) -> GreedyDriver<'_>,
     ) -> Result<Report> {
         let (switches, allowed) = (self.switches, self.rewrites_left());
+        let workers = self.workers();
         let mut log = |entry: &str| self.log(entry);
         let mut driver = GreedyDriver::new(patterns).verify_each(switches.verify_each_rewrite);
+        driver = workers.into_iter().fold(driver, GreedyDriver::workers);
         if let Some(allowed) = allowed {
             driver = driver.max_rewrites(allowed);
         }
@@ -69,7 +71,7 @@ impl PassState<'_> {
         }
         let Some(diagnostic) = report.diagnostic().cloned() else { return Ok(()) };
         match report.stop_reason() {
-            StopReason::FalseSuccess { .. } | StopReason::InvalidIr { .. } => return Err(diagnostic),
+            StopReason::FalseSuccess { .. } | StopReason::InvalidIr { .. } | StopReason::FalseLocal { .. } => return Err(diagnostic),
             StopReason::Cycle { .. } => self.emit(diagnostic.with_severity(Severity::Warning)),
             // Whoever is bisecting wants to know what comes next, once.
             StopReason::RewriteLimit if allowed != Some(0) && self.rewrites_left() == Some(0) => {

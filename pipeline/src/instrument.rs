@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use unbraid_ir::text::OpDisplay;
 use unbraid_ir::{Ir, Op};
 
 use crate::PassState;
@@ -65,13 +66,18 @@ pub struct IrPrinter {
     pub generic: bool,
     /// Print locations.
     pub locations: bool,
+    /// Print maps and locations in place, not through aliases.
+    pub local_scope: bool,
+    /// Leave out dense elements that are more than this many.
+    pub element_limit: Option<u64>,
     /// What each op was like when the pass that is running on it began.
     fingerprints: Mutex<HashMap<Op, u64>>,
 }
 
 impl IrPrinter {
     fn dump(&self, when: &str, pass: &str, ir: &Ir, op: Op, state: &mut PassState<'_>) {
-        let text = op.display(ir).generic(self.generic).locations(self.locations).to_string();
+        let text = op.display(ir).generic(self.generic).locations(self.locations).local_scope(self.local_scope);
+        let text = self.element_limit.into_iter().fold(text, OpDisplay::elide_elements_above).to_string();
         state.log(format_args!("// -----// IR Dump {when} ({pass}) //----- //\n{}\n", text.trim_end()));
     }
 

@@ -6,10 +6,10 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
 
-use unbraid_ir::{Context, Ir, Op, Result, Severity};
+use unbraid_ir::{Context, Ir, Op, Result, Severity, Workers};
 
 use crate::threads::Threads;
-use crate::{Instrumentation, Message, Metrics, PassRegistry, Pipeline, Switches, metrics, parse, run};
+use crate::{Instrumentation, Message, Metrics, Pass, PassInfo, PassRegistry, Pipeline, Switches, metrics, parse, run};
 
 /// Runs a [`Pipeline`], to which it dereferences.
 ///
@@ -73,6 +73,28 @@ impl PassManager {
         Ok(self)
     }
 
+    /// As [`Pipeline::add`], but settings and [`run`](Self::run) can follow in the same chain.
+    pub fn add(&mut self, info: PassInfo, options: &str) -> Result<&mut Self> {
+        self.root.add(info, options)?;
+        Ok(self)
+    }
+
+    /// As [`Pipeline::add_instance`], but settings and [`run`](Self::run) can follow in the same chain.
+    pub fn add_instance(&mut self, name: &str, pass: impl Pass) -> &mut Self {
+        self.root.add_instance(name, pass);
+        self
+    }
+
+    /// As [`Pipeline::nest_with`], but settings and [`run`](Self::run) can follow in the same chain.
+    pub fn nest_with(
+        &mut self,
+        anchor: &str,
+        fill: impl FnOnce(&mut Pipeline) -> Result<&mut Pipeline>,
+    ) -> Result<&mut Self> {
+        self.root.nest_with(anchor, fill)?;
+        Ok(self)
+    }
+
     /// Whether to verify the op after each pass. It is on by default.
     #[doc(alias = "enableVerifier")]
     pub fn verify_each(&mut self, verify: bool) -> &mut Self {
@@ -80,12 +102,18 @@ impl PassManager {
         self
     }
 
-    /// Runs nested pipelines on `count` threads. The default, 0, uses rayon's current pool, and 1 starts no
-    /// thread at all.
+    /// Runs nested pipelines, the verifier and the passes that can on `count` threads. The default, 0, uses rayon's
+    /// current pool, and only for [large](Op::is_large) IR. 1 starts no thread at all.
     #[doc(alias = "disableMultithreading")]
     pub fn threads(&mut self, count: usize) -> &mut Self {
         self.threads = Threads::new(count);
         self
+    }
+
+    /// Its [threads](Self::threads), to [read](unbraid_ir::text::ParseOptions::parse_on),
+    /// [verify](unbraid_ir::verify_on) and [write](unbraid_ir::text::OpDisplay::workers) on as well.
+    pub fn workers(&self) -> &dyn Workers {
+        &self.threads
     }
 
     /// Whether to time each pass, for [`metrics`](Self::metrics).

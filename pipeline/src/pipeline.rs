@@ -64,6 +64,7 @@ impl Pipeline {
 
     /// Appends a pipeline that runs on each op called `anchor` directly inside this pipeline's op, on
     /// several threads. `"any"` stands for every op that is isolated from above and that its passes accept.
+    /// Ops that no dialect declares are not known to be isolated, so they are taken one after another.
     ///
     /// If the last step is such a pipeline already, it is continued, so that each op goes through all of
     /// the passes while it is in the processor's cache.
@@ -78,6 +79,12 @@ impl Pipeline {
             Some(Work::Nested(nested)) => Ok(nested),
             _ => unreachable!("the last step is a pipeline"),
         }
+    }
+
+    /// [Nests](Self::nest) a pipeline that `fill` adds to, and returns this one, to go on after it.
+    pub fn nest_with(&mut self, anchor: &str, fill: impl FnOnce(&mut Self) -> Result<&mut Self>) -> Result<&mut Self> {
+        fill(self.nest(anchor)?)?;
+        Ok(self)
     }
 
     fn push(&mut self, work: Work) -> &mut Self {
@@ -135,14 +142,18 @@ pub(crate) fn resolve_anchor(cx: &Context, name: &str) -> Result<Option<OpName>>
     if name == ANY {
         return Ok(None);
     }
-    let problem = match cx.registry().op(name) {
-        Some(op) if op.has(Traits::ISOLATED) => return Ok(Some(op)),
-        Some(_) => "it is not isolated from above",
-        None => "no dialect declares that op",
-    };
-    let ops = cx.registry().dialects().flat_map(|dialect| dialect.ops());
+    let registry = cx.registry();
+    let ops = registry.dialects().flat_map(|dialect| dialect.ops());
     let isolated = ops.filter(|op| op.has(Traits::ISOLATED)).filter_map(OpName::as_static_str);
     let anchors: Vec<_> = isolated.chain([ANY]).collect();
+    let is_slip = || anchors.iter().any(|anchor| anchor.len().abs_diff(name.len()) <= 1 && strsim::osa_distance(anchor, name) <= 1);
+    let may_exist = name.split_once('.').is_some_and(|(dialect, _)| !registry.is_closed(dialect));
+    let problem = match registry.op(name) {
+        Some(op) if op.has(Traits::ISOLATED) => return Ok(Some(op)),
+        Some(_) => "it is not isolated from above",
+        None if may_exist && !is_slip() => return Ok(Some(OpName::get(cx, name))),
+        None => "no dialect declares that op",
+    };
     let note = match nearest(name, anchors.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("pipelines run on `{}`", anchors.join("`, `")),

@@ -6,9 +6,10 @@
 use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
-use unbraid_ir::{Diagnostic, Ir, Op, Result, Severity, Workers, verify};
+use unbraid_ir::{Diagnostic, Ir, Op, Result, Severity, Traits, Workers, verify, verify_on};
 
 use crate::pipeline::{Scheduled, Step, Work};
+use crate::threads::Threads;
 use crate::{Analyses, Message, PassManager, PassState, Pipeline};
 
 type Report<'a> = &'a mut dyn FnMut(Message);
@@ -39,18 +40,20 @@ pub(crate) fn run(manager: &PassManager, ir: &mut Ir, op: Op, report: Report<'_>
     match manager.check_root(op.name(ir)) {
         Ok(()) => {
             // A limit counts rewrites in the order of the ops, which threads would not keep.
-            let workers =
-                manager.switches.rewrite_limit.is_none().then_some(&manager.threads as &dyn Workers);
-            Run { manager, rewrites: AtomicU64::new(0) }.pipeline(manager, ir, op, workers, &mut report);
+            let threads = manager.switches.rewrite_limit.is_none().then_some(&manager.threads);
+            Run { manager, rewrites: &AtomicU64::new(0), threads }.pipeline(manager, ir, op, &mut report);
         }
         Err(error) => report(Message::Diagnostic(error)),
     }
     first_error.map_or(Ok(()), Err)
 }
 
+#[derive(Clone, Copy)]
 struct Run<'a> {
     manager: &'a PassManager,
-    rewrites: AtomicU64,
+    rewrites: &'a AtomicU64,
+    /// Absent while they are busy with the ops of an outer pipeline.
+    threads: Option<&'a Threads>,
 }
 
 impl Run<'_> {
@@ -59,7 +62,6 @@ impl Run<'_> {
         pipeline: &Pipeline,
         ir: &mut Ir,
         op: Op,
-        workers: Option<&dyn Workers>,
         report: Report<'_>,
     ) -> Outcome {
         let mut analyses = Analyses::new(op);
@@ -68,7 +70,7 @@ impl Run<'_> {
             let start = self.manager.timing.then(Instant::now);
             outcome = outcome.max(match &step.work {
                 Work::Pass(pass) => self.pass(step, pass, ir, op, &mut analyses, report),
-                Work::Nested(nested) => self.nested(nested, ir, op, &mut analyses, workers, report),
+                Work::Nested(nested) => self.nested(nested, ir, op, &mut analyses, report),
             });
             if let Some(start) = start {
                 step.meter.add_time(start.elapsed());
@@ -96,7 +98,8 @@ impl Run<'_> {
             analyses,
             messages: Vec::new(),
             statistics: manager.statistics.then(Vec::new),
-            rewrites: &self.rewrites,
+            rewrites: self.rewrites,
+            threads: self.threads,
         };
         manager.instrumentations.iter().for_each(|one| one.before_pass(name, ir, op, &mut state));
         let mut failed = state.flush(report);
@@ -136,17 +139,19 @@ impl Run<'_> {
         ir: &mut Ir,
         parent: Op,
         analyses: &mut Analyses,
-        workers: Option<&dyn Workers>,
         report: Report<'_>,
     ) -> Outcome {
         let blocks = parent.regions(ir).flat_map(|region| region.blocks(ir));
         let ops: Vec<Op> =
             blocks.flat_map(|block| block.ops(ir)).filter(|&op| nested.selects(ir, op)).collect();
-        // A single op leaves the threads to the pipelines that are nested deeper.
-        let (workers, inner_workers) = if ops.len() > 1 { (workers, None) } else { (None, workers) };
+        // Ops that cannot run side by side leave the threads to what runs inside them.
+        let is_shared = ops.len() > 1 && ops.iter().all(|op| op.has(ir, Traits::ISOLATED));
+        let inner = Run { threads: self.threads.filter(|_| !is_shared), ..*self };
+        let is_wanted = |threads: &&Threads| matches!(threads, Threads::Own { .. }) || parent.is_large(ir);
+        let workers = self.threads.filter(|_| is_shared).filter(is_wanted).map(|threads| threads as &dyn Workers);
         let results = ir.for_each_isolated(&ops, workers, &|ir: &mut Ir, op, _| {
             let mut messages = Vec::new();
-            (self.pipeline(nested, ir, op, inner_workers, &mut |message| messages.push(message)), messages)
+            (inner.pipeline(nested, ir, op, &mut |message| messages.push(message)), messages)
         });
         let mut outcome = Outcome::Unchanged;
         for (one, messages) in results {
@@ -168,7 +173,7 @@ impl Run<'_> {
         if !(changed && self.manager.verify_each) {
             return Ok(());
         }
-        verify(ir, op)
+        self.threads.map_or_else(|| verify(ir, op), |threads| verify_on(ir, op, threads))
             .map_err(|error: Diagnostic| error.with_note(format!("{} left the IR invalid", culprit())))
     }
 }

@@ -6,9 +6,10 @@
 use std::fmt::{self, Display};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use unbraid_ir::{Diagnostic, Severity};
+use unbraid_ir::{Diagnostic, Severity, Workers};
 
 use crate::Analyses;
+use crate::threads::Threads;
 
 /// Settings that hold for all passes of a pipeline. A pass hands them on to the drivers that it uses.
 #[derive(Clone, Debug, Default)]
@@ -66,9 +67,16 @@ pub struct PassState<'a> {
     /// `None` if nobody reads them.
     pub(crate) statistics: Option<Vec<(String, u64)>>,
     pub(crate) rewrites: &'a AtomicU64,
+    pub(crate) threads: Option<&'a Threads>,
 }
 
-impl PassState<'_> {
+impl<'a> PassState<'a> {
+    /// The threads that this pass may use, unless its pipeline has them busy with other ops. Give them to
+    /// [`Ir::for_each_isolated`](unbraid_ir::Ir::for_each_isolated). The reference does not borrow the state.
+    pub fn workers(&self) -> Option<&'a dyn Workers> {
+        self.threads.map(|threads| threads as _)
+    }
+
     /// The switches that hold for all passes of the pipeline.
     pub fn switches(&self) -> &Switches {
         self.switches

@@ -2,7 +2,7 @@
 
 use unbraid_ir::interfaces::BranchLike;
 use unbraid_ir::{
-    Block, Definition, DialectRegistry, Edit, InsertPoint, Int, Ir, Op, Result, Use, Value, Values,
+    Block, BlockPoint, Definition, DialectRegistry, Edit, InsertPoint, Int, Ir, Op, Result, Use, Value, Values,
 };
 use unbraid_patterns::Rewriter;
 use unbraid_patterns::matchers::{Matcher, int};
@@ -71,8 +71,36 @@ fn merge_with_successor(rw: &mut Rewriter<'_>, op: Br) -> Result {
         return Err("the blocks form an unreachable loop".into());
     }
     rw.erase_op(op);
-    rw.inline_block(dest, InsertPoint::End(block), &operands);
+    if block.is_entry(rw) || !is_lighter(rw, block, dest) {
+        rw.inline_block(dest, InsertPoint::End(block), &operands);
+    } else {
+        take_place_of(rw, dest, block, &operands);
+    }
     Ok(())
+}
+
+/// Whether moving all of `block` is much less work than moving the ops of `dest`. Always moving the lighter one
+/// keeps a chain from being copied at each link. This takes time in the lighter one.
+fn is_lighter(ir: &Ir, block: Block, dest: Block) -> bool {
+    const MARGIN: usize = 16;
+    let argument_uses = block.arguments(ir).flat_map(|argument| argument.users(ir).map(drop).chain([()]));
+    let mut weight = block.ops(ir).map(drop).chain(block.uses(ir).map(drop)).chain(argument_uses);
+    dest.ops(ir).skip(MARGIN).any(|_| weight.next().is_none())
+}
+
+/// Puts `dest`, whose arguments are `operands`, in the place of `block`, with the ops of that first.
+fn take_place_of(rw: &mut Rewriter<'_>, dest: Block, block: Block, operands: &[Value]) {
+    for (index, &operand) in operands.iter().enumerate() {
+        rw.replace_all_uses_with(dest.argument(rw, index), operand);
+    }
+    rw.set_arguments(dest, &[]);
+    let old: Values = block.arguments(rw).collect();
+    let new: Values = old.iter().map(|old| rw.add_argument(dest, old.ty(rw), old.location(rw))).collect();
+    for edge in block.uses(rw).collect::<Vec<_>>() {
+        rw.set_successor(edge.op, edge.index, dest);
+    }
+    rw.move_block(dest, BlockPoint::Before(block));
+    rw.inline_block(block, InsertPoint::Start(dest), &new);
 }
 
 /// The `cf.br` of a block that does nothing else, and whose arguments nothing else uses.
@@ -153,15 +181,17 @@ fn join_edges(rw: &mut Rewriter<'_>, op: CondBr) -> Result {
 /// The condition is passed to a block that only one of the edges leads to.
 fn pass_truth(rw: &mut Rewriter<'_>, op: CondBr) -> Result {
     let condition = op.condition(rw);
-    let passed = (0..2).filter(|&edge| only_edge(rw, op.successor(rw, edge)).is_some()).find_map(|edge| {
-        op.operand_range(rw, edge + 1)
-            .find(|&index| op.operand(rw, index) == condition)
-            .map(|index| (edge, index))
-    });
-    let (edge, index) = passed.ok_or("the condition is not passed on")?;
-    let truth = arith::Constant::of(rw, edge == 0)?.result(rw);
-    rw.set_operand(op, index, truth);
-    Ok(())
+    let mut outcome = Err("the condition is not passed on".into());
+    for edge in 0..2 {
+        let passed = op.operand_range(rw, edge + 1).filter(|&index| op.operand(rw, index) == condition);
+        let passed: Vec<usize> = passed.collect();
+        if !passed.is_empty() && only_edge(rw, op.successor(rw, edge)).is_some() {
+            let truth = arith::Constant::of(rw, edge == 0)?.result(rw);
+            passed.into_iter().for_each(|index| rw.set_operand(op, index, truth));
+            outcome = Ok(());
+        }
+    }
+    outcome
 }
 
 fn avoid_unreachable(rw: &mut Rewriter<'_>, op: CondBr) -> Result {
@@ -188,7 +218,8 @@ fn case_values(ir: &Ir, op: Switch) -> impl Iterator<Item = Int> {
 
 fn take_known_case(rw: &mut Rewriter<'_>, op: Switch) -> Result {
     let tested = || {
-        earlier_switch(rw, op).and_then(|(earlier, edge)| case_values(rw, earlier).nth(edge.checked_sub(1)?))
+        let (earlier, edge) = earlier_switch(rw, op)?;
+        earlier.case_values(rw)?.element_at(rw, edge.checked_sub(1)?)?.as_int(rw)
     };
     let edge = match int().matches(rw, op.flag(rw)).ok().or_else(tested) {
         Some(flag) => case_values(rw, op).position(|value| value == flag).map_or(0, |case| case + 1),

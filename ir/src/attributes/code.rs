@@ -11,9 +11,6 @@ const TYPE_TAG: u32 = 1 << 31;
 const ITEM_BITS: u32 = 7;
 const MOST_ITEMS: usize = 4;
 
-/// What marks an index of `llvm.getelementptr` as an operand.
-const DYNAMIC: i64 = i32::MIN as i64;
-
 #[inline]
 pub(super) fn of_type(ty: Type) -> Option<NonZeroU32> {
     NonZeroU32::new(TYPE_TAG | ty.index())
@@ -22,17 +19,14 @@ pub(super) fn of_type(ty: Type) -> Option<NonZeroU32> {
 /// A leading one, a bit for the element type, then the items.
 #[inline]
 pub(super) fn of_dense_array(element: Type, values: &[i64]) -> Option<NonZeroU32> {
-    const LAST: i64 = (1 << ITEM_BITS) - 1;
     let head = match element {
         _ if values.len() > MOST_ITEMS => return None,
         Type::I32 => 0b10,
         Type::I64 => 0b11,
         _ => return None,
     };
-    let append = |code: u32, &value: &i64| match value {
-        0..LAST => Some(code << ITEM_BITS | value as u32),
-        DYNAMIC => Some(code << ITEM_BITS | LAST as u32),
-        _ => None,
+    let append = |code: u32, &value: &i64| {
+        u32::try_from(value).ok().filter(|item| item >> ITEM_BITS == 0).map(|item| code << ITEM_BITS | item)
     };
     NonZeroU32::new(values.iter().try_fold(head, append)?)
 }

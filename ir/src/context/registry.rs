@@ -127,7 +127,7 @@ impl DialectRegistry {
     }
 
     /// Whether the dialect called `name` is here, and refuses what it does not declare.
-    pub(crate) fn is_closed(&self, name: &str) -> bool {
+    pub fn is_closed(&self, name: &str) -> bool {
         self.parts(name).map(|part| !part.open).reduce(|a, b| a && b).unwrap_or(false)
     }
 

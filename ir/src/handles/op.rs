@@ -297,7 +297,11 @@ impl Op {
     #[inline(always)]
     #[track_caller]
     pub fn block(self, ir: &Ir) -> Option<Block> {
-        self.data(ir).block
+        let block = self.data(ir).block;
+        if block.is_none() && ir.is_fenced {
+            crate::driving::stop_at_fence();
+        }
+        block
     }
 
     /// The region that holds it.
@@ -318,7 +322,12 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn ancestors(self, ir: &Ir) -> impl Iterator<Item = Op> + use<'_> {
-        std::iter::successors(Some(self), |op| op.parent_op(ir))
+        // Unlike `successors`, this looks at no parent before it is asked for.
+        let mut last = None::<Op>;
+        std::iter::from_fn(move || {
+            last = Some(last.map_or(Some(self), |op| op.parent_op(ir))?);
+            last
+        })
     }
 
     /// The nearest `T` around it.

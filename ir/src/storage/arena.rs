@@ -40,18 +40,25 @@ pub(super) struct Arenas {
     pub(super) all: Vec<Option<Box<Arena>>>,
     /// How many more bodies the newest arena takes.
     vacancies: u32,
+    /// How many bodies the next arena takes at least.
+    least_bodies: u32,
     /// Set on a worker thread, which cannot add arenas: the one that takes whatever has no other home.
     pub(super) confined_to: Option<u32>,
 }
 
 impl Arenas {
     pub(super) fn new() -> Self {
-        Self { all: vec![Some(Box::default())], vacancies: 0, confined_to: None }
+        Self { all: vec![Some(Box::default())], vacancies: 0, least_bodies: 1, confined_to: None }
+    }
+
+    /// The arenas of one part of a module that is known to have many bodies.
+    pub(super) fn crowded() -> Self {
+        Self { least_bodies: MAX_BODIES, ..Self::new() }
     }
 
     /// Room for `count` arenas, all of which are elsewhere.
     pub(super) fn absent(count: usize) -> Self {
-        Self { all: (0..count).map(|_| None).collect(), vacancies: 0, confined_to: None }
+        Self { all: (0..count).map(|_| None).collect(), vacancies: 0, least_bodies: 1, confined_to: None }
     }
 
     #[inline(always)]
@@ -128,7 +135,7 @@ impl Ir {
         let newest = arenas.get(arenas.all.len() as u32 - 1);
         if arenas.vacancies == 0 || newest.ops.pages().len() >= FULL_PAGES {
             arenas.all.push(Some(Box::default()));
-            arenas.vacancies = (1 + arenas.all.len() as u32 / 4).min(MAX_BODIES);
+            arenas.vacancies = (arenas.least_bodies + arenas.all.len() as u32 / 4).min(MAX_BODIES);
         }
         arenas.vacancies -= 1;
         arenas.all.len() as u32 - 1

@@ -1,70 +1,13 @@
 //! Reads the journal as a list of [`Change`]s.
-//!
-//! The entries that nearly every rewrite makes are inlined into the reader. Each finds a housed record before it
-//! names it, so that the reader's own lookups of that record fold away.
 
 use super::journal::Entry;
-use super::pool::NONE;
-use super::records::{HOUSED_USES, Run};
+use super::records::Run;
 use super::{Edge, Ir};
-use crate::{Block, Change, Op, OpName, Value};
+use crate::{Block, Change, Op, Value};
 
 impl Ir {
     #[inline(always)]
     pub(super) fn describe(&self, entry: &Entry, visit: &mut impl FnMut(Change)) {
-        match *entry {
-            Entry::PlainOpErased { op, replacement, last_use } => {
-                self.describe_moved(last_use, visit);
-                self.describe_plain_erasure(op, replacement, visit);
-            }
-            Entry::OpCreated(op) => {
-                if let Some(op) = Op::if_live(self, op) {
-                    visit(Change::OpInserted(op));
-                }
-            }
-            _ => self.describe_other(*entry, visit),
-        }
-    }
-
-    /// `index` is a use, or `NONE`.
-    #[inline(always)]
-    fn describe_moved(&self, index: u32, visit: &mut impl FnMut(Change)) {
-        match self.ops.get(index / HOUSED_USES) {
-            Some(user) if user.generation % 2 == 1 => {
-                visit(Change::OpModified(Op::new(index / HOUSED_USES, user.generation)));
-            }
-            None if index != NONE => self.describe_other(Entry::UseMoved { index, from: NONE }, visit),
-            _ => {}
-        }
-    }
-
-    #[inline(always)]
-    fn describe_plain_erasure(&self, op: u32, replacement: u32, visit: &mut impl FnMut(Change)) {
-        let data = &self.ops[op];
-        let born = data.generation - 1;
-        if let Some(to) = Value::if_live(self, replacement) {
-            visit(Change::ValueReplaced { from: Value::new(op, born), to });
-        }
-        visit(Change::OpErased(Op::new(op, born), OpName::new(data.def)));
-        if data.operands.0 > 0 {
-            self.describe_dropped_operand(Value::from_link(data.uses[0].target), visit);
-            if data.operands.0 > 1 {
-                self.describe_dropped_operand(Value::from_link(data.uses[1].target), visit);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn describe_dropped_operand(&self, value: Value, visit: &mut impl FnMut(Change)) {
-        if value.house(self).is_some() {
-            visit(Change::UseDropped(value));
-        } else {
-            self.describe_dropped(Edge::Operand, value.index(), visit);
-        }
-    }
-
-    #[inline(never)]
-    fn describe_other(&self, entry: Entry, visit: &mut impl FnMut(Change)) {
         let op = |index| Op::if_live(self, index);
         let block = |index| Block::if_live(self, index);
         let value = |index| Value::if_live(self, index);
@@ -76,7 +19,8 @@ impl Ir {
                 }
             };
         }
-        match entry {
+        match *entry {
+            Entry::OpCreated(index) => tell!(op(index), Change::OpInserted),
             Entry::OpMoved { op: index, .. } => tell!(op(index), Change::OpMoved),
             Entry::OpErased(index) => {
                 let data = &self.ops[index];
@@ -118,7 +62,6 @@ impl Ir {
                     tell!(op(self.regions[region].op), Change::OpModified);
                 }
             }
-            Entry::OpCreated(_) | Entry::PlainOpErased { .. } => unreachable!("`describe` takes these"),
             Entry::ExtraAdded(_)
             | Entry::Emitted(_)
             | Entry::ValueCreated(_)
@@ -141,7 +84,7 @@ impl Ir {
         }
     }
 
-    #[inline(never)]
+    #[inline]
     fn describe_dropped(&self, edge: Edge, target: u32, visit: &mut impl FnMut(Change)) {
         if edge == Edge::Operand {
             if let Some(value) = Value::if_live(self, target) {

@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 
 use super::journal::Entry;
 use super::pool::NONE;
-use super::records::{Defined, List, OpData};
+use super::records::{Defined, List};
 use super::{Edge, Ir};
-use crate::{Block, Cursor, InsertPoint, Op, Region, Value};
+use crate::{Block, Op, Region};
 
 /// Added to a generation to kill its record.
 const KILL: i32 = 1;
@@ -18,67 +18,6 @@ impl Ir {
     #[inline(never)]
     #[track_caller]
     pub(crate) fn remove_op(&mut self, op: Op) {
-        let data = op.data(self);
-        if data.is_plain(op.index()) && data.value.first_use == NONE {
-            self.kill_plain_op(op.index());
-            self.record(Entry::PlainOpErased { op: op.index(), replacement: NONE, last_use: NONE });
-        } else {
-            self.remove_any_op(op);
-        }
-    }
-
-    /// Erases an unused [plain](OpData::is_plain) op without operands, with no way to undo that.
-    /// For anything else it does nothing, and returns false.
-    #[inline(always)]
-    pub(crate) fn discard_plain_leaf(&mut self, op: Op) -> bool {
-        let data = op.data(self);
-        let is_plain_leaf = data.operands.0 == 0 && data.is_plain(op.index()) && data.value.first_use == NONE;
-        if is_plain_leaf {
-            self.kill_plain_op(op.index());
-            self.release_plain_op(op.index());
-        }
-        is_plain_leaf
-    }
-
-    /// Replaces the result of a [plain](OpData::is_plain) op with another `value`, and erases the op.
-    /// For anything else it does nothing, and returns false.
-    #[inline(never)]
-    #[track_caller]
-    pub(crate) fn replace_plain_op(&mut self, op: Op, value: Value, cursor: Option<&mut Cursor>) -> bool {
-        let (front, data) = (value.data(self).first_use, op.data(self));
-        if !data.is_plain(op.index()) || op.index() == value.index() {
-            return false;
-        }
-        let block = data.block;
-        let first = std::mem::replace(&mut self.ops[op.index()].value.first_use, NONE);
-        let last_use = self.move_uses(op.index(), first, value, front);
-        let next = self.kill_plain_op(op.index());
-        self.record(Entry::PlainOpErased { op: op.index(), replacement: value.index(), last_use });
-        if let (Some(cursor), Some(block)) = (cursor.filter(|cursor| cursor.is_beside(op)), block) {
-            cursor.point = next.map_or(InsertPoint::End(block), InsertPoint::Before);
-        }
-        true
-    }
-
-    /// What [`Self::kill_op`] comes to for a plain op. Returns the op that followed it.
-    #[inline(always)]
-    fn kill_plain_op(&mut self, op: u32) -> Option<Op> {
-        let data = &mut self.ops[op];
-        data.generation += 1;
-        data.value.generation += 1;
-        let OpData { block, prev, next, operands, .. } = *data;
-        if operands.0 > 0 {
-            let first = data.uses[0];
-            self.splice_use_out(Edge::Operand, first);
-            if operands.0 > 1 {
-                self.splice_use_out(Edge::Operand, self.ops[op].uses[1]);
-            }
-        }
-        self.splice_op_out(block?.index(), prev, next)
-    }
-
-    #[inline(never)]
-    fn remove_any_op(&mut self, op: Op) {
         if op.regions(self).len() != 0 || op.is_used(self) {
             self.empty_op(op);
         }
@@ -204,13 +143,6 @@ impl Ir {
         self.age_values(results, REVIVE);
         self.relink_run(Edge::Operand, operands);
         self.link_op(op, block, prev);
-    }
-
-    /// What [`Self::release_op`] comes to for a plain op.
-    #[inline(always)]
-    pub(super) fn release_plain_op(&mut self, op: u32) {
-        let properties = self.free_house(op).properties;
-        self.free_properties(properties);
     }
 
     #[inline(never)]

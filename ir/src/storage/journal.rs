@@ -16,9 +16,6 @@ use crate::{Attr, Change, Diagnostic, Location, Op, Type};
 #[derive(Clone, Copy)]
 #[rustfmt::skip]
 pub(super) enum Entry {
-    /// The op is [plain](super::records::OpData::is_plain). Unless they are `NONE`, this also stands for a
-    /// `UseMoved` of `last_use` and a `ValueReplaced` of its result, so that most replacements take one entry.
-    PlainOpErased { op: u32, replacement: u32, last_use: u32 },
     OpErased(u32),
     /// `def` indexes [`Journal::defs`].
     OpRenamed { op: u32, def: u32, properties: Properties },
@@ -75,7 +72,7 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     #[inline(always)]
-    pub(crate) fn is_outermost(&self) -> bool {
+    fn is_outermost(&self) -> bool {
         self.depth == NonZeroU32::MIN
     }
 }
@@ -214,8 +211,8 @@ impl Ir {
         let mut position = 0;
         while let Some(entry) = self.journal.entries.get(position) {
             match *entry {
-                Entry::UseMoved { .. } | Entry::OpCreated(_) => {}
-                Entry::PlainOpErased { op, .. } => self.release_plain_op(op),
+                Entry::UseMoved { .. } | Entry::ValueReplaced { .. } | Entry::OpCreated(_) => {}
+                Entry::OpErased(op) => self.release_op(op),
                 _ => self.finalize_other(position),
             }
             position += 1;
@@ -233,7 +230,6 @@ impl Ir {
     #[inline(always)]
     fn finalize(&mut self, entry: Entry) {
         match entry {
-            Entry::PlainOpErased { op, .. } => self.release_plain_op(op),
             Entry::OpErased(op) => self.release_op(op),
             Entry::OpRenamed { properties, .. } => self.free_properties(properties),
             Entry::UsesSet { op, run, .. } => self.free_run(op, run),
@@ -254,11 +250,7 @@ impl Ir {
                 self.kill_op(op);
                 self.release_op(op);
             }
-            Entry::OpErased(op) | Entry::PlainOpErased { op, last_use: NONE, .. } => self.revive_op(op),
-            Entry::PlainOpErased { op, last_use, .. } => {
-                self.revive_op(op);
-                self.undo(Entry::UseMoved { index: last_use, from: op });
-            }
+            Entry::OpErased(op) => self.revive_op(op),
             Entry::OpMoved { op, block, prev } => {
                 self.unlink_op(op);
                 self.link_op(op, block, prev);

@@ -8,7 +8,7 @@ use std::hint::cold_path;
 use super::Ir;
 use super::pool::NONE;
 use super::records::{ARGUMENT, BlockData, Defined, Link, OpData, Run, UseData};
-use crate::{Attr, Block, Op};
+use crate::{Attr, Block};
 
 /// What a use record points at.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub(crate) enum Edge {
 /// Linking and unlinking for a list of children with `first` and `last` in the parent. The child's own
 /// record is left to the caller.
 macro_rules! child_list {
-    ($link:ident, $unlink:ident, $child:ident in $children:ident, $parents:ident) => {
+    ($link:ident, $unlink:ident, $children:ident, $parents:ident) => {
         /// Puts `child` after `prev`, or first if that is `NONE`, and returns what follows it.
         #[inline(always)]
         pub(super) fn $link(&mut self, child: u32, parent: u32, prev: u32) -> u32 {
@@ -35,9 +35,9 @@ macro_rules! child_list {
             next
         }
 
-        /// Leaves out what is between `prev` and `next`, and returns `next`.
+        /// Leaves out what is between `prev` and `next`.
         #[inline(always)]
-        pub(super) fn $unlink(&mut self, parent: u32, prev: u32, next: u32) -> Option<$child> {
+        pub(super) fn $unlink(&mut self, parent: u32, prev: u32, next: u32) {
             if prev == NONE {
                 cold_path();
                 self.$parents[parent].first = next;
@@ -47,18 +47,16 @@ macro_rules! child_list {
             if next == NONE {
                 cold_path();
                 self.$parents[parent].last = prev;
-                return None;
+            } else {
+                self.$children[next].prev = prev;
             }
-            let data = &mut self.$children[next];
-            data.prev = prev;
-            Some($child::new(next, data.generation))
         }
     };
 }
 
 impl Ir {
-    child_list!(splice_op_in, splice_op_out, Op in ops, blocks);
-    child_list!(splice_block_in, splice_block_out, Block in blocks, regions);
+    child_list!(splice_op_in, splice_op_out, ops, blocks);
+    child_list!(splice_block_in, splice_block_out, blocks, regions);
 
     /// Puts `op` in `block` after `prev`. With no block, the op is top-level.
     #[inline(always)]

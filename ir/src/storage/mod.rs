@@ -59,6 +59,8 @@ pub struct Ir {
     pub(crate) last_stamp: u32,
     /// Whether any op has ever been a `builtin.unrealized_conversion_cast`. Nothing resets it.
     pub(crate) has_had_cast: bool,
+    /// Whether work is going on inside [`fenced`](crate::driving::fenced).
+    pub(crate) is_fenced: bool,
 }
 
 impl Ir {
@@ -79,6 +81,7 @@ impl Ir {
             journal: Journal::default(),
             last_stamp: 0,
             has_had_cast: false,
+            is_fenced: false,
         }
     }
 

@@ -38,34 +38,27 @@ impl Ir {
     pub(crate) fn replace_result(&mut self, from: Value, to: Value) {
         let front = to.data(self).first_use;
         let first = std::mem::replace(&mut self.value_mut(from.index()).first_use, NONE);
-        let last = self.move_uses(from.index(), first, to, front);
-        if last != NONE {
-            self.record(Entry::UseMoved { index: last, from: from.index() });
+        if first != NONE {
+            self.move_uses(from.index(), first, to, front);
         }
         self.record(Entry::ValueReplaced { from: from.index(), to: to.index() });
     }
 
     /// Gives `to`, whose first use is `front`, the list of uses from `index` on, which was taken from the value
-    /// `from`. Each goes to the front in its turn. Returns the last one, which is left for the caller to record.
+    /// `from`. Each goes to the front in its turn.
     #[inline(always)]
-    pub(super) fn move_uses(&mut self, from: u32, mut index: u32, to: Value, mut front: u32) -> u32 {
-        if index == NONE {
-            return NONE;
-        }
+    fn move_uses(&mut self, from: u32, mut index: u32, to: Value, mut front: u32) {
         if front != NONE {
             self.use_mut(front).prev = index;
         }
-        loop {
+        while index != NONE {
             let place = self.use_mut(index);
             let next = place.next;
             *place = UseData { target: to.to_link(), prev: next, next: front };
-            if next == NONE {
-                self.value_mut(to.index()).first_use = index;
-                return index;
-            }
             self.record(Entry::UseMoved { index, from });
             (front, index) = (index, next);
         }
+        self.value_mut(to.index()).first_use = front;
     }
 
     #[inline]

@@ -213,6 +213,15 @@ impl<T: Record, const N: usize> Pool<T, N> {
         }
     }
 
+    /// Takes all pages of a sibling, whose arenas are numbered from `first_arena` here.
+    pub(super) fn annex(&mut self, other: Self, first_arena: u32) {
+        for (number, (page, arena)) in (0..).zip(other.pages.into_iter().zip(other.arenas)) {
+            if page.is_some() {
+                self.install(number, first_arena + arena, page);
+            }
+        }
+    }
+
     pub(crate) fn records_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.pages.iter_mut().flatten().flat_map(|page| page.iter_mut())
     }

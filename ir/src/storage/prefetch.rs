@@ -3,10 +3,6 @@
 //! Following links waits for one cache line after another. Reading a page from end to end asks for many at
 //! once. A small arena is read whole. In a large one, the ops of a page have their loose values and uses, lists
 //! and blocks on a few other pages, as long as they were made in order.
-//!
-//! That still waits for each page. A loop that holds an op's record can ask for a later one and not wait.
-
-use prefetch_index::prefetch_index;
 
 use super::arena::Arena;
 use super::pool::{NONE, Pool, Record, Share};
@@ -22,9 +18,6 @@ const SMALL_ARENA: usize = 16;
 /// One op in so many is asked which pages it refers to.
 const SAMPLE: usize = 8;
 
-/// Looking at this many ops takes longer than a read from memory.
-const OPS_AHEAD: usize = 48;
-
 impl Op {
     /// A hint that this op and those after it are about to be looked at. It changes nothing.
     ///
@@ -34,17 +27,6 @@ impl Op {
         if (self.index() as usize).is_multiple_of(OPS_PER_PAGE) {
             ir.prefetch_from(self.index());
         }
-    }
-}
-
-impl OpData {
-    /// Asks for what lies [`OPS_AHEAD`] records further on in memory, without waiting for it. That may be past
-    /// the end of the page: a prefetch reads nothing, and cannot fault.
-    #[inline(always)]
-    pub(crate) fn prefetch_ahead(&self) {
-        const AHEAD: usize = OPS_AHEAD * size_of::<OpData>() / size_of::<u32>();
-        prefetch_index(std::slice::from_ref(&self.generation), AHEAD);
-        prefetch_index(std::slice::from_ref(&self.generation), AHEAD + CACHE_LINE / size_of::<u32>());
     }
 }
 

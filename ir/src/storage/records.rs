@@ -194,16 +194,6 @@ impl OpData {
         }
     }
 
-    /// Whether the op `index` is like most: one result, housed as its operands are, and no attributes,
-    /// successors, regions or symbol.
-    #[inline(always)]
-    pub(crate) fn is_plain(&self, index: u32) -> bool {
-        self.results == Defined(index)
-            && self.operands.is_housed()
-            && self.extra == List::EMPTY
-            && !self.may_define_symbol()
-    }
-
     #[inline(always)]
     pub(crate) fn may_define_symbol(&self) -> bool {
         self.def.traits.intersects(Traits::MAY_DEFINE_SYMBOL)

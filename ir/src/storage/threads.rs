@@ -5,8 +5,6 @@
 //! pages. Nothing is shared between threads but the context and the counters that number new pages.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use smallvec::SmallVec;
 
@@ -14,7 +12,8 @@ use super::Ir;
 use super::arena::Arenas;
 use super::journal::Journal;
 use super::records::Defined;
-use crate::{Edit, Op, OpState, Traits};
+use crate::workers::map;
+use crate::{Edit, Op, OpState, Traits, Workers};
 
 /// A batch takes this fraction of one thread's share of the ops that are left, so the last ones are small
 /// and the threads end together.
@@ -22,15 +21,6 @@ const BATCH_DIVISOR: usize = 3;
 
 /// No batch is made smaller than this fraction of one thread's share of all ops.
 const SMALLEST_BATCH_DIVISOR: usize = 64;
-
-/// A pool of threads for [`Ir::for_each_isolated`].
-pub trait Workers: Sync {
-    /// How many threads there are.
-    fn count(&self) -> usize;
-
-    /// Calls `task` once with each number below `tasks`, in any order, and waits for all of them.
-    fn run(&self, tasks: usize, task: &(dyn Fn(usize) + Sync));
-}
 
 /// The arenas that an op occupies, and how many ops it holds.
 #[derive(Default)]
@@ -66,7 +56,7 @@ impl Ir {
             return ops.iter().enumerate().map(|(position, &op)| work(self, op, position)).collect();
         }
         let stand_ins: Vec<Op> = ops.iter().map(|&op| self.make_stand_in(op)).collect();
-        let results = match workers.filter(|workers| workers.count() > 1 && ops.len() > 1) {
+        let results = match workers.filter(|workers| ops.len() > 1 && workers.count() > 1) {
             Some(workers) => self.run_in_parallel(&stand_ins, workers, work),
             None => catch_unwind(AssertUnwindSafe(|| {
                 stand_ins.iter().enumerate().map(|(position, &op)| work(self, op, position)).collect()
@@ -76,7 +66,7 @@ impl Ir {
         results.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
-    fn can_stand_alone(&self, op: Op) -> bool {
+    pub(crate) fn can_stand_alone(&self, op: Op) -> bool {
         let links = op.operand_count(self) + op.result_count(self) + op.successors(self).len();
         op.has(self, Traits::ISOLATED) && links == 0 && op.regions(self).len() != 0
     }
@@ -172,9 +162,9 @@ impl Ir {
         footprint
     }
 
-    /// An `Ir` that holds only `arenas`, under the same handles.
-    fn split_off(&mut self, arenas: &[u32]) -> Ir {
-        let mut part = Ir {
+    /// An `Ir` with no pages, whose handles will differ from all of this one's.
+    fn sibling(&self, arenas: Arenas) -> Ir {
+        Ir {
             context: self.context.clone(),
             ops: self.ops.sibling(),
             loose_values: self.loose_values.sibling(),
@@ -182,11 +172,40 @@ impl Ir {
             blocks: self.blocks.sibling(),
             regions: self.regions.sibling(),
             words: self.words.sibling(),
-            arenas: Arenas::absent(self.arenas.all.len()),
+            arenas,
             journal: Journal::default(),
             last_stamp: self.last_stamp,
             has_had_cast: self.has_had_cast,
-        };
+            is_fenced: false,
+        }
+    }
+
+    /// An empty `Ir` for another thread to build in, and for this one to [annex](Self::annex) or drop.
+    pub(crate) fn outpost(&self) -> Ir {
+        self.sibling(Arenas::crowded())
+    }
+
+    /// Whether it may take in an outpost, which cannot be undone and adds arenas.
+    pub(crate) fn may_annex(&self) -> bool {
+        !self.is_recording() && self.arenas.confined_to.is_none()
+    }
+
+    /// Takes in all that an [outpost](Self::outpost) holds, under the same handles.
+    pub(crate) fn annex(&mut self, outpost: Ir) {
+        let first = self.arenas.all.len() as u32;
+        self.ops.annex(outpost.ops, first);
+        self.loose_values.annex(outpost.loose_values, first);
+        self.loose_uses.annex(outpost.loose_uses, first);
+        self.blocks.annex(outpost.blocks, first);
+        self.regions.annex(outpost.regions, first);
+        self.words.annex(outpost.words, first);
+        self.arenas.all.extend(outpost.arenas.all);
+        self.has_had_cast |= outpost.has_had_cast;
+    }
+
+    /// An `Ir` that holds only `arenas`, under the same handles.
+    fn split_off(&mut self, arenas: &[u32]) -> Ir {
+        let mut part = self.sibling(Arenas::absent(self.arenas.all.len()));
         self.hand_over(arenas, &mut part);
         part
     }
@@ -242,18 +261,4 @@ fn batches(footprints: &[Footprint], arena_count: usize, threads: usize) -> Vec<
         }
     }
     batches
-}
-
-/// Converts the `inputs` on the threads, starting them in order.
-fn map<A: Send, B: Send>(workers: &dyn Workers, inputs: Vec<A>, convert: impl Fn(A) -> B + Sync) -> Vec<B> {
-    let slots: Vec<Mutex<(Option<A>, Option<B>)>> =
-        inputs.into_iter().map(|a| Mutex::new((Some(a), None))).collect();
-    let next = AtomicUsize::new(0);
-    workers.run(slots.len(), &|_| {
-        let mut slot =
-            slots[next.fetch_add(1, Ordering::Relaxed)].lock().unwrap_or_else(PoisonError::into_inner);
-        slot.1 = slot.0.take().map(&convert);
-    });
-    let output = |slot: Mutex<(_, Option<B>)>| slot.into_inner().ok().and_then(|(_, output)| output);
-    slots.into_iter().map(|slot| output(slot).expect("`Workers::run` must run each task once")).collect()
 }

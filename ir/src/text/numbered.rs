@@ -44,6 +44,7 @@ impl Hasher for RowHasher {
 }
 
 /// A map from the names of aliases.
+#[derive(Clone)]
 pub(super) struct NameMap<'a, V> {
     entries: NumberedMap<(&'a str, u32), V>,
     /// One copy of each stem, so that comparing keys reads no far corner of the text.

@@ -148,6 +148,15 @@ impl Bodies {
         Err(format!("the type named {} already has another body", identity.1.display(cx)).into())
     }
 
+    /// Takes in the bodies of `other`, unless one contradicts a body here. It then changes nothing.
+    pub(crate) fn absorb(&mut self, other: Self) -> bool {
+        let agrees = other.by_name.iter().all(|(name, body)| self.by_name.get(name).is_none_or(|own| own == body));
+        if agrees {
+            self.by_name.extend(other.by_name);
+        }
+        agrees
+    }
+
     /// `part` with a reference for each named type, which is the same wherever a cycle is entered.
     fn outline(&mut self, cx: &Context, part: Part) -> Result<Part> {
         if let Some(&known) = self.outlines.get(&part) {

@@ -2,7 +2,11 @@
 //!
 //! An op's shape is checked before the ops inside it, and its own hook runs after them. Symbol
 //! references are checked last, so that they can trust the ops that they name.
+//!
+//! Threads only run ahead of that walk: it passes over the functions that they found sound, and finds every
+//! fault itself. So the same one is reported on any number of threads.
 
+mod ahead;
 mod elementwise;
 mod shape;
 
@@ -10,24 +14,22 @@ use crate::definition::OpDef;
 use crate::interfaces::SymbolUser;
 use crate::storage::pool::NONE;
 use crate::storage::records::{List, OpData};
+use crate::workers::{map, runs};
 use crate::{
-    Block, Diagnostic, DominatorTree, Ir, Op, OpName, Region, Result, SideTable, SymbolTable, Traits, Value,
+    Block, Diagnostic, DominatorTree, Ir, Op, OpName, Region, Result, SideTable, SymbolTable, Traits, Value, Workers,
 };
 
 /// Checks `op` and all that it holds, and returns the first fault.
 ///
 /// References to symbols are checked only if their table is `op` or is inside it.
 pub fn verify(ir: &Ir, op: impl Into<Op>) -> Result {
-    let mut verifier = Verifier {
-        ir,
-        root: op.into(),
-        frames: Vec::new(),
-        depths: SideTable::new(),
-        finished: SideTable::new(),
-        symbol_users: Vec::new(),
-    };
-    verifier.walk()?;
-    verifier.symbol_users.iter().try_for_each(|&(op, table)| check_symbol_uses(ir, op, table))
+    Verifier::new(ir, op.into(), None).run()
+}
+
+/// As [`verify`], with the same result, on the threads of `workers` if `op` is [large](Op::is_large).
+pub fn verify_on(ir: &Ir, op: impl Into<Op>, workers: &dyn Workers) -> Result {
+    let op = op.into();
+    Verifier::new(ir, op, (op.is_large(ir) && workers.count() > 1).then_some(workers)).run()
 }
 
 /// A region that the walk is inside of.
@@ -52,7 +54,12 @@ struct Verifier<'a> {
     /// Where a region is in `frames`, if it still is.
     depths: SideTable<Region, u32>,
     finished: SideTable<Op, ()>,
+    /// The table around the root, if the references into it are checked.
+    outer_symbols: Option<SymbolTable>,
     symbol_users: Vec<(Op, SymbolTable)>,
+    workers: Option<&'a dyn Workers>,
+    /// The ops whose insides threads have found sound, symbols apart, with the users of symbols there.
+    sound: SideTable<Op, Vec<(Op, SymbolTable)>>,
 }
 
 /// What the walk does next.
@@ -64,7 +71,32 @@ enum Step {
     NextBlock,
 }
 
-impl Verifier<'_> {
+impl<'a> Verifier<'a> {
+    fn new(ir: &'a Ir, root: Op, workers: Option<&'a dyn Workers>) -> Self {
+        Self {
+            ir,
+            root,
+            frames: Vec::new(),
+            depths: SideTable::new(),
+            finished: SideTable::new(),
+            outer_symbols: None,
+            symbol_users: Vec::new(),
+            workers,
+            sound: SideTable::new(),
+        }
+    }
+
+    fn run(mut self) -> Result {
+        self.walk()?;
+        let check = |users: &[(Op, SymbolTable)]| {
+            users.iter().try_for_each(|&(op, table)| check_symbol_uses(self.ir, op, table))
+        };
+        match self.workers {
+            Some(workers) => map(workers, runs(workers, &self.symbol_users), check).into_iter().collect(),
+            None => check(&self.symbol_users),
+        }
+    }
+
     fn walk(&mut self) -> Result {
         let mut step = Step::Enter(self.root);
         loop {
@@ -76,6 +108,12 @@ impl Verifier<'_> {
                     continue;
                 }
             };
+            if let Some(mut users) = self.sound.remove(op) {
+                self.symbol_users.append(&mut users);
+                self.finished.insert(op, ());
+                step = op.next(self.ir).map_or(Step::NextBlock, Step::Enter);
+                continue;
+            }
             let mut regions = op.regions(self.ir).skip(position);
             step = match regions.find_map(|region| Some((region, region.entry(self.ir)?))) {
                 Some((region, entry)) => self.open_region(op, region, entry)?,
@@ -166,8 +204,11 @@ impl Verifier<'_> {
             } else {
                 outer.and_then(|f| f.barrier)
             },
-            symbols: SymbolTable::of(ir, owner).or(outer.and_then(|frame| frame.symbols)),
+            symbols: SymbolTable::of(ir, owner).or(outer.map_or(self.outer_symbols, |frame| frame.symbols)),
         };
+        if self.workers.is_some() && owner.has(ir, Traits::SYMBOL_TABLE) {
+            self.run_ahead(entry, frame.symbols);
+        }
         self.frames.push(frame);
         self.depths.insert(region, depth as u32);
         Ok(entry.first_op(ir).map_or(Step::NextBlock, Step::Enter))

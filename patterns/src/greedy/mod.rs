@@ -1,5 +1,6 @@
 //! The greedy driver's settings. `sweep` holds its loop, and `worklist` decides what to look at again.
 
+mod by_function;
 mod constants;
 mod dead;
 mod sweep;
@@ -8,9 +9,9 @@ mod worklist;
 
 use std::fmt;
 
-use unbraid_ir::{Ir, Op, Region};
+use unbraid_ir::{Ir, Op, Region, Workers};
 
-use self::sweep::Sweep;
+use self::sweep::{BASE_BUDGET, Sweep};
 use self::worklist::Worklist;
 use crate::run::{Aids, Run, aid_setters};
 use crate::{FrozenPatternSet, RegionSimplification, Report};
@@ -90,6 +91,8 @@ pub struct GreedyDriver<'a> {
     patterns: &'a FrozenPatternSet,
     settings: Settings,
     aids: Aids<'a>,
+    by_function: bool,
+    workers: Option<&'a dyn Workers>,
 }
 
 impl<'a> GreedyDriver<'a> {
@@ -103,7 +106,7 @@ impl<'a> GreedyDriver<'a> {
             cse_constants: true,
             max_iterations: 10,
         };
-        Self { patterns, settings, aids: Aids::default() }
+        Self { patterns, settings, aids: Aids::default(), by_function: false, workers: None }
     }
 
     /// Sets the order in which ops are first looked at.
@@ -145,12 +148,33 @@ impl<'a> GreedyDriver<'a> {
         self
     }
 
+    /// Has [`run`](Self::run) take the functions of a [large module](Op::separate_bodies) one at a time, so that
+    /// [`workers`](Self::workers) can share them. Off by default.
+    ///
+    /// Patterns may still look anywhere: a function in which one does so is finished afterwards, in the module.
+    /// They must keep no state that depends on the order of the functions. With a listener, a log, a limit on
+    /// rewrites or `verify_each`, which all need that order, this has no effect.
+    pub fn by_function(mut self, on: bool) -> Self {
+        self.by_function = on;
+        self
+    }
+
+    /// Supplies the threads for [`by_function`](Self::by_function). They change nothing of the result.
+    pub fn workers(mut self, workers: &'a dyn Workers) -> Self {
+        self.workers = Some(workers);
+        self
+    }
+
     aid_setters!('a);
 
     /// Rewrites the ops inside `root`. One that a pattern moves out may still get its turn, as in MLIR.
     #[must_use = "the driver may have stopped early; `into_result` makes that an error"]
     pub fn run(&mut self, ir: &mut Ir, root: impl Into<Op>) -> Report {
-        self.run_in(ir, Scope { root: root.into(), region: None })
+        let root = root.into();
+        match self.may_go_by_function().then(|| root.separate_bodies(ir)).flatten() {
+            Some(bodies) => self.run_by_function(ir, root, &bodies),
+            None => self.run_in(ir, Scope { root, region: None }),
+        }
     }
 
     /// Rewrites the ops inside `region`.
@@ -189,7 +213,9 @@ impl<'a> GreedyDriver<'a> {
     fn sweep(&mut self, ir: &mut Ir, worklist: Worklist<'a>, ops: Option<Vec<Op>>) -> Report {
         let _span = tracing::debug_span!("greedy").entered();
         let run = Run::new(ir, worklist.scope.root, self.patterns, &mut self.aids);
-        Sweep::new(run, worklist).finish(ops)
+        let mut sweep = Sweep::new(run, worklist, BASE_BUDGET);
+        sweep.finish(ops);
+        sweep.into_report()
     }
 }
 

@@ -6,7 +6,7 @@
 //! ops whose patterns look further than the worklist does.
 
 use unbraid_ir::driving::OpView;
-use unbraid_ir::{Diagnostic, Edit, Op, Result, Traits};
+use unbraid_ir::{Diagnostic, Edit, Ir, Location, Op, Result, Traits};
 
 use super::constants::Placement;
 use super::dead::DeadOps;
@@ -19,7 +19,7 @@ use crate::run::{Offer, Run, Stopped, Subject};
 use crate::{Report, StopReason, regions};
 
 /// With no limit set, this many rewrites and [`BUDGET_PER_OP`] for each op are taken for a cycle.
-const BASE_BUDGET: u64 = 100_000;
+pub(super) const BASE_BUDGET: u64 = 100_000;
 const BUDGET_PER_OP: u64 = 32;
 
 /// After this many rewrites in a row the sweep moves on, so that a cycle cannot hold up the rest. The
@@ -31,41 +31,50 @@ pub(super) struct Sweep<'r, 'a> {
     work: Worklist<'a>,
     dead: DeadOps,
     random: Option<fastrand::Rng>,
+    /// The rewrites that it may make whatever the size of its scope.
+    base_budget: u64,
 }
 
 impl<'r, 'a> Sweep<'r, 'a> {
-    pub(super) fn new(run: Run<'r, 'a>, work: Worklist<'a>) -> Self {
+    pub(super) fn new(run: Run<'r, 'a>, work: Worklist<'a>, base_budget: u64) -> Self {
         let seed = if let Order::Shuffled(seed) = work.settings.order { Some(seed) } else { None };
-        Self { run, work, dead: DeadOps::default(), random: seed.map(fastrand::Rng::with_seed) }
+        Self { run, work, dead: DeadOps::default(), random: seed.map(fastrand::Rng::with_seed), base_budget }
     }
 
-    /// Starts with `ops`, or else with all that are in the scope.
-    pub(super) fn finish(mut self, ops: Option<Vec<Op>>) -> Report {
-        if self.run.check_input().is_ok() {
-            _ = self.rounds(ops);
-            self.erase_unused_constants();
-        }
+    pub(super) fn ir(&mut self) -> &mut Ir {
+        self.run.ir
+    }
+
+    pub(super) fn into_report(self) -> Report {
         self.run.into_report()
     }
 
-    fn rounds(&mut self, ops: Option<Vec<Op>>) -> Result<(), Stopped> {
-        let rounds = self.work.settings.max_iterations;
-        let (swept, mut ops) = match ops {
-            Some(ops) => (0, ops),
-            None if rounds == 0 => (0, self.work.list_scope(self.run.ir)),
-            None => self.sweep_straight_line()?,
-        };
-        let (size, mut again) = (swept + ops.len() as u64, self.run.report.changed);
-        self.run.set_budget(BASE_BUDGET + BUDGET_PER_OP * size);
+    /// Starts with `ops`, or else with all that are in the scope.
+    pub(super) fn finish(&mut self, ops: Option<Vec<Op>>) {
+        if self.run.check_input().is_err() {
+            return;
+        }
+        let is_audited = self.run.verifies_each() && ops.is_none() && self.work.settings.may_rewrite_any_op();
+        let ops = ops.unwrap_or_else(|| self.work.list_scope(self.run.ir));
+        let is_done = self.rounds(ops).is_ok();
+        self.erase_unused_constants();
+        if is_done && is_audited {
+            _ = self.work.list_scope(self.run.ir).into_iter().try_for_each(|op| self.run.audit_local_patterns(op));
+        }
+    }
+
+    fn rounds(&mut self, mut ops: Vec<Op>) -> Result<(), Stopped> {
+        let (rounds, size) = (self.work.settings.max_iterations, ops.len() as u64);
+        self.run.set_budget(self.base_budget + BUDGET_PER_OP * size);
         // Unreachable code can use a value in its own definition, which patterns should not have to expect.
         self.simplify_regions();
         for _ in 0..rounds {
             let earlier = std::mem::take(&mut self.run.report.changed);
             let outcome = self.round(ops, size);
-            again |= self.run.report.changed;
+            let again = self.run.report.changed;
             self.run.report.changed |= earlier;
             outcome?;
-            ops = if std::mem::take(&mut again) { self.work.take_unsettled(self.run.ir) } else { Vec::new() };
+            ops = if again { self.work.take_unsettled(self.run.ir) } else { Vec::new() };
             if ops.is_empty() {
                 return Ok(());
             }
@@ -91,30 +100,6 @@ impl<'r, 'a> Sweep<'r, 'a> {
                 return Ok(());
             }
         }
-    }
-
-    /// Begins the first sweep without a list. Returns how many ops it looked at, and the ops that are left.
-    ///
-    /// This needs no budget: it passes no op twice, and each leads to at most a [`BURST`] of rewrites.
-    #[inline(never)]
-    fn sweep_straight_line(&mut self) -> Result<(u64, Vec<Op>), Stopped> {
-        let mut line = self.work.start_straight_line(self.run.ir);
-        while let Some((op, task)) = self.work.next_task(self.run.ir, &mut line) {
-            if let Task::Offer(candidates) = task {
-                let subject = Subject::from(op);
-                line.pass(op);
-                self.work.focus_on(op.block());
-                self.work.enter_unmarked(op);
-                self.offer(subject, candidates)?;
-            } else if op.has_regions() {
-                break;
-            } else {
-                line.pass(op);
-                self.examine(op.op())?;
-            }
-            self.follow_up()?;
-        }
-        Ok((line.passed, self.work.end_straight_line(self.run.ir, line)))
     }
 
     #[inline(never)]
@@ -202,7 +187,7 @@ impl<'r, 'a> Sweep<'r, 'a> {
         if let Some(op) = OpView::if_live(self.run.ir, op) {
             self.work.touch(op);
         }
-        while let Some(block) = self.work.pop_orphan() {
+        while let Some(block) = self.work.flow.orphans.pop() {
             self.run.tidy(&mut self.work, |ir| regions::erase_if_orphaned(ir, block));
         }
     }
@@ -223,6 +208,10 @@ impl<'r, 'a> Sweep<'r, 'a> {
                 ir.erase_op(op);
             }
         });
+        // It now runs for code far from where it was written, and its line would make a debugger jump.
+        if kept.location(self.run.ir) != Location::UNKNOWN {
+            self.run.tidy(&mut (), |ir| ir.set_op_location(kept, Location::UNKNOWN));
+        }
         self.run.report.erased += u64::from(kept != op);
         kept == op
     }
@@ -237,7 +226,7 @@ impl<'r, 'a> Sweep<'r, 'a> {
 
     fn simplify_regions(&mut self) {
         let merge = self.work.settings.regions == RegionSimplification::Aggressive;
-        for region in self.work.take_dirty_regions() {
+        for region in self.work.flow.take_dirty() {
             if region.is_live(self.run.ir) {
                 self.work.focus_on(None);
                 self.run.tidy(&mut self.work, |ir| regions::simplify(ir, region, merge));

@@ -1,7 +1,14 @@
 //! What the greedy driver has to look at again.
 //!
-//! An op that the sweep has yet to reach is never queued, nor is one outside the scope: neither has been
-//! *seen*. [`follow`] says when a seen op is.
+//! The invariants of the one sweep:
+//!
+//! - Each op of the scope is in the sweep's list, or was made since. It is *seen* from its turn or its making on.
+//! - An op that is not seen is never queued, for its turn will come or it is out of scope. A run that starts from
+//!   a few ops is the exception: it *spreads*.
+//! - A seen op is queued by every change that a local pattern can notice; [`follow`] lists them. It *waits* in at
+//!   most one place, the queue or the deferred ops.
+//! - The users of a changed op are told when it is looked at, not when it changes, so many changes tell them once.
+//! - An op that a pattern which is not local declined is *unsettled*, and gets a turn in each further round.
 
 mod follow;
 mod listing;
@@ -23,7 +30,7 @@ const WIDE: usize = 16;
 /// Its users have not been told that it changed.
 const CHANGED: u8 = 1;
 const SEEN: u8 = 2;
-/// It is in `queue`, `deferred` or `dead_leaves`.
+/// It is in `queue` or `deferred`.
 const WAITING: u8 = 4;
 /// It is in `unsettled`.
 const UNSETTLED: u8 = 8;
@@ -37,26 +44,35 @@ pub(super) struct Worklist<'p> {
     queue: Queue,
     deferred: Vec<Op>,
     unsettled: Vec<Op>,
-    /// Leaves in the block of the focus that have just lost their last use.
-    dead_leaves: Vec<Op>,
     /// The ops that may be rewritten, unless any may. A mark cannot say so: a nested driver writes over it.
     allowed: SideTable<Op, ()>,
     /// Whether an op that is not seen is queued too, if it is in the scope.
     spreads: bool,
-    /// Whether the sweep is following a straight line, from which no edit has taken an op that is not seen.
-    is_straight: bool,
     /// Whether the edits that are being followed made an op with regions.
     has_new_nest: bool,
     /// The block of the op that is being looked at.
     focus: Option<Block>,
     /// A block whose parent is known to be waiting.
     reported: Option<Block>,
-    /// Whether a region of several blocks was found, which is to be simplified.
-    has_cfg: bool,
-    dirty_regions: Vec<Region>,
+    pub(super) flow: Flow,
+}
+
+/// The control flow that is to be simplified.
+#[derive(Default)]
+pub(super) struct Flow {
+    /// Whether any region of several blocks was found.
+    is_present: bool,
+    dirty: Vec<Region>,
     is_dirty: SideTable<Region, ()>,
     /// Blocks that lost their last predecessor.
-    orphans: Vec<Block>,
+    pub(super) orphans: Vec<Block>,
+}
+
+impl Flow {
+    pub(super) fn take_dirty(&mut self) -> Vec<Region> {
+        self.dirty.iter().for_each(|&region| _ = self.is_dirty.remove(region));
+        std::mem::take(&mut self.dirty)
+    }
 }
 
 impl<'p> Worklist<'p> {
@@ -70,17 +86,12 @@ impl<'p> Worklist<'p> {
             queue: Queue::default(),
             deferred: Vec::new(),
             unsettled: Vec::new(),
-            dead_leaves: Vec::new(),
             allowed: SideTable::new(),
             spreads: false,
-            is_straight: false,
             has_new_nest: false,
             focus: None,
             reported: None,
-            has_cfg: false,
-            dirty_regions: Vec::new(),
-            is_dirty: SideTable::new(),
-            orphans: Vec::new(),
+            flow: Flow::default(),
         }
     }
 
@@ -93,17 +104,11 @@ impl<'p> Worklist<'p> {
         }
     }
 
-    /// Notes that `op`, which has no mark yet, is being looked at.
-    #[inline(always)]
-    pub(super) fn enter_unmarked(&mut self, op: OpView<'_>) {
-        self.marks.set(op, SEEN);
-    }
-
     /// Notes that `op` is being looked at.
     #[inline(always)]
     pub(super) fn enter(&mut self, op: OpView<'_>) {
         if !self.marks.reaches(op, CHANGED) {
-            return self.enter_unmarked(op);
+            return self.marks.set(op, SEEN);
         }
         let old = self.flags(op);
         self.marks.set(op, SEEN | old & UNSETTLED);
@@ -137,11 +142,6 @@ impl<'p> Worklist<'p> {
         self.queue.pop()
     }
 
-    #[inline(always)]
-    pub(super) fn pop_orphan(&mut self) -> Option<Block> {
-        self.orphans.pop()
-    }
-
     pub(super) fn defer_queue(&mut self) {
         self.queue.move_to(&mut self.deferred);
     }
@@ -171,11 +171,6 @@ impl<'p> Worklist<'p> {
     pub(super) fn take_unsettled(&mut self, ir: &Ir) -> Vec<Op> {
         self.unsettled.retain(|op| op.is_live(ir));
         self.unsettled.clone()
-    }
-
-    pub(super) fn take_dirty_regions(&mut self) -> Vec<Region> {
-        self.dirty_regions.iter().for_each(|&region| _ = self.is_dirty.remove(region));
-        std::mem::take(&mut self.dirty_regions)
     }
 
     /// Has `op` looked at again, if it has been seen.
@@ -240,9 +235,9 @@ impl<'p> Worklist<'p> {
     /// Has `region` simplified, if it has several blocks. It must be in the scope.
     fn soil(&mut self, ir: &Ir, region: Region) {
         let wanted = self.settings.regions != RegionSimplification::Disabled;
-        if wanted && region.entry(ir) != region.last_block(ir) && self.is_dirty.insert(region, ()).is_none() {
-            self.has_cfg = true;
-            self.dirty_regions.push(region);
+        if wanted && region.entry(ir) != region.last_block(ir) && self.flow.is_dirty.insert(region, ()).is_none() {
+            self.flow.is_present = true;
+            self.flow.dirty.push(region);
         }
     }
 
@@ -250,7 +245,7 @@ impl<'p> Worklist<'p> {
     fn soil_around(&mut self, ir: &Ir, block: Block) {
         if let Some(region) = block.region(ir)
             && region.only_block(ir).is_none()
-            && !self.is_dirty.contains(region)
+            && !self.flow.is_dirty.contains(region)
             && self.in_scope(ir, block)
         {
             self.soil(ir, region);

@@ -1,12 +1,23 @@
 //! Merging blocks that do the same. Where they take different values from outside, the block that stays
 //! gets an argument, and each edge passes the value that its own block took.
+//!
+//! A merge can make the predecessors of its blocks alike, so each round looks only at those, and each round changes
+//! a branch once, however many of its edges move.
 
 use rustc_hash::FxHashMap;
 use unbraid_ir::interfaces::BranchLike;
-use unbraid_ir::{Block, Edit, Ir, Region, Use, Value};
+use unbraid_ir::{Block, Edit, Ir, Op, Region, SideTable, Use, Value};
 
 use super::keeps_its_values;
 use crate::shape::Shape;
+
+/// A merge may add this many arguments, and [`ARGUMENTS_PER_OP`] for each op that it saves. What is passed on
+/// becomes a difference between the predecessors, so without a bound a ladder would double them at each rung.
+const FREE_ARGUMENTS: usize = 8;
+const ARGUMENTS_PER_OP: usize = 2;
+
+/// For a block that is merged: the one that stays, and what its edges pass in addition.
+type Moves = SideTable<Block, (Block, Vec<Value>)>;
 
 struct Member {
     block: Block,
@@ -21,23 +32,30 @@ impl Member {
 }
 
 pub(super) fn merge_equal_blocks(ir: &mut Ir, region: Region) {
+    let mut candidates: Vec<Block> = region.blocks(ir).collect();
+    while !candidates.is_empty() {
+        let (mut moves, mut groups) = (Moves::new(), alike(ir, &candidates));
+        groups.retain(|group| group.len() > 1 && plan(ir, group, &mut moves));
+        let mut listed = SideTable::new();
+        let edges = groups.iter().flatten().flat_map(|member| member.block.uses(ir));
+        let branches: Vec<Op> = edges.map(|edge| edge.op).filter(|&op| listed.insert(op, ()).is_none()).collect();
+        branches.iter().for_each(|&branch| redirect(ir, branch, &moves));
+        let merged: Vec<Block> = groups.iter().flat_map(|group| &group[1..]).map(|member| member.block).collect();
+        ir.erase_blocks(&merged);
+        candidates = branches.iter().filter(|op| op.is_live(ir)).filter_map(|op| op.block(ir)).collect();
+    }
+}
+
+/// Those of `blocks` that can be merged, grouped by what they do.
+fn alike(ir: &Ir, blocks: &[Block]) -> Vec<Vec<Member>> {
     let (mut groups, mut by_shape) = (Vec::<Vec<Member>>::new(), FxHashMap::default());
-    for block in region.blocks(ir).skip(1).filter(|&block| can_merge(ir, block)) {
+    for &block in blocks.iter().filter(|&&block| !block.is_entry(ir) && can_merge(ir, block)) {
         let Shape { tokens, outer, .. } = Shape::of_block(ir, block);
         let group = *by_shape.entry(tokens).or_insert(groups.len());
         groups.resize_with(groups.len().max(group + 1), Vec::new);
         groups[group].push(Member { block, outer });
     }
-    // A merge gives branches new operands, so a group that holds one of them waits for the next run.
-    let mut rewired = unbraid_ir::SideTable::new();
-    for group in groups.iter().filter(|group| group.len() > 1) {
-        if !group.iter().any(|member| rewired.contains(member.block)) {
-            group.iter().flat_map(|member| member.block.predecessors(ir)).for_each(|block| {
-                rewired.insert(block, ());
-            });
-            merge(ir, group);
-        }
-    }
+    groups
 }
 
 fn can_merge(ir: &Ir, block: Block) -> bool {
@@ -51,31 +69,39 @@ fn can_merge(ir: &Ir, block: Block) -> bool {
         && keeps_its_values(ir, block)
 }
 
-fn merge(ir: &mut Ir, group: &[Member]) {
+/// Makes the first of `group` do for all, and notes where their edges go. It returns false if that is not worth it.
+fn plan(ir: &mut Ir, group: &[Member], moves: &mut Moves) -> bool {
     let leader = &group[0];
-    let differs = |&position: &usize| {
-        group.iter().any(|member| member.value(ir, position) != leader.value(ir, position))
-    };
-    let differing: Vec<usize> = (0..leader.outer.len()).filter(differs).collect();
-    for member in group.iter().filter(|_| !differing.is_empty()) {
-        let extra: Vec<Value> = differing.iter().map(|&position| member.value(ir, position)).collect();
-        for edge in member.block.uses(ir).collect::<Vec<_>>() {
-            if let Some(&branch) = edge.op.interface::<BranchLike>(ir) {
-                let mut operands = branch.operands(ir, edge);
-                operands.extend_from_slice(&extra);
-                branch.redirect(ir, edge, member.block, &operands);
-            }
+    // The places where the members take the same values as at an earlier place share its argument.
+    let (mut columns, mut firsts, mut places) = (FxHashMap::default(), Vec::new(), Vec::new());
+    for position in 0..leader.outer.len() {
+        let column: Vec<Value> = group.iter().map(|member| member.value(ir, position)).collect();
+        if column.iter().any(|&value| value != column[0]) {
+            let argument = *columns.entry(column).or_insert(firsts.len());
+            firsts.resize(firsts.len().max(argument + 1), position);
+            places.push((leader.outer[position], argument));
         }
     }
-    for position in differing {
-        let (old, place) = (leader.value(ir, position), leader.outer[position]);
-        let argument = ir.add_argument(leader.block, old.ty(ir), old.location(ir));
-        ir.set_operand(place.op, place.index, argument);
+    if firsts.len() > FREE_ARGUMENTS + ARGUMENTS_PER_OP * leader.block.ops(ir).count() {
+        return false;
     }
-    for member in &group[1..] {
-        for edge in member.block.uses(ir).collect::<Vec<_>>() {
-            ir.set_successor(edge.op, edge.index, leader.block);
+    let passed = |member: &Member| firsts.iter().map(|&position| member.value(ir, position)).collect::<Vec<_>>();
+    group.iter().for_each(|member| _ = moves.insert(member.block, (leader.block, passed(member))));
+    let own = passed(leader);
+    let arguments: Vec<Value> =
+        own.into_iter().map(|old| ir.add_argument(leader.block, old.ty(ir), old.location(ir))).collect();
+    places.into_iter().for_each(|(place, argument)| ir.set_operand(place.op, place.index, arguments[argument]));
+    true
+}
+
+fn redirect(ir: &mut Ir, op: Op, moves: &Moves) {
+    let Some(&branch) = op.interface::<BranchLike>(ir) else { return };
+    let mut targets = branch.targets(ir, op);
+    for (block, operands) in &mut targets {
+        if let Some((leader, added)) = moves.get(*block) {
+            *block = *leader;
+            operands.extend_from_slice(added);
         }
-        ir.erase_blocks(&[member.block]);
     }
+    branch.set_targets(ir, op, &targets);
 }

@@ -5,8 +5,8 @@
 //! ```
 //!
 //! A diagnostic on that line must contain the text. With `-re`, each `{{...}}` inside the text is a regular
-//! expression. A note that has no position of its own is advice: it may be expected on the line of its
-//! diagnostic, but need not be.
+//! expression. A note may be expected but need not be, since we give more of them than mlir-opt does. One that
+//! has no position of its own is on the line of its diagnostic.
 
 use std::collections::BTreeMap;
 
@@ -127,28 +127,32 @@ impl<'a> Expectations<'a> {
     }
 
     pub(super) fn observe(&mut self, diagnostic: &Diagnostic) {
-        self.observe_at(diagnostic, None);
+        self.observe_at(diagnostic, None, self.tolerates_others);
+    }
+
+    /// Observes a diagnostic that need not be expected.
+    pub(super) fn allow(&mut self, diagnostic: &Diagnostic) {
+        self.observe_at(diagnostic, None, true);
     }
 
     /// `parent` is the line of the diagnostic that this one is a note of.
-    fn observe_at(&mut self, diagnostic: &Diagnostic, parent: Option<Option<u32>>) {
+    fn observe_at(&mut self, diagnostic: &Diagnostic, parent: Option<u32>, is_optional: bool) {
         let (severity, message) = (diagnostic.severity(), diagnostic.message());
         let line = match diagnostic.position() {
             Some(position) => (position.file == self.file).then_some(position.line),
-            None => parent.flatten(),
+            None => parent,
         };
         let candidates = self.by_line.get_mut(&line).into_iter().flatten();
         let matching = candidates.filter(|one| one.severity == severity && one.matches(message));
-        let is_advice = parent.is_some() && diagnostic.position().is_none();
         match matching.min_by_key(|one| one.is_met) {
             Some(expectation) => expectation.is_met = true,
-            None if self.tolerates_others || is_advice => {}
+            None if is_optional => {}
             None => {
                 let error = Diagnostic::new(format!("unexpected {severity}: {message}"));
                 self.unexpected.push(error.with_position(diagnostic.position().cloned()));
             }
         }
-        diagnostic.notes().iter().for_each(|note| self.observe_at(note, Some(line)));
+        diagnostic.notes().iter().for_each(|note| self.observe_at(note, line, true));
     }
 
     /// An error for each diagnostic that was not expected, and for each expected one that never came.

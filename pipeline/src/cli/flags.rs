@@ -40,6 +40,10 @@ const SECTIONS: &[(&str, &[Flag])] = &[
         ("verify-diagnostics", Choice(&["all", "only-expected"]), "Check diagnostics against `expected-error {{...}}` comments"),
         ("mlir-print-op-generic", Switch, "Print every op in generic form"),
         ("mlir-print-debuginfo", Switch, "Print locations"),
+        ("mlir-print-local-scope", Switch, "Print maps and locations in place, not through aliases"),
+        ("mlir-elide-elementsattrs-if-larger", Number, "Leave out dense elements that are more than N"),
+        ("no-implicit-module", Switch, "Take the file's one op as it is, with no module around it"),
+        ("verify-roundtrip", Switch, "Check that the input, once printed, reads back the same"),
         ("allow-unregistered-dialect", Switch, "Accepted; unknown dialects always pass through"),
     ]),
     ("Running passes", &[

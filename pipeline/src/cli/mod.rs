@@ -9,6 +9,7 @@ mod flags;
 mod output;
 mod reports;
 mod request;
+mod round_trip;
 mod session;
 mod split;
 

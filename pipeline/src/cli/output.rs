@@ -2,11 +2,14 @@
 //!
 //! A regular file is written under another name beside it and renamed on [commit](Output::commit). Until then,
 //! and after any failure, it is as it was and nothing else is left behind. So the output may be the input.
-//! Devices and pipes cannot be replaced, and are written to directly.
+//! Devices and pipes cannot be replaced, and are written to directly. A file whose folder does not let it be
+//! replaced is overwritten, once all of its new content is at hand.
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 /// How many symbolic links may lead to the file. Linux has the same limit.
 const MAX_LINKS: usize = 40;
@@ -17,6 +20,9 @@ pub(super) enum Output<'a> {
     Unopened(&'a Path),
     Direct(File),
     Draft(Draft),
+    /// The file, and what it is to hold.
+    Held(PathBuf, Vec<u8>),
+    Closed,
 }
 
 impl<'a> Output<'a> {
@@ -27,13 +33,20 @@ impl<'a> Output<'a> {
     /// Makes what was written the content of the file.
     pub(super) fn commit(&mut self) -> io::Result<()> {
         self.writer()?.flush()?;
-        if let Self::Draft(draft) = self { draft.commit() } else { Ok(()) }
+        match std::mem::replace(self, Self::Closed) {
+            Self::Draft(draft) => draft.commit(),
+            Self::Held(target, content) => fs::write(target, content),
+            _ => Ok(()),
+        }
     }
 
     fn writer(&mut self) -> io::Result<&mut dyn Write> {
         match self {
             Self::Stream(stream) => Ok(stream),
-            Self::Direct(file) | Self::Draft(Draft { file, .. }) => Ok(file),
+            Self::Direct(file) => Ok(file),
+            Self::Draft(draft) => Ok(draft.file.as_file_mut()),
+            Self::Held(_, content) => Ok(content),
+            Self::Closed => Err(io::Error::other("the output is complete")),
             Self::Unopened(path) => {
                 *self = Self::open(path)?;
                 self.writer()
@@ -48,7 +61,16 @@ impl<'a> Output<'a> {
         };
         let is_replaceable = old.as_ref().is_none_or(Metadata::is_file);
         match follow_links(path)? {
-            Some(target) if is_replaceable => Draft::new(target, old).map(Self::Draft),
+            Some(target) if is_replaceable => {
+                if old.is_some() {
+                    // A rename would go through even if the file is write-protected.
+                    OpenOptions::new().write(true).open(&target)?;
+                }
+                match Draft::new(target.clone(), old.as_ref()) {
+                    Err(error) if old.is_some() && is_refusal(&error) => Ok(Self::Held(target, Vec::new())),
+                    draft => draft.map(Self::Draft),
+                }
+            }
             _ => OpenOptions::new().append(true).open(path).map(Self::Direct),
         }
     }
@@ -81,61 +103,46 @@ fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
     Err(io::Error::other("too many levels of symbolic links"))
 }
 
+/// Whether a folder refuses a change that the file in it may still take.
+fn is_refusal(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem | ErrorKind::ResourceBusy)
+}
+
 /// A new file that takes the place of `target`, or else is removed.
 pub(super) struct Draft {
-    file: File,
-    path: PathBuf,
+    file: NamedTempFile,
     target: PathBuf,
     replaces_file: bool,
-    is_committed: bool,
 }
 
 impl Draft {
-    fn new(target: PathBuf, old: Option<Metadata>) -> io::Result<Self> {
+    fn new(target: PathBuf, old: Option<&Metadata>) -> io::Result<Self> {
         let mut options = OpenOptions::new();
-        options.write(true);
-        if old.is_some() {
-            // A rename would go through even if the file is write-protected.
-            options.open(&target)?;
-            // Nobody may open the draft before it has the permissions of the old file.
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        }
-        let (file, path) = create_beside(&target, options.create_new(true))?;
-        let draft = Self { file, path, target, replaces_file: old.is_some(), is_committed: false };
+        options.write(true).create_new(true);
+        // Nobody may open the draft before it has the permissions of the old file.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, if old.is_some() { 0o600 } else { 0o666 });
+        let folder = target.parent().unwrap_or(&target);
+        let file = tempfile::Builder::new().prefix(".unbraid-").make_in(folder, |path| options.open(path))?;
         if let Some(old) = old {
-            keep_owner(&draft.file, &old);
-            draft.file.set_permissions(old.permissions())?;
+            keep_owner(file.as_file(), old);
+            file.as_file().set_permissions(old.permissions())?;
         }
-        Ok(draft)
+        Ok(Self { file, target, replaces_file: old.is_some() })
     }
 
-    fn commit(&mut self) -> io::Result<()> {
+    fn commit(self) -> io::Result<()> {
         if self.replaces_file {
             // Some file systems report a full disk only now, and a crash must not leave an empty file.
-            self.file.sync_data()?;
+            self.file.as_file().sync_data()?;
         }
-        fs::rename(&self.path, &self.target)?;
-        self.is_committed = true;
-        Ok(())
-    }
-}
-
-impl Drop for Draft {
-    fn drop(&mut self) {
-        if !self.is_committed {
-            _ = fs::remove_file(&self.path);
-        }
-    }
-}
-
-fn create_beside(target: &Path, options: &OpenOptions) -> io::Result<(File, PathBuf)> {
-    let mut attempt = 0u32;
-    loop {
-        let path = target.with_file_name(format!(".unbraid-{}-{attempt}.tmp", std::process::id()));
-        match options.open(&path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
-            opened => return Ok((opened?, path)),
+        match self.file.persist(&self.target) {
+            // Such as another user's file in `/tmp`, or a file that is mounted into a container.
+            Err(failed) if self.replaces_file && is_refusal(&failed.error) => {
+                let mut target = OpenOptions::new().write(true).truncate(true).open(&self.target)?;
+                io::copy(&mut failed.file.reopen()?, &mut target).map(drop)
+            }
+            outcome => outcome.map(drop).map_err(|failed| failed.error),
         }
     }
 }

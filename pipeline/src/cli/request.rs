@@ -8,8 +8,8 @@ use tracing::Subscriber;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 use unbraid_ir::builtin::Module;
-use unbraid_ir::text::ParseOptions;
-use unbraid_ir::{Context, Diagnostic, Result, TypedOp};
+use unbraid_ir::text::{OpDisplay, ParseOptions};
+use unbraid_ir::{Context, Diagnostic, Ir, Op, Result, TypedOp};
 
 use super::{Opt, flags};
 use crate::options::unquote;
@@ -72,6 +72,16 @@ impl<'a> Request<'a> {
         options
     }
 
+    /// `op` as the flags want it printed.
+    pub(super) fn display<'i>(&self, ir: &'i Ir, op: Op) -> OpDisplay<'i> {
+        let text = op
+            .display(ir)
+            .generic(self.is_on("mlir-print-op-generic"))
+            .locations(self.is_on("mlir-print-debuginfo"))
+            .local_scope(self.is_on("mlir-print-local-scope"));
+        self.number("mlir-elide-elementsattrs-if-larger").into_iter().fold(text, OpDisplay::elide_elements_above)
+    }
+
     /// What receives spans and events, if `--trace` is given.
     pub(super) fn tracer(&self) -> Result<Option<impl Subscriber + Send + Sync + use<>>> {
         let Some(filter) = self.text("trace") else { return Ok(None) };
@@ -97,7 +107,9 @@ impl<'a> Request<'a> {
         };
         let mut manager = PassManager::with_switches(cx, switches);
         self.add_passes(&mut manager)?;
-        manager.check_root(Module::op_name())?;
+        if !self.is_on("no-implicit-module") {
+            manager.check_root(Module::op_name())?;
+        }
 
         // A trace is written as it happens, so only one thread keeps it in order.
         let one_thread = self.is_on("mlir-disable-threading") || self.text("trace").is_some();
@@ -123,7 +135,7 @@ impl<'a> Request<'a> {
                 return manager.parse(&self.opt.passes, pipeline).map(drop);
             }
         }
-        manager.anchor = Some(Module::op_name());
+        manager.anchor = Some(Module::op_name()).filter(|_| !self.is_on("no-implicit-module"));
         for (_, pass, options) in passes {
             let options = unquote(options.trim());
             match pass.anchor() {
@@ -154,6 +166,8 @@ impl<'a> Request<'a> {
         printer.after_failure = self.is_on("mlir-print-ir-after-failure");
         printer.generic = self.is_on("mlir-print-op-generic");
         printer.locations = self.is_on("mlir-print-debuginfo");
+        printer.local_scope = self.is_on("mlir-print-local-scope");
+        printer.element_limit = self.number("mlir-elide-elementsattrs-if-larger");
         if printer.only_after_change && printer.after == PassFilter::None {
             printer.after = PassFilter::All;
         }

@@ -6,13 +6,12 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use unbraid_ir::builtin::Module;
-use unbraid_ir::{Context, Diagnostic, Ir, text, verify};
+use unbraid_ir::{Context, Diagnostic, Ir, Op, text, verify_on};
 
 use super::expected::Expectations;
 use super::output::Output;
 use super::request::Request;
-use super::{Opt, Streams, flags, reports, split};
+use super::{Opt, Streams, flags, reports, round_trip, split};
 use crate::{Message, PassManager};
 
 /// Why a run ends early.
@@ -165,44 +164,47 @@ impl Session<'_> {
         name: &str,
         part: split::Part,
         console: &mut super::Console<'_>,
-    ) -> Option<Module> {
+    ) -> Option<Op> {
         let (manager, mode) = (self.manager, self.request.text("verify-diagnostics"));
         let mut expectations =
             mode.map(|mode| Expectations::scan(&manager.cx, name, &part, mode == "only-expected"));
-        let module = self.transform(ir, name, part, &mut |message| match (message, &mut expectations) {
+        let start = Instant::now();
+        let root = self.parse(ir, name, part);
+        self.parsing += start.elapsed();
+        if let Some(expectations) = &mut expectations {
+            // mlir-opt's parser warns of nothing, so a file that was written for it expects none of these.
+            ir.take_emitted().iter().for_each(|warning| expectations.allow(warning));
+        }
+        let mut report = |message| match (message, &mut expectations) {
             (Message::Diagnostic(diagnostic), Some(expectations)) => expectations.observe(&diagnostic),
             (Message::Diagnostic(diagnostic), None) => console.diagnostic(&diagnostic),
             (Message::Log(text), _) => console.log(&text),
-        });
+        };
+        let root = root.map_err(|error| report(Message::Diagnostic(error))).ok();
+        let root = root.filter(|&root| manager.run_with(ir, root, report).is_ok());
         expectations.into_iter().flat_map(Expectations::finish).for_each(|error| console.diagnostic(&error));
-        module
+        root
     }
 
-    fn transform(
-        &mut self,
-        ir: &mut Ir,
-        name: &str,
-        part: split::Part,
-        report: &mut dyn FnMut(Message),
-    ) -> Option<Module> {
-        let start = Instant::now();
-        let mut options = self.request.parse_options();
+    /// The op of a part, which verifies.
+    fn parse(&self, ir: &mut Ir, name: &str, part: split::Part) -> Result<Op, Diagnostic> {
+        let (mut options, workers) = (self.request.parse_options(), self.manager.workers());
         options.first_line = part.first_line;
-        let module =
-            options.parse(ir, name, part.bytes).and_then(|module| verify(ir, module).map(|()| module));
-        self.parsing += start.elapsed();
-        let module = module.map_err(|error| report(Message::Diagnostic(error))).ok()?;
-        self.manager.run_with(ir, module, report).ok().map(|()| module)
+        let root = if self.request.is_on("no-implicit-module") {
+            options.parse_op(ir, name, part.bytes)?
+        } else {
+            *options.parse_on(ir, name, part.bytes, workers)?
+        };
+        verify_on(ir, root, workers)?;
+        if self.request.is_on("verify-roundtrip") {
+            round_trip::check(ir, root, &options)?;
+        }
+        Ok(root)
     }
 
-    fn print(&self, ir: &Ir, module: Module, output: &mut Output<'_>) -> io::Result<()> {
+    fn print(&self, ir: &Ir, root: Op, output: &mut Output<'_>) -> io::Result<()> {
         // With `--verify-each=false` the user vouches for the passes.
-        let text = module
-            .display(ir)
-            .generic(self.request.is_on("mlir-print-op-generic"))
-            .locations(self.request.is_on("mlir-print-debuginfo"))
-            .assume_verified(true);
-        text.write_to(output)?;
-        output.write_all(b"\n")
+        self.request.display(ir, root).assume_verified(true).workers(self.manager.workers()).write_to(output)?;
+        if self.request.is_on("mlir-print-local-scope") { Ok(()) } else { output.write_all(b"\n") }
     }
 }

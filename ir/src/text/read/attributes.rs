@@ -1,5 +1,7 @@
 //! The builtin attributes.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -164,7 +166,13 @@ impl Parser<'_> {
         self.expect("<")?;
         let referenced = if self.peek(">") { Attr::UNIT } else { self.attribute()? };
         self.expect(">")?;
-        let attr = *self.distinct.entry(id).or_insert_with(|| Attr::distinct(self.cx, referenced));
+        let attr = match self.distinct.get(&id) {
+            Some(&attr) => attr,
+            None => {
+                self.require_order()?;
+                *Arc::make_mut(&mut self.distinct).entry(id).or_insert(Attr::distinct(self.cx, referenced))
+            }
+        };
         match attr.kind(self.cx) {
             AttrKind::Distinct { referenced: first, .. } if first != referenced => {
                 let first = first.display(self.cx);

@@ -75,7 +75,7 @@ impl<'a> Parser<'a> {
         if part.extent(self.cx).depth > self.options.max_type_depth {
             return Err(self.too_deep(mark));
         }
-        match self.aliases.insert_new(name, part) {
+        match Arc::make_mut(&mut self.aliases).insert_new(name, part) {
             Some(_) => Err(self.error_at(mark, format!("redefinition of the alias `{}`", shortened(name)))),
             None => Ok(()),
         }

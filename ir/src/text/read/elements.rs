@@ -27,6 +27,7 @@ impl<'a> Parser<'a> {
     fn charge(&mut self, layout: ElementLayout) -> Result {
         let limit = self.options.max_wide_element_bytes;
         if layout.width > 128 {
+            self.require_order()?;
             self.wide_element_bytes += layout.scalar_bytes();
             if self.wide_element_bytes > limit {
                 return Err(self.over_limit(

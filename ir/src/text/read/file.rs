@@ -3,7 +3,8 @@
 use super::Mark;
 use super::ops::Reader;
 use crate::builtin::Module;
-use crate::{Block, Edit, Location, Op, OpState, Region, Result, TypedOp, Value};
+use crate::storage::pool::NONE;
+use crate::{Block, Location, Op, OpState, Region, Result, TypedOp, Value};
 
 /// What has a location.
 #[derive(Clone, Copy)]
@@ -12,10 +13,18 @@ pub(super) enum Located {
     Argument(Value),
 }
 
+/// What the op of a file is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Top {
+    /// A module, which is made if the text is anything else.
+    Module,
+    OnlyOp,
+}
+
 impl Reader<'_> {
-    pub(super) fn file(&mut self) -> Result<Module> {
+    pub(super) fn file(&mut self, top: Top) -> Result<Op> {
         let block = self.append_block(self.region.handle);
-        if let Err(error) = self.top_level(block) {
+        if let Err(error) = self.top_level(block, top) {
             self.discard_regions(0);
             for &(stand_in, _) in self.stand_ins.values() {
                 if stand_in.is_live(self.ir) {
@@ -24,18 +33,27 @@ impl Reader<'_> {
             }
             return Err(self.parser.other_language().unwrap_or(error));
         }
-        let module = self.module(block);
+        let module = self.root(block, top);
         self.parser.cx.0.foreign_resources.set(module, std::mem::take(&mut self.parser.metadata.foreign));
         std::mem::take(&mut self.warnings).into_iter().for_each(|warning| self.ir.emit_diagnostic(warning));
-        Ok(Module::from_op_unchecked(module))
+        Ok(module)
     }
 
-    fn top_level(&mut self, block: Block) -> Result {
+    fn top_level(&mut self, block: Block, top: Top) -> Result {
         while !self.parser.at_end() {
             match self.parser.byte() {
                 b'#' | b'!' => self.parser.define_alias()?,
                 b'{' if self.parser.peek("{-#") => self.parser.metadata_section()?,
+                _ if top == Top::OnlyOp && block.first_op(self.ir).is_some() => {
+                    return Err(self.parser.error("the file must hold a single top-level op, but here is a second"));
+                }
                 _ => self.op(block)?,
+            }
+        }
+        if top == Top::OnlyOp {
+            let only = block.first_op(self.ir).ok_or_else(|| self.parser.expected("a single top-level op"))?;
+            if self.region.has_labels() || only.operand_count(self.ir) != 0 {
+                return Err(only.error(self.ir, "is top-level, so it can have no operands or successors"));
             }
         }
         self.check_labels_defined()?;
@@ -55,26 +73,23 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// The module that is all there is in `block`, or else a new one around it.
-    fn module(&mut self, block: Block) -> Op {
-        let (ir, top) = (&mut *self.ir, self.region.handle);
-        let state = OpState::new(Module::op_name());
-        let only = block.first_op(ir).filter(|&op| op.next(ir).is_none() && op.is::<Module>(ir));
-        let well_formed = |op: &Op| {
-            op.operand_count(ir) + op.result_count(ir) + op.successors(ir).len() == 0
+    /// The op that is all there is in `block`, if it will do, or else a new module around the block.
+    fn root(&mut self, block: Block, top: Top) -> Op {
+        let (ir, region) = (&mut *self.ir, self.region.handle);
+        let is_module = |op: Op| {
+            op.is::<Module>(ir)
+                && op.operand_count(ir) + op.result_count(ir) + op.successors(ir).len() == 0
                 && op.regions(ir).len() == 1
                 && !op.region(ir, 0).is_empty(ir)
         };
-        let Some(written) = only.filter(well_formed) else {
+        let will_do = |&op: &Op| op.next(ir).is_none() && (top == Top::OnlyOp || is_module(op));
+        let Some(only) = block.first_op(ir).filter(will_do) else {
             let location = Location::file(ir, &self.parser.source.name, 0, 0);
-            return ir.create_top_level(state.regions(&[top]), location);
+            return ir.create_top_level(OpState::new(Module::op_name()).regions(&[region]), location);
         };
-        let (properties, body) =
-            (written.properties(ir).collect::<Vec<_>>(), [ir.take_region(written.region(ir, 0))]);
-        let state = state.properties(&properties).attributes(written.attributes(ir)).regions(&body);
-        let module = ir.create_top_level(state, written.location(ir));
-        ir.remove_region(top);
-        module
+        ir.relocate_op(only.index(), NONE, NONE);
+        ir.remove_region(region);
+        only
     }
 
     /// Forgets all but the first `keep` detached regions, and erases any that a hook read but did not use.

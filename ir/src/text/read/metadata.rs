@@ -20,6 +20,7 @@ pub(super) struct Metadata {
 
 impl Parser<'_> {
     pub(super) fn dense_resource(&mut self, known: Option<Type>) -> Result<Attr> {
+        self.require_order()?;
         self.expect("<")?;
         let key = self.keyword_or_string("the key of a resource")?;
         self.expect(">")?;

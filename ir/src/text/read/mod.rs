@@ -4,6 +4,7 @@
 //! A text that is refused leaves nothing in the IR.
 
 mod affine;
+mod ahead;
 mod attributes;
 mod custom;
 mod dialects;
@@ -20,10 +21,12 @@ mod types;
 mod values;
 
 use std::fmt;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use self::file::Top;
 use self::metadata::Metadata;
 use self::ops::Reader;
 use super::decode;
@@ -32,7 +35,7 @@ use crate::builtin::Module;
 use crate::context::source::Source;
 use crate::stack::{EXHAUSTED, LEVELS_PER_STACK, Recursive, Stack};
 use crate::types::recursive::Bodies;
-use crate::{Attr, Context, Ir, Part, Result, Type};
+use crate::{Attr, Context, Ir, Op, Part, Result, Type, TypedOp, Workers};
 
 pub use self::affine::AffineOperands;
 pub use self::custom::OpParser;
@@ -113,19 +116,38 @@ impl Default for ParseOptions {
 impl ParseOptions {
     /// As [`parse`], from a `String` or the bytes of a file, which are [decoded](decode) and not copied.
     pub fn parse(&self, ir: &mut Ir, name: &str, bytes: impl Into<Vec<u8>>) -> Result<Module> {
-        self.parse_text(ir, name, decode(name, bytes.into())?)
+        self.read(ir, name, bytes.into(), Top::Module, None).map(Module::from_op_unchecked)
     }
 
-    fn parse_text(&self, ir: &mut Ir, name: &str, text: String) -> Result<Module> {
+    /// As [`parse`](Self::parse), with the same result. The functions of a large file are read on the threads
+    /// of `workers`.
+    pub fn parse_on(
+        &self,
+        ir: &mut Ir,
+        name: &str,
+        bytes: impl Into<Vec<u8>>,
+        workers: &dyn Workers,
+    ) -> Result<Module> {
+        self.read(ir, name, bytes.into(), Top::Module, Some(workers)).map(Module::from_op_unchecked)
+    }
+
+    /// Reads a file that holds one op of any kind, and puts no module around it.
+    pub fn parse_op(&self, ir: &mut Ir, name: &str, bytes: impl Into<Vec<u8>>) -> Result<Op> {
+        self.read(ir, name, bytes.into(), Top::OnlyOp, None)
+    }
+
+    fn read(&self, ir: &mut Ir, name: &str, bytes: Vec<u8>, top: Top, mut workers: Option<&dyn Workers>) -> Result<Op> {
+        let text = decode(name, bytes)?;
         let cx = ir.context().clone();
         let source = cx.0.sources.add(name.to_owned(), text, self.first_line);
         let mut levels = 0;
         loop {
             let (mut reader, mut outcome) = (Reader::new(Parser::new(&cx, &source, self), ir), None);
+            reader.workers = workers.take();
             reader.reserving(levels, &mut |reader| {
                 // Without the stack that it asked for, a thread for each sibling is the best to be had.
                 reader.parser.may_start_over = reader.parser.stack.left >= levels;
-                outcome = Some(reader.file());
+                outcome = Some(reader.file(top));
             });
             match outcome {
                 Some(outcome) if outcome.is_ok() || !reader.parser.should_start_over() => return outcome,
@@ -154,9 +176,11 @@ pub struct Parser<'a> {
     depth: u32,
     stack: Stack,
     may_start_over: bool,
+    /// Whether it reads [ahead](ahead), and so must decide nothing that depends on the text before.
+    is_ahead: bool,
     /// By name, with its `#` or `!`.
-    aliases: NameMap<'a, Part>,
-    distinct: NumberedMap<u64, Attr>,
+    aliases: Arc<NameMap<'a, Part>>,
+    distinct: Arc<NumberedMap<u64, Attr>>,
     /// What the spellings of types and dictionaries that were read before stand for.
     remembered: FxHashMap<&'a [u8], Part>,
     bodies: Bodies,
@@ -190,6 +214,10 @@ impl Recursive for Reader<'_> {
 
 impl<'a> Parser<'a> {
     fn new(cx: &'a Context, source: &'a Source, options: &'a ParseOptions) -> Self {
+        Self::starting_at(0, cx, source, options)
+    }
+
+    fn starting_at(start: usize, cx: &'a Context, source: &'a Source, options: &'a ParseOptions) -> Self {
         let mut parser = Self {
             cx,
             source,
@@ -200,14 +228,15 @@ impl<'a> Parser<'a> {
             depth: 0,
             stack: Stack::default(),
             may_start_over: false,
-            aliases: NameMap::default(),
-            distinct: NumberedMap::default(),
+            is_ahead: false,
+            aliases: Arc::default(),
+            distinct: Arc::default(),
             remembered: FxHashMap::default(),
             bodies: Bodies::default(),
             metadata: Metadata::default(),
             wide_element_bytes: 0,
         };
-        parser.advance_to(0);
+        parser.advance_to(start);
         parser
     }
 

@@ -14,7 +14,7 @@ use crate::storage::MAX_SLOTS;
 use crate::text::scoped::ScopedTable;
 use crate::{
     Attr, AttrKind, Block, Diagnostic, Ir, Location, NamedAttr, Op, OpName, OpState, Region, Result, Type,
-    Value, Values,
+    Value, Values, Workers,
 };
 
 const LOAD_HINT: &str = "or load its dialect with `--load-dialect`";
@@ -45,6 +45,8 @@ pub(super) struct Reader<'a> {
     pub(super) deferred: Vec<(Located, Mark)>,
     /// They are emitted if the file is accepted.
     pub(super) warnings: Vec<Diagnostic>,
+    /// The threads that may read [ahead](super::ahead), until they have had their chance.
+    pub(super) workers: Option<&'a dyn Workers>,
     /// Quoted names, and bare ones that need no default dialect.
     op_names: FxHashMap<&'a [u8], OpName>,
     /// The slots that the text of some properties filled for an op of some kind.
@@ -96,23 +98,33 @@ impl<'a> Reader<'a> {
     pub(super) fn new(parser: Parser<'a>, ir: &'a mut Ir) -> Self {
         let arena = ir.body_arena();
         let top = ir.insert_detached_region(arena);
+        Self::within(parser, ir, OpenRegion::new(top, arena, "builtin", 0))
+    }
+
+    /// A reader of ops for the detached `region`.
+    pub(super) fn within(parser: Parser<'a>, ir: &'a mut Ir, region: OpenRegion<'a>) -> Self {
+        let top = region.handle;
         Self {
             parser,
             ir,
-            region: OpenRegion::new(top, arena, "builtin", 0),
+            region,
             values: ScopedTable::new(),
             stand_ins: FxHashMap::default(),
             detached: vec![top],
             deferred: Vec::new(),
             warnings: Vec::new(),
+            workers: None,
             op_names: FxHashMap::default(),
             slots: FxHashMap::default(),
             signatures: Box::new([Default::default(); _]),
         }
     }
 
-    /// Reads an op, and puts it at the end of `block`.
+    /// Reads an op, or several, and puts it at the end of `block`.
     pub(super) fn op(&mut self, block: Block) -> Result {
+        if self.workers.is_some() && self.read_ahead(block) {
+            return Ok(());
+        }
         let mut names = UnresolvedOperands::new();
         if self.parser.byte() == b'%' {
             self.result_names(&mut names)?;

@@ -32,6 +32,10 @@ impl OpenRegion<'_> {
     pub(super) fn new(handle: Region, arena: u32, default_dialect: &'static str, depth: u32) -> Self {
         Self { handle, arena, default_dialect, depth, labels: FxHashMap::default() }
     }
+
+    pub(super) fn has_labels(&self) -> bool {
+        !self.labels.is_empty()
+    }
 }
 
 impl Reader<'_> {

@@ -43,7 +43,7 @@ struct Seen<'a> {
     needed_early: bool,
     children: SmallVec<[usize; 2]>,
     /// What opaque texts call it.
-    mentioned_as: SmallVec<[&'a str; 1]>,
+    mentioned_as: Vec<&'a str>,
     /// The length of the longest path down to a part that has an alias, counting both ends.
     depth: u32,
     /// How much of its weight is in parts that have an alias whatever their size.
@@ -59,6 +59,8 @@ pub(super) struct Aliases<'a> {
     surveying: bool,
     /// Whether the survey is in the location of an op.
     pub(super) deferring: bool,
+    /// Set in the survey of a run, which only lists its uses, each with [`Self::deferring`], for that of the file.
+    pub(super) listed: Option<Vec<(Part, bool)>>,
     /// In the order of their first use.
     seen: Vec<Seen<'a>>,
     positions: NumberedMap<Part, u32>,
@@ -164,7 +166,7 @@ impl<'a> Aliases<'a> {
         let (position, new) = match self.positions.entry(part) {
             Entry::Occupied(known) => (*known.get() as usize, false),
             Entry::Vacant(vacant) => {
-                let (children, mentioned_as) = (SmallVec::new(), SmallVec::new());
+                let (children, mentioned_as) = (SmallVec::new(), Vec::new());
                 self.seen.push(Seen {
                     part,
                     uses: 0,
@@ -270,10 +272,14 @@ impl<'a> Aliases<'a> {
 impl<'a> Printer<'a> {
     /// Notes a use of `part`.
     pub(super) fn survey(&mut self, part: Part) {
-        if may_hold_alias(self.cx, part) {
-            let position = self.enter(part);
-            self.aliases.seen[position].uses += 1;
+        if !may_hold_alias(self.cx, part) {
+            return;
         }
+        if let Some(listed) = &mut self.aliases.listed {
+            return listed.push((part, self.aliases.deferring));
+        }
+        let position = self.enter(part);
+        self.aliases.seen[position].uses += 1;
     }
 
     fn enter(&mut self, part: Part) -> usize {
@@ -299,7 +305,7 @@ impl<'a> Printer<'a> {
             }
             return;
         }
-        let aliases = &self.aliases;
+        let aliases = self.whole.map_or(&self.aliases, |whole| &whole.aliases);
         let renamed =
             aliases.positions.get(&part).filter(|&&position| aliases.mentioned.get(name) != Some(position));
         let name =

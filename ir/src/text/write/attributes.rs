@@ -88,6 +88,7 @@ impl Printer<'_> {
             AttrKind::DenseArray { element, values } => {
                 self.bracketed("array<", |p| p.dense_array(element, values))
             }
+            _ if self.is_elided(attr) => self.write("dense_resource<__elided__>"),
             AttrKind::DenseElements { .. } | AttrKind::DenseStrings { .. } => {
                 self.bracketed("dense<", |p| p.dense(attr))
             }
@@ -156,8 +157,15 @@ impl Printer<'_> {
     /// Ids are numbered as they appear, so the order of their making never shows.
     fn distinct(&mut self, id: u32, referenced: Attr) {
         let next = self.distinct.len();
-        let number =
-            if self.aliases.is_surveying() { next } else { *self.distinct.entry(id).or_insert(next) };
+        let number = match self.whole {
+            _ if self.aliases.is_surveying() => next,
+            None => *self.distinct.entry(id).or_insert(next),
+            Some(whole) => {
+                let known = whole.distinct.get(&id).copied();
+                self.needs_order |= known.is_none();
+                known.unwrap_or_default()
+            }
+        };
         self.write("distinct[");
         self.integer(number as u64);
         self.write("]<");

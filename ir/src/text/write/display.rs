@@ -3,10 +3,11 @@
 use std::{fmt, io};
 
 use super::Printer;
-use super::names::Names;
+use super::names::{Counters, Names};
 use super::ops::Writer;
-use crate::stack::{EXHAUSTED, LEVELS_PER_STACK, ON_CALLERS_STACK, Recursive};
-use crate::{Attr, Context, Ir, Op, Part, Type, verify};
+use super::runs::Runs;
+use crate::stack::EXHAUSTED;
+use crate::{Attr, Context, Ir, Op, Part, Type, Workers, verify, verify_on};
 
 /// How many bytes of a type, an attribute or an op a message gets.
 const MESSAGE_ROOM: usize = 400;
@@ -16,6 +17,8 @@ pub(super) struct Style {
     pub(super) generic: bool,
     pub(super) locations: bool,
     pub(super) summary: bool,
+    pub(super) local_scope: bool,
+    pub(super) element_limit: Option<u64>,
     assume_verified: bool,
 }
 
@@ -42,6 +45,7 @@ pub struct OpDisplay<'a> {
     ir: &'a Ir,
     op: Op,
     style: Style,
+    workers: Option<&'a dyn Workers>,
 }
 
 impl<'a> OpDisplay<'a> {
@@ -71,51 +75,66 @@ impl<'a> OpDisplay<'a> {
         self
     }
 
+    /// Whether to write maps, locations and the like where they are used, and not through aliases. A part whose
+    /// repeats could make the text exponentially long still gets one.
+    #[doc(alias = "useLocalScope")]
+    pub fn local_scope(mut self, on: bool) -> Self {
+        self.style.local_scope = on;
+        self
+    }
+
+    /// Writes `dense_resource<__elided__>` for elements that are more than `count` and not all the same.
+    #[doc(alias = "elideLargeElementsAttrs")]
+    pub fn elide_elements_above(mut self, count: u64) -> Self {
+        self.style.element_limit = Some(count);
+        self
+    }
+
+    /// Writes the functions of a [large](Op::is_large) module on the threads of `workers`. The text is the same.
+    pub fn workers(mut self, workers: &'a dyn Workers) -> Self {
+        self.workers = Some(workers);
+        self
+    }
+
     /// Writes the text in large pieces, so `out` needs no buffer, and stops at the first error.
     ///
     /// Deep nesting continues on other threads, hence `Send`. [`io::Stdout`] is `Send`, but its lock is not.
     pub fn write_to(self, out: &mut (dyn io::Write + Send)) -> io::Result<()> {
-        let mut writer = self.write(Some(out));
-        writer.flush();
-        writer.outcome
+        self.write(Some(out)).1
     }
 
-    fn write<'w>(self, sink: Option<&'w mut (dyn io::Write + Send)>) -> Writer<'w>
-    where
-        'a: 'w,
-    {
-        let Self { ir, op, mut style } = self;
-        style.generic = style.generic || style.summary || !style.assume_verified && verify(ir, op).is_err();
-        let mut writer = Writer {
-            printer: Printer::new(ir, if style.summary { MESSAGE_ROOM } else { usize::MAX }),
-            ir,
-            style,
-            names: Names::new(ir, op, style.generic, !style.summary),
-            sink: sink.map(|sink| sink as _),
-            outcome: Ok(()),
-            property_spellings: Default::default(),
-            property_key: Vec::new(),
-            indent: 0,
-            wants_generic: false,
-            default_dialect: "builtin",
-        };
-        // Half of the caller's stack is left for types and attributes.
-        let levels = writer.names.depth + ON_CALLERS_STACK / 2;
-        let levels = if levels > ON_CALLERS_STACK { levels + LEVELS_PER_STACK } else { 0 };
-        writer.reserving(levels, &mut |writer| if style.summary { writer.op(op) } else { writer.file(op) });
+    /// The text that no sink has taken, and whether all was written.
+    fn write(self, sink: Option<&mut (dyn io::Write + Send)>) -> (Vec<u8>, io::Result<()>) {
+        let Self { ir, op, mut style, workers } = self;
+        let is_valid = || workers.map_or_else(|| verify(ir, op), |workers| verify_on(ir, op, workers)).is_ok();
+        let may_split = workers.is_some() && !style.summary && op.result_count(ir) == 0;
+        let items = (may_split && op.block(ir).is_none()).then(|| op.items(ir)).flatten();
+        // Only valid IR is sure to suit its hooks, and to use no value of one function in another.
+        let is_trusted = (items.is_some() || !style.generic && !style.summary) && (style.assume_verified || is_valid());
+        style.generic |= !is_trusted;
+        let items = items.filter(|_| is_trusted);
+        let runs = items.as_deref().zip(workers).map(|(items, workers)| Runs::new(ir, items, style.generic, workers));
+
+        let mut names = Names::new(ir, &[op], Counters::default(), style.generic, !style.summary && runs.is_none());
+        names.may_need_aliases |= runs.as_ref().is_some_and(|runs| runs.may_need_aliases);
+        let printer = Printer::new(ir, if style.summary { MESSAGE_ROOM } else { usize::MAX });
+        let sink = sink.map(|sink| sink as _);
+        let mut writer = Writer { sink, runs: runs.as_ref(), ..Writer::new(printer, ir, style, names) };
+        writer.with_room_for_regions(&mut |writer| if style.summary { writer.op(op) } else { writer.file(op) });
         if writer.printer.is_exhausted {
             writer.outcome = Err(io::Error::other(EXHAUSTED));
         }
         writer.printer.cut_short();
-        writer
+        writer.flush();
+        (writer.printer.out, writer.outcome)
     }
 }
 
 impl fmt::Display for OpDisplay<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let writer = self.write(None);
-        f.write_str(&String::from_utf8_lossy(&writer.printer.out))?;
-        writer.outcome.or_else(|error| write!(f, "<<cut short: {error}>>"))
+        let (text, outcome) = self.write(None);
+        f.write_str(&String::from_utf8_lossy(&text))?;
+        outcome.or_else(|error| write!(f, "<<cut short: {error}>>"))
     }
 }
 
@@ -142,7 +161,7 @@ impl Op {
     /// This op as text, with all that is inside it.
     #[doc(alias = "print", alias = "dump")]
     pub fn display(self, ir: &Ir) -> OpDisplay<'_> {
-        OpDisplay { ir, op: self, style: Style::default() }
+        OpDisplay { ir, op: self, style: Style::default(), workers: None }
     }
 }
 

@@ -38,6 +38,22 @@ impl Printer<'_> {
         });
     }
 
+    /// Whether `attr` has more elements than are to be written, and they are not all the same.
+    pub(super) fn is_elided(&self, attr: Attr) -> bool {
+        let (cx, Some(limit)) = (self.cx, self.element_limit) else { return false };
+        let is_splat = match attr.kind(cx) {
+            AttrKind::DenseElements { ty, data } => {
+                let layout = ty.element(cx).and_then(|element| ElementLayout::of(cx, element));
+                layout.is_none_or(|layout| data.len() <= layout.element_bytes())
+            }
+            AttrKind::DenseStrings { values, .. } => values.len() <= 1,
+            AttrKind::SparseElements { .. } => false,
+            _ => return false,
+        };
+        let shape = attr.ty(cx).and_then(|ty| ty.shape(cx)).unwrap_or_default();
+        !is_splat && element_count(shape) as u64 > limit
+    }
+
     /// What is between the brackets of `dense<...>`.
     pub(super) fn dense(&mut self, attr: Attr) {
         self.dense_as(attr, false);

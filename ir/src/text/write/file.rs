@@ -20,6 +20,11 @@ pub(super) struct Blobs {
 
 impl Printer<'_> {
     pub(super) fn resource_key(&mut self, key: Attr, blob: Option<Attr>) {
+        if let Some(whole) = self.whole {
+            let known = whole.blobs.keys.get(&(key, blob)).copied();
+            self.needs_order |= known.is_none();
+            return self.keyword_or_string(known.unwrap_or(key).as_bytes(self.cx).unwrap_or_default());
+        }
         let (cx, blobs) = (self.cx, &mut self.blobs);
         let written = *blobs.keys.entry((key, blob)).or_insert_with(|| {
             let (stem, mut written) = (key.as_bytes(cx).unwrap_or_default(), key);
@@ -47,7 +52,7 @@ impl Writer<'_> {
             self.printer.aliases.start_survey();
             self.op(root);
             self.flush();
-            self.printer.aliases.finish_survey(ir, top_level);
+            self.printer.aliases.finish_survey(ir, top_level && !self.style.local_scope);
         }
         self.define_aliases(true);
         self.op(root);

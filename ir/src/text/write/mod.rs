@@ -13,6 +13,7 @@ mod file;
 mod float;
 mod names;
 mod ops;
+mod runs;
 mod spellings;
 mod types;
 
@@ -51,6 +52,12 @@ pub struct Printer<'a> {
     /// The number that each `distinct` id is written with.
     distinct: NumberedMap<u32, usize>,
     blobs: Blobs,
+    /// Dense elements that hold more than this many are left out.
+    element_limit: Option<u64>,
+    /// The printer of the whole file, if this one writes a [run](runs) of it. That one has the aliases.
+    whole: Option<&'a Printer<'a>>,
+    /// Whether a run met something that is numbered in the order of the whole file.
+    needs_order: bool,
 }
 
 impl Recursive for Printer<'_> {
@@ -81,6 +88,9 @@ impl<'a> Printer<'a> {
             short_types: ShortTypes::default(),
             distinct: NumberedMap::default(),
             blobs: Blobs::default(),
+            element_limit: None,
+            whole: None,
+            needs_order: false,
         }
     }
 
@@ -194,7 +204,7 @@ impl<'a> Printer<'a> {
     fn aliased_or(&mut self, part: Part, spell: impl FnOnce(&mut Self) + Send) {
         if self.aliases.is_surveying() {
             self.survey(part);
-        } else if let Some(name) = self.aliases.name_of(part) {
+        } else if let Some(name) = self.whole.map_or(&self.aliases, |whole| &whole.aliases).name_of(part) {
             self.out.extend_from_slice(name.as_bytes());
         } else if !self.is_full() {
             self.nested(part, spell);

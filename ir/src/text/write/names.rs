@@ -59,11 +59,32 @@ pub(super) fn may_need_alias(ir: &Ir, op: Op) -> bool {
         || may_hold(ir.attributes_of(data))
 }
 
+/// The next numbers to give.
 #[derive(Clone, Copy, Default)]
-struct Counters {
+pub(super) struct Counters {
     value: u32,
     argument: u32,
     conflict: u32,
+}
+
+impl Counters {
+    /// Passes the numbers that the generic form gives to the results of `op` and to the arguments of its blocks.
+    #[inline]
+    pub(super) fn count(&mut self, ir: &Ir, op: Op) {
+        self.value += u32::from(op.result_count(ir) != 0);
+        for region in op.regions(ir) {
+            for (position, block) in region.blocks(ir).enumerate() {
+                let counter = if position == 0 { &mut self.argument } else { &mut self.value };
+                *counter += block.argument_count(ir) as u32;
+            }
+        }
+    }
+
+    /// Passes as many numbers as `other` has.
+    pub(super) fn add(&mut self, other: Self) {
+        self.value += other.value;
+        self.argument += other.argument;
+    }
 }
 
 fn take(counter: &mut u32) -> u32 {
@@ -82,14 +103,15 @@ struct Namer<'a> {
 }
 
 impl Names {
-    /// Names the results of `root`, and all inside it if `deep`.
-    pub(super) fn new(ir: &Ir, root: Op, generic: bool, deep: bool) -> Self {
-        let (names, next, taken) = (Self::default(), Counters::default(), ScopedTable::new());
+    /// Names the results of `ops`, and all inside them if `deep`, with the numbers from `next` on.
+    pub(super) fn new(ir: &Ir, ops: &[Op], next: Counters, generic: bool, deep: bool) -> Self {
+        let (names, taken) = (Self::default(), ScopedTable::new());
         let mut namer = Namer { ir, generic, names, next, taken, suggestion: String::new() };
-        namer.op(root);
+        ops.iter().for_each(|&op| namer.op(op));
+        let regions = ops.iter().flat_map(|op| op.regions(ir));
         let around = (namer.next, namer.taken.len());
         let mut pending: Vec<_> =
-            root.regions(ir).filter(|_| deep).map(|region| (region, 1, around)).collect();
+            regions.filter(|_| deep).map(|region| (region, 1, around)).collect();
         let mut inner = Vec::new();
         while let Some((region, depth, (counters, scope))) = pending.pop() {
             namer.names.depth = namer.names.depth.max(depth);

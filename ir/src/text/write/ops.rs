@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 use super::aliases::may_hold_alias;
 use super::display::Style;
 use super::names::{Names, may_need_alias};
+use super::runs::Runs;
 use super::spellings::Spellings;
 use super::{OpPrinter, Printer, RegionStyle, push_first};
-use crate::stack::{Recursive, Stack};
+use crate::stack::{LEVELS_PER_STACK, ON_CALLERS_STACK, Recursive, Stack};
 use crate::{Attr, Block, Ir, Location, Op, OpName, Part, Region, Traits, Value};
 
 /// Lines are indented no further than this many levels, or deep nesting would make the output quadratic.
@@ -35,6 +36,8 @@ pub(super) struct Writer<'a> {
     /// Whether the hook that has just run asked for the generic form.
     pub(super) wants_generic: bool,
     pub(super) default_dialect: &'static str,
+    /// Set if the ops directly in the root are written in runs. They have no names here.
+    pub(super) runs: Option<&'a Runs<'a>>,
 }
 
 impl Recursive for Writer<'_> {
@@ -45,6 +48,30 @@ impl Recursive for Writer<'_> {
 }
 
 impl<'a> Writer<'a> {
+    pub(super) fn new(printer: Printer<'a>, ir: &'a Ir, style: Style, names: Names) -> Self {
+        Self {
+            printer: Printer { element_limit: style.element_limit, ..printer },
+            ir,
+            style,
+            names,
+            sink: None,
+            outcome: Ok(()),
+            property_spellings: Spellings::default(),
+            property_key: Vec::new(),
+            indent: 0,
+            wants_generic: false,
+            default_dialect: "builtin",
+            runs: None,
+        }
+    }
+
+    /// Runs `write` on a stack that holds all the regions that were named.
+    pub(super) fn with_room_for_regions(&mut self, write: &mut (dyn FnMut(&mut Self) + Send)) {
+        // Half of the caller's stack is left for types and attributes.
+        let levels = self.names.depth + ON_CALLERS_STACK / 2;
+        self.reserving(if levels > ON_CALLERS_STACK { levels + LEVELS_PER_STACK } else { 0 }, write);
+    }
+
     #[inline]
     pub(super) fn flush_if_full(&mut self) {
         if self.printer.out.len() >= CHUNK {
@@ -279,16 +306,25 @@ impl<'a> Writer<'a> {
             let hidden =
                 last.filter(|last| is_entry && !style.terminator && last.has(ir, Traits::TERMINATOR));
             self.indent += 1;
-            for op in block.ops(ir) {
-                if Some(op) == hidden || self.outcome.is_err() {
-                    break;
-                }
-                op.prefetch(ir);
-                self.newline();
-                self.op(op);
-                self.flush_if_full();
+            match self.runs {
+                Some(runs) => self.runs(runs),
+                None => self.lines(block.ops(ir).take_while(|&op| Some(op) != hidden)),
             }
             self.indent -= 1;
+        }
+    }
+
+    /// Each of `ops` on a line of its own.
+    #[inline]
+    pub(super) fn lines(&mut self, ops: impl Iterator<Item = Op>) {
+        for op in ops {
+            if self.outcome.is_err() {
+                break;
+            }
+            op.prefetch(self.ir);
+            self.newline();
+            self.op(op);
+            self.flush_if_full();
         }
     }
 

@@ -7,7 +7,7 @@
 use unbraid_ir::driving::OpView;
 use unbraid_ir::{Block, Change, Checkpoint, Ir, Op, SideTable, Traits, Value};
 
-use super::{CHANGED, SEEN, WAITING, Worklist};
+use super::{CHANGED, SEEN, Worklist};
 use crate::greedy::Strictness;
 use crate::greedy::triage::Task;
 use crate::run::Follow;
@@ -22,10 +22,7 @@ impl Follow for Worklist<'_> {
             |change| match change {
                 Change::OpInserted(op) => self.inserted(OpView::of(ir, op)),
                 Change::OpModified(op) => self.modified(OpView::of(ir, op)),
-                Change::UseDropped(value) => match OpView::around(ir, value) {
-                    Some(op) => self.only_result_lost_a_use(op),
-                    None => self.value_lost_a_use(ir, value),
-                },
+                Change::UseDropped(value) => self.lost_a_use(ir, value),
                 Change::OpErased(..) | Change::ValueReplaced { .. } => {}
                 _ => self.rare_change(ir, change),
             },
@@ -33,19 +30,9 @@ impl Follow for Worklist<'_> {
         if self.has_new_nest {
             self.requeue_in_pre_order(ir, since, start);
         }
-        self.follow_leaf(ir);
-    }
-
-    #[inline(always)]
-    fn follow_leaf(&mut self, ir: &Ir) {
         if self.focus != self.reported {
             self.report_focus(ir);
         }
-    }
-
-    #[inline(always)]
-    fn pop_dead_leaf(&mut self) -> Option<Op> {
-        self.dead_leaves.pop()
     }
 }
 
@@ -72,9 +59,6 @@ impl Worklist<'_> {
         if self.settings.strictness != Strictness::ExistingOps && self.has_in_scope(view) {
             self.allow(&[op]);
             self.admit(view, 0);
-        } else {
-            // It may have the slot of an erased op that a straight line was about to reach.
-            self.marks.set(view, CHANGED);
         }
     }
 
@@ -82,7 +66,7 @@ impl Worklist<'_> {
     fn modified(&mut self, op: OpView<'_>) {
         if self.marks.reaches(op, SEEN) || self.spreads || op.has(Traits::TERMINATOR) || op.has_regions() {
             self.revisit(op.ir(), op.op());
-        } else if !self.is_straight {
+        } else {
             self.marks.set(op, CHANGED);
         }
     }
@@ -91,12 +75,8 @@ impl Worklist<'_> {
     fn revisit(&mut self, ir: &Ir, op: Op) {
         let view = OpView::of(ir, op);
         self.touch(view);
-        let flags = self.flags(view);
-        if flags & SEEN != 0 || !self.is_straight {
-            self.marks.set(view, flags | CHANGED);
-        }
+        self.marks.set(view, self.flags(view) | CHANGED);
         if view.has_regions() {
-            self.is_straight = false;
             self.constants.note_regions_moved(ir, op);
         }
         if let Some(block) = view.block().filter(|_| view.has(Traits::TERMINATOR)) {
@@ -104,56 +84,26 @@ impl Worklist<'_> {
         }
     }
 
-    /// What [`Self::value_lost_a_use`] comes to for most values, but that a dead leaf is not queued.
-    #[inline(always)]
-    fn only_result_lost_a_use(&mut self, op: OpView<'_>) {
-        if self.settings.cse_constants && self.constants.is_pooled(op) {
-            return;
-        }
-        if op.is_used() {
-            op.only_user().into_iter().for_each(|user| self.touch(user));
-            if self.has_cfg
-                && let Some(block) = op.block()
-            {
-                self.soil_around(op.ir(), block);
-            }
-        } else if self.is_leaf_at_hand(op) {
-            self.marks.set(op, SEEN | WAITING);
-            self.dead_leaves.push(op.op());
-        } else {
-            self.touch(op);
-        }
-    }
-
-    /// Whether `op` can be erased at once when unused, with nothing more to follow than from the present edit.
-    #[inline(always)]
-    fn is_leaf_at_hand(&self, op: OpView<'_>) -> bool {
-        op.has(Traits::CONSTANT)
-            && op.is_leaf()
-            && self.is_in_focus(op)
-            && self.settings.may_rewrite_any_op()
-            && !self.marks.reaches(op, WAITING)
-    }
-
     #[inline(always)]
     fn is_in_focus(&self, op: OpView<'_>) -> bool {
         self.focus.is_some() && op.block() == self.focus
     }
 
-    #[inline(never)]
-    fn value_lost_a_use(&mut self, ir: &Ir, value: Value) {
-        let (definer, block) = (value.defining_op(ir).map(|op| OpView::of(ir, op)), value.block(ir));
+    #[inline]
+    fn lost_a_use(&mut self, ir: &Ir, value: Value) {
+        let definer = value.defining_op(ir).map(|op| OpView::of(ir, op));
+        // Unused constants in the pool are erased at the end, since most are wanted again.
+        let is_pooled = definer.is_some_and(|op| self.constants.is_pooled(op));
         match definer {
-            // Unused constants in the pool are erased at the end, since most are wanted again.
-            Some(op) if self.constants.is_pooled(op) => return,
             _ if value.has_one_use(ir) => value.users(ir).for_each(|user| self.touch(OpView::of(ir, user))),
-            _ if value.is_used(ir) => {}
+            _ if is_pooled || value.is_used(ir) => {}
             Some(op) => return self.touch(op),
-            None => block.into_iter().for_each(|block| self.touch_parent(ir, block)),
+            None => value.block(ir).into_iter().for_each(|block| self.touch_parent(ir, block)),
         }
         // What is left of its uses may only go round a loop.
-        if self.has_cfg
-            && let Some(block) = block
+        if self.flow.is_present
+            && !is_pooled
+            && let Some(block) = value.block(ir)
         {
             self.soil_around(ir, block);
         }
@@ -163,8 +113,8 @@ impl Worklist<'_> {
         self.soil_around(ir, block);
         let mut edges = block.uses(ir);
         match (edges.next(), edges.next()) {
-            (None, _) if block.region(ir).is_some_and(|region| self.is_dirty.contains(region)) => {
-                self.orphans.push(block);
+            (None, _) if block.region(ir).is_some_and(|region| self.flow.is_dirty.contains(region)) => {
+                self.flow.orphans.push(block);
             }
             (Some(only), None) => self.touch(OpView::of(ir, only.op)),
             _ => {}
@@ -177,13 +127,11 @@ impl Worklist<'_> {
             Change::OpMoved(op) if op.has(ir, Traits::CONSTANT) && self.constants.is_in_place(ir, op) => {}
             Change::OpMoved(op) => {
                 let view = OpView::of(ir, op);
-                self.is_straight &= self.flags(view) & SEEN != 0;
                 self.constants.note_placed(ir, op);
                 self.touch(view);
             }
             Change::BlockInserted(block) | Change::BlockModified(block) => self.soil_around(ir, block),
             Change::BlockMoved(block) => {
-                self.is_straight = false;
                 self.constants.note_block_moved(ir, block);
                 self.soil_around(ir, block);
             }
