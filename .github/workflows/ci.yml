@@ -15,6 +15,9 @@ jobs:
     container: rust:1.95-bookworm
     steps:
       - uses: actions/checkout@v4
+        with:
+          # `.ci/release` needs the commit of the release.
+          fetch-depth: 0
       - run: git config --global --add safe.directory '*'
       - run: rustup component add clippy rustfmt
       - run: .ci/run

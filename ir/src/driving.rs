@@ -174,7 +174,11 @@ struct ReachedFence;
 ///
 /// So code that was written for a whole module can be tried on the stand-in of one function: it never takes
 /// the missing module for a fact. `ir_of` finds the IR in `state`. Where nothing can unwind, `work` is not run.
-pub fn fenced<S, T>(state: &mut S, ir_of: fn(&mut S) -> &mut Ir, work: impl FnOnce(&mut S) -> T) -> Option<T> {
+pub fn fenced<S, T>(
+    state: &mut S,
+    ir_of: fn(&mut S) -> &mut Ir,
+    work: impl FnOnce(&mut S) -> T,
+) -> Option<T> {
     if cfg!(not(panic = "unwind")) {
         return None;
     }

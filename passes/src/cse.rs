@@ -10,9 +10,9 @@ pub const CSE: PassInfo = PassInfo::new("cse", "Eliminates common subexpressions
 
 fn run(ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
     let reports = match op.separate_bodies(ir) {
-        Some(bodies) => {
-            ir.for_each_isolated(&bodies, state.workers(), &|ir, body, _| eliminate_common_subexpressions(ir, body))
-        }
+        Some(bodies) => ir.for_each_isolated(&bodies, state.workers(), &|ir, body, _| {
+            eliminate_common_subexpressions(ir, body)
+        }),
         None => vec![eliminate_common_subexpressions(ir, op)],
     };
     state.count("replaced ops", reports.iter().map(|report| report.replaced).sum());

@@ -347,8 +347,10 @@ impl Run<'_, '_> {
             if applies {
                 let turn = Turn { pattern: Some(candidate.index), name, location };
                 let pattern = self.label(turn);
-                let error = self.error(turn, format!("was missed by `{pattern}`, which is declared `local` but is not"));
-                let error = error.with_note("it declined, and applies after a change further away; remove `local()`");
+                let error = self
+                    .error(turn, format!("was missed by `{pattern}`, which is declared `local` but is not"));
+                let error =
+                    error.with_note("it declined, and applies after a change further away; remove `local()`");
                 return Err(self.stop(StopReason::FalseLocal { pattern }, error));
             }
         }

@@ -71,7 +71,9 @@ impl PassState<'_> {
         }
         let Some(diagnostic) = report.diagnostic().cloned() else { return Ok(()) };
         match report.stop_reason() {
-            StopReason::FalseSuccess { .. } | StopReason::InvalidIr { .. } | StopReason::FalseLocal { .. } => return Err(diagnostic),
+            StopReason::FalseSuccess { .. }
+            | StopReason::InvalidIr { .. }
+            | StopReason::FalseLocal { .. } => return Err(diagnostic),
             StopReason::Cycle { .. } => self.emit(diagnostic.with_severity(Severity::Warning)),
             // Whoever is bisecting wants to know what comes next, once.
             StopReason::RewriteLimit if allowed != Some(0) && self.rewrites_left() == Some(0) => {

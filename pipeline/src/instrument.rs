@@ -76,7 +76,8 @@ pub struct IrPrinter {
 
 impl IrPrinter {
     fn dump(&self, when: &str, pass: &str, ir: &Ir, op: Op, state: &mut PassState<'_>) {
-        let text = op.display(ir).generic(self.generic).locations(self.locations).local_scope(self.local_scope);
+        let text =
+            op.display(ir).generic(self.generic).locations(self.locations).local_scope(self.local_scope);
         let text = self.element_limit.into_iter().fold(text, OpDisplay::elide_elements_above).to_string();
         state.log(format_args!("// -----// IR Dump {when} ({pass}) //----- //\n{}\n", text.trim_end()));
     }

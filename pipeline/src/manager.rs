@@ -9,7 +9,9 @@ use std::time::Duration;
 use unbraid_ir::{Context, Ir, Op, Result, Severity, Workers};
 
 use crate::threads::Threads;
-use crate::{Instrumentation, Message, Metrics, Pass, PassInfo, PassRegistry, Pipeline, Switches, metrics, parse, run};
+use crate::{
+    Instrumentation, Message, Metrics, Pass, PassInfo, PassRegistry, Pipeline, Switches, metrics, parse, run,
+};
 
 /// Runs a [`Pipeline`], to which it dereferences.
 ///

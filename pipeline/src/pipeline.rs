@@ -82,7 +82,11 @@ impl Pipeline {
     }
 
     /// [Nests](Self::nest) a pipeline that `fill` adds to, and returns this one, to go on after it.
-    pub fn nest_with(&mut self, anchor: &str, fill: impl FnOnce(&mut Self) -> Result<&mut Self>) -> Result<&mut Self> {
+    pub fn nest_with(
+        &mut self,
+        anchor: &str,
+        fill: impl FnOnce(&mut Self) -> Result<&mut Self>,
+    ) -> Result<&mut Self> {
         fill(self.nest(anchor)?)?;
         Ok(self)
     }
@@ -146,7 +150,11 @@ pub(crate) fn resolve_anchor(cx: &Context, name: &str) -> Result<Option<OpName>>
     let ops = registry.dialects().flat_map(|dialect| dialect.ops());
     let isolated = ops.filter(|op| op.has(Traits::ISOLATED)).filter_map(OpName::as_static_str);
     let anchors: Vec<_> = isolated.chain([ANY]).collect();
-    let is_slip = || anchors.iter().any(|anchor| anchor.len().abs_diff(name.len()) <= 1 && strsim::osa_distance(anchor, name) <= 1);
+    let is_slip = || {
+        anchors
+            .iter()
+            .any(|anchor| anchor.len().abs_diff(name.len()) <= 1 && strsim::osa_distance(anchor, name) <= 1)
+    };
     let may_exist = name.split_once('.').is_some_and(|(dialect, _)| !registry.is_closed(dialect));
     let problem = match registry.op(name) {
         Some(op) if op.has(Traits::ISOLATED) => return Ok(Some(op)),

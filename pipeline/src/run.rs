@@ -57,13 +57,7 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn pipeline(
-        &self,
-        pipeline: &Pipeline,
-        ir: &mut Ir,
-        op: Op,
-        report: Report<'_>,
-    ) -> Outcome {
+    fn pipeline(&self, pipeline: &Pipeline, ir: &mut Ir, op: Op, report: Report<'_>) -> Outcome {
         let mut analyses = Analyses::new(op);
         let mut outcome = Outcome::Unchanged;
         for step in &pipeline.steps {
@@ -148,7 +142,8 @@ impl Run<'_> {
         let is_shared = ops.len() > 1 && ops.iter().all(|op| op.has(ir, Traits::ISOLATED));
         let inner = Run { threads: self.threads.filter(|_| !is_shared), ..*self };
         let is_wanted = |threads: &&Threads| matches!(threads, Threads::Own { .. }) || parent.is_large(ir);
-        let workers = self.threads.filter(|_| is_shared).filter(is_wanted).map(|threads| threads as &dyn Workers);
+        let workers =
+            self.threads.filter(|_| is_shared).filter(is_wanted).map(|threads| threads as &dyn Workers);
         let results = ir.for_each_isolated(&ops, workers, &|ir: &mut Ir, op, _| {
             let mut messages = Vec::new();
             (inner.pipeline(nested, ir, op, &mut |message| messages.push(message)), messages)
@@ -173,7 +168,8 @@ impl Run<'_> {
         if !(changed && self.manager.verify_each) {
             return Ok(());
         }
-        self.threads.map_or_else(|| verify(ir, op), |threads| verify_on(ir, op, threads))
+        self.threads
+            .map_or_else(|| verify(ir, op), |threads| verify_on(ir, op, threads))
             .map_err(|error: Diagnostic| error.with_note(format!("{} left the IR invalid", culprit())))
     }
 }

@@ -17,7 +17,10 @@ pub(crate) enum Threads {
     /// The pool that the caller runs in, or else rayon's global one.
     Shared,
     /// The pool is `None` if the system refused the threads.
-    Own { count: usize, pool: OnceLock<Option<ThreadPool>> },
+    Own {
+        count: usize,
+        pool: OnceLock<Option<ThreadPool>>,
+    },
 }
 
 impl Threads {

@@ -2,7 +2,8 @@
 
 use unbraid_ir::interfaces::BranchLike;
 use unbraid_ir::{
-    Block, BlockPoint, Definition, DialectRegistry, Edit, InsertPoint, Int, Ir, Op, Result, Use, Value, Values,
+    Block, BlockPoint, Definition, DialectRegistry, Edit, InsertPoint, Int, Ir, Op, Result, Use, Value,
+    Values,
 };
 use unbraid_patterns::Rewriter;
 use unbraid_patterns::matchers::{Matcher, int};

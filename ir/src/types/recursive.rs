@@ -150,7 +150,8 @@ impl Bodies {
 
     /// Takes in the bodies of `other`, unless one contradicts a body here. It then changes nothing.
     pub(crate) fn absorb(&mut self, other: Self) -> bool {
-        let agrees = other.by_name.iter().all(|(name, body)| self.by_name.get(name).is_none_or(|own| own == body));
+        let agrees =
+            other.by_name.iter().all(|(name, body)| self.by_name.get(name).is_none_or(|own| own == body));
         if agrees {
             self.by_name.extend(other.by_name);
         }

@@ -16,7 +16,8 @@ use crate::storage::pool::NONE;
 use crate::storage::records::{List, OpData};
 use crate::workers::{map, runs};
 use crate::{
-    Block, Diagnostic, DominatorTree, Ir, Op, OpName, Region, Result, SideTable, SymbolTable, Traits, Value, Workers,
+    Block, Diagnostic, DominatorTree, Ir, Op, OpName, Region, Result, SideTable, SymbolTable, Traits, Value,
+    Workers,
 };
 
 /// Checks `op` and all that it holds, and returns the first fault.

@@ -59,7 +59,11 @@ impl<'r, 'a> Sweep<'r, 'a> {
         let is_done = self.rounds(ops).is_ok();
         self.erase_unused_constants();
         if is_done && is_audited {
-            _ = self.work.list_scope(self.run.ir).into_iter().try_for_each(|op| self.run.audit_local_patterns(op));
+            _ = self
+                .work
+                .list_scope(self.run.ir)
+                .into_iter()
+                .try_for_each(|op| self.run.audit_local_patterns(op));
         }
     }
 

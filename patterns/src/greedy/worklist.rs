@@ -235,7 +235,10 @@ impl<'p> Worklist<'p> {
     /// Has `region` simplified, if it has several blocks. It must be in the scope.
     fn soil(&mut self, ir: &Ir, region: Region) {
         let wanted = self.settings.regions != RegionSimplification::Disabled;
-        if wanted && region.entry(ir) != region.last_block(ir) && self.flow.is_dirty.insert(region, ()).is_none() {
+        if wanted
+            && region.entry(ir) != region.last_block(ir)
+            && self.flow.is_dirty.insert(region, ()).is_none()
+        {
             self.flow.is_present = true;
             self.flow.dirty.push(region);
         }

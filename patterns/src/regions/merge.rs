@@ -38,9 +38,11 @@ pub(super) fn merge_equal_blocks(ir: &mut Ir, region: Region) {
         groups.retain(|group| group.len() > 1 && plan(ir, group, &mut moves));
         let mut listed = SideTable::new();
         let edges = groups.iter().flatten().flat_map(|member| member.block.uses(ir));
-        let branches: Vec<Op> = edges.map(|edge| edge.op).filter(|&op| listed.insert(op, ()).is_none()).collect();
+        let branches: Vec<Op> =
+            edges.map(|edge| edge.op).filter(|&op| listed.insert(op, ()).is_none()).collect();
         branches.iter().for_each(|&branch| redirect(ir, branch, &moves));
-        let merged: Vec<Block> = groups.iter().flat_map(|group| &group[1..]).map(|member| member.block).collect();
+        let merged: Vec<Block> =
+            groups.iter().flat_map(|group| &group[1..]).map(|member| member.block).collect();
         ir.erase_blocks(&merged);
         candidates = branches.iter().filter(|op| op.is_live(ir)).filter_map(|op| op.block(ir)).collect();
     }
@@ -85,12 +87,15 @@ fn plan(ir: &mut Ir, group: &[Member], moves: &mut Moves) -> bool {
     if firsts.len() > FREE_ARGUMENTS + ARGUMENTS_PER_OP * leader.block.ops(ir).count() {
         return false;
     }
-    let passed = |member: &Member| firsts.iter().map(|&position| member.value(ir, position)).collect::<Vec<_>>();
+    let passed =
+        |member: &Member| firsts.iter().map(|&position| member.value(ir, position)).collect::<Vec<_>>();
     group.iter().for_each(|member| _ = moves.insert(member.block, (leader.block, passed(member))));
     let own = passed(leader);
     let arguments: Vec<Value> =
         own.into_iter().map(|old| ir.add_argument(leader.block, old.ty(ir), old.location(ir))).collect();
-    places.into_iter().for_each(|(place, argument)| ir.set_operand(place.op, place.index, arguments[argument]));
+    places
+        .into_iter()
+        .for_each(|(place, argument)| ir.set_operand(place.op, place.index, arguments[argument]));
     true
 }
 

@@ -105,7 +105,10 @@ fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
 
 /// Whether a folder refuses a change that the file in it may still take.
 fn is_refusal(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem | ErrorKind::ResourceBusy)
+    matches!(
+        error.kind(),
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem | ErrorKind::ResourceBusy
+    )
 }
 
 /// A new file that takes the place of `target`, or else is removed.

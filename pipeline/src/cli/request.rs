@@ -79,7 +79,9 @@ impl<'a> Request<'a> {
             .generic(self.is_on("mlir-print-op-generic"))
             .locations(self.is_on("mlir-print-debuginfo"))
             .local_scope(self.is_on("mlir-print-local-scope"));
-        self.number("mlir-elide-elementsattrs-if-larger").into_iter().fold(text, OpDisplay::elide_elements_above)
+        self.number("mlir-elide-elementsattrs-if-larger")
+            .into_iter()
+            .fold(text, OpDisplay::elide_elements_above)
     }
 
     /// What receives spans and events, if `--trace` is given.

@@ -204,7 +204,11 @@ impl Session<'_> {
 
     fn print(&self, ir: &Ir, root: Op, output: &mut Output<'_>) -> io::Result<()> {
         // With `--verify-each=false` the user vouches for the passes.
-        self.request.display(ir, root).assume_verified(true).workers(self.manager.workers()).write_to(output)?;
+        self.request
+            .display(ir, root)
+            .assume_verified(true)
+            .workers(self.manager.workers())
+            .write_to(output)?;
         if self.request.is_on("mlir-print-local-scope") { Ok(()) } else { output.write_all(b"\n") }
     }
 }

@@ -50,7 +50,9 @@ impl<'a> Parser<'a> {
             "" => false,
             name => match self.cx.registry().op(name) {
                 Some(kind) => kind.has(Traits::SYMBOL),
-                None => memchr::memmem::find(&self.text[offset..self.line_end(offset)], b"sym_name").is_some(),
+                None => {
+                    memchr::memmem::find(&self.text[offset..self.line_end(offset)], b"sym_name").is_some()
+                }
             },
         }
     }
@@ -64,7 +66,8 @@ impl<'a> Parser<'a> {
             let from = self.text.len().min(start + length);
             let lines = memchr::memchr_iter(b'\n', &self.text[from..]).map(|end| from + end + 1);
             let indented = lines.filter(|&line| self.text[line..].starts_with(indentation));
-            let next = indented.map(|line| line + indentation.len()).find(|&at| self.seems_to_define_symbol(at));
+            let next =
+                indented.map(|line| line + indentation.len()).find(|&at| self.seems_to_define_symbol(at));
             let end = next.unwrap_or(self.text.len());
             pieces.push(std::mem::replace(&mut start, end)..end);
         }
@@ -118,7 +121,8 @@ impl Reader<'_> {
         let arena = ir.top_arena();
         let region = ir.insert_detached_region(arena);
         let OpenRegion { default_dialect, depth, .. } = self.region;
-        let mut reader = Reader::within(parser, &mut ir, OpenRegion::new(region, arena, default_dialect, depth));
+        let mut reader =
+            Reader::within(parser, &mut ir, OpenRegion::new(region, arena, default_dialect, depth));
         let block = reader.append_block(region);
         while reader.parser.at < range.end && !b"}^#!{".contains(&reader.parser.byte()) {
             reader.op(block).ok()?;

@@ -45,13 +45,16 @@ impl Reader<'_> {
                 b'#' | b'!' => self.parser.define_alias()?,
                 b'{' if self.parser.peek("{-#") => self.parser.metadata_section()?,
                 _ if top == Top::OnlyOp && block.first_op(self.ir).is_some() => {
-                    return Err(self.parser.error("the file must hold a single top-level op, but here is a second"));
+                    return Err(self
+                        .parser
+                        .error("the file must hold a single top-level op, but here is a second"));
                 }
                 _ => self.op(block)?,
             }
         }
         if top == Top::OnlyOp {
-            let only = block.first_op(self.ir).ok_or_else(|| self.parser.expected("a single top-level op"))?;
+            let only =
+                block.first_op(self.ir).ok_or_else(|| self.parser.expected("a single top-level op"))?;
             if self.region.has_labels() || only.operand_count(self.ir) != 0 {
                 return Err(only.error(self.ir, "is top-level, so it can have no operands or successors"));
             }

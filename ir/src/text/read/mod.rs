@@ -136,7 +136,14 @@ impl ParseOptions {
         self.read(ir, name, bytes.into(), Top::OnlyOp, None)
     }
 
-    fn read(&self, ir: &mut Ir, name: &str, bytes: Vec<u8>, top: Top, mut workers: Option<&dyn Workers>) -> Result<Op> {
+    fn read(
+        &self,
+        ir: &mut Ir,
+        name: &str,
+        bytes: Vec<u8>,
+        top: Top,
+        mut workers: Option<&dyn Workers>,
+    ) -> Result<Op> {
         let text = decode(name, bytes)?;
         let cx = ir.context().clone();
         let source = cx.0.sources.add(name.to_owned(), text, self.first_line);

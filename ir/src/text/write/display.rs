@@ -106,21 +106,28 @@ impl<'a> OpDisplay<'a> {
     /// The text that no sink has taken, and whether all was written.
     fn write(self, sink: Option<&mut (dyn io::Write + Send)>) -> (Vec<u8>, io::Result<()>) {
         let Self { ir, op, mut style, workers } = self;
-        let is_valid = || workers.map_or_else(|| verify(ir, op), |workers| verify_on(ir, op, workers)).is_ok();
+        let is_valid =
+            || workers.map_or_else(|| verify(ir, op), |workers| verify_on(ir, op, workers)).is_ok();
         let may_split = workers.is_some() && !style.summary && op.result_count(ir) == 0;
         let items = (may_split && op.block(ir).is_none()).then(|| op.items(ir)).flatten();
         // Only valid IR is sure to suit its hooks, and to use no value of one function in another.
-        let is_trusted = (items.is_some() || !style.generic && !style.summary) && (style.assume_verified || is_valid());
+        let is_trusted =
+            (items.is_some() || !style.generic && !style.summary) && (style.assume_verified || is_valid());
         style.generic |= !is_trusted;
         let items = items.filter(|_| is_trusted);
-        let runs = items.as_deref().zip(workers).map(|(items, workers)| Runs::new(ir, items, style.generic, workers));
+        let runs = items
+            .as_deref()
+            .zip(workers)
+            .map(|(items, workers)| Runs::new(ir, items, style.generic, workers));
 
-        let mut names = Names::new(ir, &[op], Counters::default(), style.generic, !style.summary && runs.is_none());
+        let mut names =
+            Names::new(ir, &[op], Counters::default(), style.generic, !style.summary && runs.is_none());
         names.may_need_aliases |= runs.as_ref().is_some_and(|runs| runs.may_need_aliases);
         let printer = Printer::new(ir, if style.summary { MESSAGE_ROOM } else { usize::MAX });
         let sink = sink.map(|sink| sink as _);
         let mut writer = Writer { sink, runs: runs.as_ref(), ..Writer::new(printer, ir, style, names) };
-        writer.with_room_for_regions(&mut |writer| if style.summary { writer.op(op) } else { writer.file(op) });
+        writer
+            .with_room_for_regions(&mut |writer| if style.summary { writer.op(op) } else { writer.file(op) });
         if writer.printer.is_exhausted {
             writer.outcome = Err(io::Error::other(EXHAUSTED));
         }

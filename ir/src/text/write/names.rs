@@ -110,8 +110,7 @@ impl Names {
         ops.iter().for_each(|&op| namer.op(op));
         let regions = ops.iter().flat_map(|op| op.regions(ir));
         let around = (namer.next, namer.taken.len());
-        let mut pending: Vec<_> =
-            regions.filter(|_| deep).map(|region| (region, 1, around)).collect();
+        let mut pending: Vec<_> = regions.filter(|_| deep).map(|region| (region, 1, around)).collect();
         let mut inner = Vec::new();
         while let Some((region, depth, (counters, scope))) = pending.pop() {
             namer.names.depth = namer.names.depth.max(depth);

@@ -140,7 +140,13 @@ impl Writer<'_> {
         let Self { ir, style, indent, default_dialect, .. } = *self;
         let setting = Setting { whole: &self.printer, ir, style, indent, default_dialect };
         let (outcome, texts) = (std::mem::replace(&mut self.outcome, Ok(())), vec![None; runs.runs.len()]);
-        let conveyor = Mutex::new(Conveyor { sink: self.sink.as_deref_mut(), outcome, texts, next: 0, spare: Vec::new() });
+        let conveyor = Mutex::new(Conveyor {
+            sink: self.sink.as_deref_mut(),
+            outcome,
+            texts,
+            next: 0,
+            spare: Vec::new(),
+        });
         let lock = || conveyor.lock().unwrap_or_else(PoisonError::into_inner);
         map(runs.workers, runs.runs.iter().enumerate().collect(), |(position, &run)| {
             let Some(buffer) = lock().buffer() else { return };
@@ -149,7 +155,8 @@ impl Writer<'_> {
                 lock().put(position, printer.out);
             }
         });
-        let Conveyor { outcome, texts, next, .. } = conveyor.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Conveyor { outcome, texts, next, .. } =
+            conveyor.into_inner().unwrap_or_else(PoisonError::into_inner);
         self.outcome = outcome;
         for (&run, text) in runs.runs.iter().zip(texts).skip(next) {
             match text {
