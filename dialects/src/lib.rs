@@ -11,7 +11,11 @@ pub mod cf;
 mod checks;
 pub mod complex;
 pub mod func;
+#[cfg(feature = "index")]
+pub mod index;
 pub mod llvm;
+#[cfg(feature = "math")]
+pub mod math;
 mod meaning;
 pub mod memref;
 pub mod scf;
@@ -20,6 +24,8 @@ pub mod shapes;
 pub mod tensor;
 pub mod tuple;
 pub mod ub;
+#[cfg(feature = "vector")]
+pub mod vector;
 
 use unbraid_ir::DialectRegistry;
 
@@ -39,12 +45,18 @@ pub fn registry() -> DialectRegistry {
     registry.add::<cf::Dialect>();
     registry.add::<complex::Dialect>();
     registry.add::<func::Dialect>();
+    #[cfg(feature = "index")]
+    registry.add::<index::Dialect>();
     registry.add::<llvm::Dialect>();
+    #[cfg(feature = "math")]
+    registry.add::<math::Dialect>();
     registry.add::<memref::Dialect>();
     registry.add::<scf::Dialect>();
     #[cfg(feature = "tensor")]
     registry.add::<tensor::Dialect>();
     registry.add::<tuple::Dialect>();
     registry.add::<ub::Dialect>();
+    #[cfg(feature = "vector")]
+    registry.add::<vector::Dialect>();
     registry
 }

@@ -39,6 +39,6 @@ pub(super) fn element(cx: &Context, ty: Type) -> Type {
 
 /// The type that has an `i1` for each element of `ty`.
 #[inline]
-pub(super) fn bool_like(cx: &Context, ty: Type) -> Type {
+pub(crate) fn bool_like(cx: &Context, ty: Type) -> Type {
     ty.with_element(cx, Type::I1)
 }

@@ -4,7 +4,7 @@
 
 mod canonicalize;
 mod constant;
-mod constraints;
+pub(crate) mod constraints;
 mod fold_cast;
 mod fold_elements;
 mod fold_float;

@@ -11,7 +11,8 @@ macro_rules! samples {
     };
 }
 
-const SAMPLES: &[(&str, &str)] = samples!("arith" "cf" "complex" "func" "memref" "scf" "tuple" "ub");
+const SAMPLES: &[(&str, &str)] =
+    samples!("arith" "cf" "complex" "func" "index" "math" "memref" "scf" "tuple" "ub" "vector");
 
 #[track_caller]
 fn assert_same_lines(found: &str, wanted: &str) {

@@ -258,10 +258,20 @@ impl OpParser<'_, '_> {
 
     /// Gives `region` a block if it has none, and ends its last block with a bare `terminator` if it has none.
     pub fn ensure_terminator(&mut self, region: Region, terminator: OpName) {
+        self.ensure_terminator_with(region, terminator, &[]);
+    }
+
+    /// As [`ensure_terminator`](Self::ensure_terminator), for a terminator with `operands`.
+    pub fn ensure_terminator_with(&mut self, region: Region, terminator: OpName, operands: &[crate::Value]) {
         let (block, location) = (self.ensure_block(region), self.position(self.op.mark));
         let ir = &mut *self.reader.ir;
         if !block.last_op(ir).is_some_and(|last| last.has(ir, Traits::TERMINATOR)) {
-            ir.insert_op(&OpState::new(terminator), location, Some(block), block.data(ir).last);
+            ir.insert_op(
+                &OpState::new(terminator).operands(operands),
+                location,
+                Some(block),
+                block.data(ir).last,
+            );
         }
     }
 

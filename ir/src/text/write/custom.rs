@@ -136,6 +136,12 @@ impl<'p, 'a> OpPrinter<'p, 'a> {
         self.writer.successor(block);
     }
 
+    /// An op of one of this op's regions, from its name on, for syntax that shows it in line.
+    #[doc(alias = "printCustomOrGenericOp")]
+    pub fn op_without_results(&mut self, op: Op) {
+        self.writer.op_without_results(op);
+    }
+
     /// `{ blocks }`.
     pub fn region(&mut self, region: Region, style: RegionStyle) {
         self.writer.region(region, style, self.inner_dialect);

@@ -127,6 +127,14 @@ impl<'a> Writer<'a> {
         }
     }
 
+    pub(super) fn op_without_results(&mut self, op: Op) {
+        if self.printer.aliases.is_surveying() {
+            self.survey(op);
+        } else if !self.hook(op).is_some_and(|hook| self.custom_form(op, hook)) {
+            self.generic_form(op);
+        }
+    }
+
     /// The hook that writes `op`, unless it would leave something out.
     #[inline]
     fn hook(&self, op: Op) -> Option<fn(&mut OpPrinter<'_, '_>, Op)> {
