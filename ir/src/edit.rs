@@ -476,7 +476,7 @@ impl Ir {
     #[track_caller]
     fn write_named_property(&mut self, op: Op, name: &str, value: Option<Attr>) -> Result {
         if let Some(slot) = op.name(self).property_slot(name) {
-            let default = op.def(self).properties[slot].default.map(|default| default(self));
+            let default = op.def(self).properties[slot].default.and_then(|default| default(self));
             self.write_property(op, slot, value.filter(|_| value != default));
         } else if let Some(slot) = op.def(self).undeclared_slot() {
             let all =

@@ -1,14 +1,12 @@
 //! The procedural macro behind `dialect!`. Use it through `unbraid::dialect!`, which documents it.
 //!
-//! `parse` reads a declaration into the `model` and rejects what is wrong with it, `inference` orders the
-//! rules that determine types, `format` checks assembly formats, and `emit` writes tables and accessors.
+//! `parse` reads a declaration into the `model` and rejects what is wrong with it. `unbraid_spec` compiles its
+//! formats and orders its type rules, and `emit` writes tables and accessors.
 //! The output holds no logic of its own: it calls `unbraid_ir::support`, which it knows as `__ir`.
 
 #![forbid(unsafe_code)]
 
 mod emit;
-mod format;
-mod inference;
 mod model;
 mod names;
 mod nest;

@@ -1,15 +1,21 @@
-//! A dialect as it is declared. Once parsing returns one, every name in it is resolved.
+//! A dialect as it is declared: the model of `unbraid_spec`, with the Rust code that goes with each part.
+//!
+//! Once parsing returns one, every name in it is resolved.
+
+use std::ops::{Deref, DerefMut};
 
 use proc_macro2::TokenStream;
 use syn::{Attribute, Expr, Ident, LitStr, ReturnType};
-
-use crate::names::plain;
+use unbraid_spec as spec;
+pub(crate) use unbraid_spec::format::Flavor;
+pub(crate) use unbraid_spec::{Arity, OPERAND_SEGMENTS, RESULT_SEGMENTS, Role};
 
 pub(crate) struct Dialect {
     pub(crate) docs: Vec<Attribute>,
     pub(crate) name: String,
     pub(crate) open: bool,
     pub(crate) replaceable: bool,
+    pub(crate) flavor: Flavor,
     pub(crate) hooks: Hooks,
     pub(crate) ops: Vec<Op>,
     pub(crate) parametrics: Vec<Parametric>,
@@ -29,15 +35,12 @@ impl Hooks {
 pub(crate) struct Op {
     pub(crate) docs: Vec<Attribute>,
     pub(crate) ident: Ident,
-    /// With the dialect's name.
-    pub(crate) name: String,
+    pub(crate) spec: spec::Op,
     /// Constants of `Traits`.
     pub(crate) traits: Vec<Ident>,
     pub(crate) open: bool,
     /// In declared order, so the results are last.
     pub(crate) fields: Vec<Field>,
-    /// Each entry lists the positions in `fields` of one `same type(..)`.
-    pub(crate) same_types: Vec<Vec<usize>>,
     pub(crate) rules: Vec<Rule>,
     pub(crate) interfaces: Vec<Expr>,
     pub(crate) format: Option<LitStr>,
@@ -61,35 +64,13 @@ pub(crate) struct Rule {
 pub(crate) struct Field {
     pub(crate) docs: Vec<Attribute>,
     pub(crate) ident: Ident,
-    pub(crate) role: Role,
-    /// Its position among the fields of its role, which for an attribute is its slot.
-    pub(crate) index: usize,
-    pub(crate) arity: Arity,
+    pub(crate) spec: spec::Field,
     /// What implements `TypeConstraint` or `AttrValue`.
     pub(crate) ty: TokenStream,
     pub(crate) class: Class,
-    /// The property that holds an attribute, or the lengths of a nested operand.
-    pub(crate) property: String,
     pub(crate) default: Option<Expr>,
     /// Whether no builder takes it.
     pub(crate) set_only: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
-    Operand,
-    Result,
-    Attribute,
-    Region,
-    Successor,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Arity {
-    One,
-    Optional,
-    Variadic,
-    Nested,
 }
 
 /// What the macro knows about a field's Rust type from its name.
@@ -112,43 +93,50 @@ pub(crate) enum Class {
     List(TokenStream),
 }
 
-impl Role {
-    pub(crate) fn noun(self) -> &'static str {
-        match self {
-            Self::Operand => "operand",
-            Self::Result => "result",
-            Self::Attribute => "attribute",
-            Self::Region => "region",
-            Self::Successor => "successor",
+macro_rules! views {
+    ($($item:ident)*) => {$(
+        impl Deref for $item {
+            type Target = spec::$item;
+
+            fn deref(&self) -> &spec::$item {
+                &self.spec
+            }
         }
-    }
+
+        impl DerefMut for $item {
+            fn deref_mut(&mut self) -> &mut spec::$item {
+                &mut self.spec
+            }
+        }
+    )*};
+}
+
+views!(Op Field);
+
+/// The model's stand-in for Rust code, which only the compiler will run.
+pub(crate) fn rust_code() -> spec::Expr {
+    spec::Expr::native("Rust")
 }
 
 impl Field {
-    pub(crate) fn name(&self) -> String {
-        plain(&self.ident)
+    pub(crate) fn name(&self) -> &str {
+        &self.spec.name
     }
 
-    /// Such as "operand `lhs`".
-    pub(crate) fn describe(&self) -> String {
-        format!("{} `{}`", self.role.noun(), self.name())
+    pub(crate) fn set_default(&mut self, default: Option<Expr>) {
+        self.spec.default = default.as_ref().map(|_| rust_code());
+        self.default = default;
     }
 
-    pub(crate) fn is_value(&self) -> bool {
-        matches!(self.role, Role::Operand | Role::Result)
-    }
-
-    pub(crate) fn is_list(&self) -> bool {
-        matches!(self.arity, Arity::Variadic | Arity::Nested)
-    }
-
-    pub(crate) fn is_flag(&self) -> bool {
-        matches!(self.class, Class::Flag)
-    }
-
-    /// Whether there is always exactly one, stored in the IR.
-    pub(crate) fn is_required(&self) -> bool {
-        self.arity == Arity::One && self.default.is_none() && !self.is_flag()
+    pub(crate) fn set_class(&mut self, class: Class) {
+        self.spec.only_type = matches!(class, Class::OnlyType(_)).then(rust_code);
+        self.spec.form = match class {
+            Class::Flag => spec::Form::Flag,
+            Class::AnyAttr => spec::Form::ANY,
+            Class::List(_) => spec::Form::List(Box::new(spec::Form::ANY)),
+            _ => spec::Form::Native(String::new()),
+        };
+        self.class = class;
     }
 }
 
@@ -157,33 +145,17 @@ impl Op {
         self.fields.iter().filter(move |field| field.role == role)
     }
 
-    /// Whether the lengths of its operands or results are stored, since more than one of them varies.
-    pub(crate) fn has_segments(&self, role: Role) -> bool {
-        self.fields(role).filter(|field| field.arity != Arity::One).count() > 1
-    }
-
-    /// The properties that hold lengths. Their slots follow those of the attributes.
-    pub(crate) fn length_properties(&self) -> Vec<&str> {
-        let nested = self.fields.iter().filter(|field| field.arity == Arity::Nested);
-        let segments = [(Role::Operand, OPERAND_SEGMENTS), (Role::Result, RESULT_SEGMENTS)];
-        let segments = segments.into_iter().filter(|&(role, _)| self.has_segments(role));
-        nested.map(|field| field.property.as_str()).chain(segments.map(|(_, name)| name)).collect()
-    }
-
-    /// The slot of one of the [`length_properties`](Self::length_properties).
-    pub(crate) fn length_slot(&self, property: &str) -> Option<usize> {
-        let position = self.length_properties().iter().position(|&name| name == property)?;
-        Some(self.fields(Role::Attribute).count() + position)
-    }
-
-    /// The position of an operand or result among the operands followed by the results.
-    pub(crate) fn value_group(&self, field: &Field) -> usize {
-        field.index + if field.role == Role::Result { self.fields(Role::Operand).count() } else { 0 }
+    /// Completes the model, once the fields are resolved.
+    pub(crate) fn finish(&mut self) {
+        let rule = |rule: &Rule| {
+            let inputs = rule.inputs.iter().map(|&(input, _)| input).collect();
+            spec::Rule { target: rule.target, inputs, value: rust_code() }
+        };
+        self.spec.rules = self.rules.iter().map(rule).collect();
+        self.spec.fields = self.fields.iter().map(|field| field.spec.clone()).collect();
+        self.spec.segments = self.spec.roles_with_several_lists();
     }
 }
-
-pub(crate) const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
-pub(crate) const RESULT_SEGMENTS: &str = "resultSegmentSizes";
 
 /// A type or an attribute.
 pub(crate) struct Parametric {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::definition::{DialectDef, OpDef, ParametricDef};
-use crate::{Dialect, DialectName, OpName, TypedOp};
+use crate::{Dialect, DialectName, OpName, ParametricName, TypedOp};
 
 /// A set of dialects, from which to make a [`Context`](crate::Context).
 ///
@@ -71,7 +71,7 @@ impl DialectRegistry {
         let def = dialect.def();
         if !self.contains(dialect) {
             self.dialects.push(def);
-            self.ops.extend(def.ops.iter().map(|&op| (op.name, op)));
+            self.ops.extend(def.listed_ops().iter().map(|&op| (op.name, op)));
             if let Some(register) = def.register {
                 register(self);
             }
@@ -117,6 +117,13 @@ impl DialectRegistry {
         self.ops.get(name).map(|&def| OpName::new(def)).or_else(|| self.tabled_op(name))
     }
 
+    /// The type or attribute that is spelled `name`, such as `!llvm.ptr` or `#arith.fastmath`.
+    pub fn parametric(&self, name: &str) -> Option<ParametricName> {
+        let (dialect, mnemonic) = name.strip_prefix(['!', '#'])?.split_once('.')?;
+        let mut declared = self.parametrics(dialect, name.starts_with('!'));
+        declared.find(|def| def.mnemonic == mnemonic).map(ParametricName::new)
+    }
+
     fn tabled_op(&self, name: &str) -> Option<OpName> {
         self.parts(name.split_once('.')?.0).flat_map(|part| part.tables).find_map(|table| table.get(name))
     }
@@ -137,7 +144,7 @@ impl DialectRegistry {
         name: &str,
         types: bool,
     ) -> impl Iterator<Item = &'static ParametricDef> {
-        self.parts(name).flat_map(move |part| if types { part.types } else { part.attributes }).copied()
+        self.parts(name).flat_map(move |part| part.parametrics(types)).copied()
     }
 
     #[inline]

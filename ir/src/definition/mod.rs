@@ -10,6 +10,7 @@ mod typed;
 mod value;
 
 use std::any::Any;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::text::{OpParser, OpPrinter, Parser, Printer};
@@ -28,6 +29,9 @@ pub struct DialectDef {
     pub tables: &'static [&'static OpTable],
     pub types: &'static [&'static ParametricDef],
     pub attributes: &'static [&'static ParametricDef],
+    /// What a dialect that is loaded at run time has in place of these lists. Its members point back at it, so
+    /// they are made after it.
+    pub loaded: Option<&'static OnceLock<Members>>,
     /// Whether ops, types and attributes that it does not declare pass through as unknown ones.
     pub open: bool,
     /// Whether it gives way to another dialect of its name.
@@ -36,6 +40,15 @@ pub struct DialectDef {
     pub register: Option<fn(&mut DialectRegistry)>,
     pub materialize_constant: Option<MaterializeConstant>,
 }
+
+pub struct Members {
+    pub ops: &'static [&'static OpDef],
+    pub types: &'static [&'static ParametricDef],
+    pub attributes: &'static [&'static ParametricDef],
+}
+
+/// It may carry data, since a loaded dialect has no code of its own. Such a default may turn out to be unknown.
+pub type DefaultHook = &'static (dyn Fn(&Context) -> Option<Attr> + Sync);
 
 type MaterializeConstant = fn(&mut Builder<'_>, Attr, Type) -> Option<Value>;
 
@@ -46,7 +59,7 @@ pub struct ParametricDef {
     pub mnemonic: &'static str,
     pub interfaces: &'static [&'static (dyn Any + Send + Sync)],
     /// Reads what follows the mnemonic, and checks it.
-    pub parse: fn(&mut Parser<'_>) -> Result<Part>,
+    pub parse: fn(&mut Parser<'_>, ParametricName) -> Result<Part>,
     /// Writes what follows the mnemonic.
     pub print: fn(&mut Printer<'_>, Part),
     /// Suggests the name of an alias, by appending to the string.
@@ -68,7 +81,9 @@ pub struct OpDef {
     pub properties: &'static [PropertyDef],
     /// 1 if a last slot holds a dictionary of the properties that are not declared, else 0.
     pub extra_slots: u8,
-    /// The slot of `operandSegmentSizes`.
+    /// Whether the generic form writes its properties among its attributes, as for an op of IRDL.
+    pub properties_as_attributes: bool,
+    /// The slot of `operandSegmentSizes`. Without one, all operands that vary in number are equally many.
     pub operand_segments: Option<u8>,
     /// The slot of `resultSegmentSizes`.
     pub result_segments: Option<u8>,
@@ -116,8 +131,8 @@ pub struct PropertyDef {
     pub name: &'static str,
     pub required: bool,
     /// What an empty slot means. The generic form writes it out, as MLIR's does.
-    pub default: Option<fn(&Context) -> Attr>,
-    pub accepts: fn(&Context, Attr) -> bool,
+    pub default: Option<DefaultHook>,
+    pub accepts: &'static (dyn Fn(&Context, Attr) -> bool + Sync),
     /// Completes "must be", as in "a string".
     pub expected: &'static str,
 }
@@ -164,10 +179,36 @@ impl DialectDef {
             tables: &[],
             types: &[],
             attributes: &[],
+            loaded: None,
             open: false,
             replaceable: false,
             register: None,
             materialize_constant: None,
+        }
+    }
+
+    /// Its ops, but for those of its tables.
+    pub(crate) fn listed_ops(&self) -> &'static [&'static OpDef] {
+        self.loaded.and_then(OnceLock::get).map_or(self.ops, |members| members.ops)
+    }
+
+    /// Its types, or else its attributes.
+    pub(crate) fn parametrics(&self, types: bool) -> &'static [&'static ParametricDef] {
+        match self.loaded.and_then(OnceLock::get) {
+            Some(members) => {
+                if types {
+                    members.types
+                } else {
+                    members.attributes
+                }
+            }
+            None => {
+                if types {
+                    self.types
+                } else {
+                    self.attributes
+                }
+            }
         }
     }
 }
@@ -185,6 +226,7 @@ impl OpDef {
             successors: &[],
             properties: &[],
             extra_slots: 0,
+            properties_as_attributes: false,
             operand_segments: None,
             result_segments: None,
             interfaces: &[],

@@ -58,7 +58,7 @@ impl DialectName {
     /// The ops that it declares, and those of its tables.
     pub fn ops(self) -> impl Iterator<Item = OpName> {
         let tabled = self.def().tables.iter().flat_map(|table| table.ops()).copied();
-        self.def().ops.iter().map(|&def| OpName::new(def)).chain(tabled)
+        self.def().listed_ops().iter().map(|&def| OpName::new(def)).chain(tabled)
     }
 
     /// Builds an op that yields `value` as a `ty`, if the dialect has one for it.
@@ -78,7 +78,8 @@ impl ParametricName {
         Self(ByAddress(def))
     }
 
-    pub(crate) fn def(self) -> &'static ParametricDef {
+    #[doc(hidden)]
+    pub fn def(self) -> &'static ParametricDef {
         self.0.0
     }
 

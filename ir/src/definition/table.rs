@@ -161,18 +161,22 @@ impl OpDefinition {
     }
 
     /// Adds a property of the kind `K`, in the next slot.
-    pub fn attribute<K: AttrValue + ?Sized>(mut self, name: &'static str, required: bool) -> Self {
+    pub fn attribute<K: AttrValue + ?Sized + 'static>(mut self, name: &'static str, required: bool) -> Self {
         self.properties.push(property::<K>(name, required, None));
         self
     }
 
     /// Adds a property of the kind `K` whose empty slot stands for `default`.
-    pub fn attribute_with_default<K: AttrValue + ?Sized>(
+    pub fn attribute_with_default<K: AttrValue + ?Sized + 'static>(
         mut self,
         name: &'static str,
         default: fn(&Context) -> Attr,
     ) -> Self {
-        self.properties.push(property::<K>(name, false, Some(default)));
+        self.properties.push(property::<K>(
+            name,
+            false,
+            Some(Box::leak(Box::new(move |cx: &Context| Some(default(cx))))),
+        ));
         self
     }
 

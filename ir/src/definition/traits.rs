@@ -17,9 +17,13 @@ macro_rules! traits {
             pub const $name: Self = Self($bits);
         )*}
 
+        impl Traits {
+            const NAMED: &[(Self, &str)] = &[$((Self::$name, stringify!($name))),*];
+        }
+
         impl fmt::Debug for Traits {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                let all = [$((Self::$name, stringify!($name))),*];
+                let all = Self::NAMED;
                 f.debug_set().entries(all.iter().filter(|(one, _)| self.contains(*one)).map(|(_, name)| name)).finish()
             }
         }
@@ -76,6 +80,12 @@ impl Traits {
     /// What [`Self::CONSTANT`] has beyond the traits that it implies.
     pub(crate) const CONSTANT_ITSELF: Self = Self(Self::CONSTANT.0 & !Self::PURE.0);
     pub(crate) const MAY_DEFINE_SYMBOL: Self = Self::SYMBOL.union(Self::UNKNOWN);
+
+    /// The trait that `dialect!` spells `name`.
+    #[doc(hidden)]
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMED.iter().find(|(_, known)| known.eq_ignore_ascii_case(name)).map(|&(traits, _)| traits)
+    }
 
     /// The facts of both.
     #[inline]

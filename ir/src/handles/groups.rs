@@ -21,8 +21,10 @@ pub(crate) fn group_range(
             ((0..group).map(size).sum(), size(group))
         }
         None => {
-            // Without segment sizes at most one group varies, and it takes what the others leave.
-            let rest = (count + 1).saturating_sub(groups.len());
+            // Without segment sizes, the groups that vary share equally what the others leave.
+            let varying = groups.iter().filter(|group| group.arity != Arity::One).count();
+            let left = (count + varying).saturating_sub(groups.len());
+            let rest = if varying > 1 { left / varying } else { left };
             let size = |group: &Group| if group.arity == Arity::One { 1 } else { rest };
             (groups[..group].iter().map(size).sum(), size(&groups[group]))
         }

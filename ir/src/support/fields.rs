@@ -4,23 +4,27 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::definition::PropertyDef;
+use crate::definition::{DefaultHook, PropertyDef};
 use crate::text::Types;
 use crate::{Attr, AttrValue, Block, Context, Diagnostic, Ir, Op, Region, Result, Type, Value, Values};
 
 pub type Regions = SmallVec<[Region; 4]>;
 pub type Blocks = SmallVec<[Block; 4]>;
 
-pub const fn property<T: AttrValue + ?Sized>(
+pub const fn property<T: AttrValue + ?Sized + 'static>(
     name: &'static str,
     required: bool,
-    default: Option<fn(&Context) -> Attr>,
+    default: Option<DefaultHook>,
 ) -> PropertyDef {
-    PropertyDef { name, required, default, accepts: accepts::<T>, expected: T::EXPECTED }
+    PropertyDef { name, required, default, accepts: &accepts::<T>, expected: T::EXPECTED }
 }
 
 fn accepts<T: AttrValue + ?Sized>(cx: &Context, attr: Attr) -> bool {
     T::from_attr(cx, attr).is_some()
+}
+
+pub fn name_of<T: crate::TypedOp>(_: &Context) -> crate::OpName {
+    T::op_name()
 }
 
 #[inline]

@@ -88,3 +88,49 @@ pub fn print_stripped(printer: &mut Printer<'_>, attr: Attr) {
 pub fn stripped_is_next(parser: &Parser<'_>) -> bool {
     parser.peek("<") || parser.peek("#")
 }
+
+/// A kind of type or attribute that a format writes without its name. The full form is read too.
+#[derive(Clone, Copy)]
+pub enum Stripped {
+    Declared(&'static ParametricDef),
+    /// The dialect and the mnemonic of one that is kept as text.
+    Text(&'static str, &'static str),
+}
+
+impl Stripped {
+    pub fn parse_type(self, parser: &mut Parser<'_>) -> Result<Type> {
+        match self {
+            _ if parser.peek("!") => parser.ty(),
+            Self::Declared(def) => parser.stripped_type(ParametricName::new(def)),
+            Self::Text(dialect, mnemonic) => {
+                parser.stripped_text(true, dialect, mnemonic).map(Type::from_part)
+            }
+        }
+    }
+
+    pub fn parse_attribute(self, parser: &mut Parser<'_>) -> Result<Attr> {
+        match self {
+            Self::Declared(def) => parse_stripped(parser, def),
+            Self::Text(..) if parser.peek("#") => parser.attribute(),
+            Self::Text(dialect, mnemonic) => {
+                parser.stripped_text(false, dialect, mnemonic).map(Attr::from_part)
+            }
+        }
+    }
+
+    /// Writes `part`, in full if it is of another kind.
+    pub fn print(self, printer: &mut Printer<'_>, part: Part) {
+        let kind = part.declared(printer.context()).map(|(name, _)| name);
+        match (self, part) {
+            (Self::Declared(def), Part::Type(ty)) if kind == Some(ParametricName::new(def)) => {
+                printer.stripped_type(ty);
+            }
+            (Self::Declared(def), Part::Attr(attr)) if kind == Some(ParametricName::new(def)) => {
+                printer.stripped_attribute(attr);
+            }
+            (Self::Text(dialect, mnemonic), _) if printer.stripped_text(part, dialect, mnemonic) => {}
+            (_, Part::Type(ty)) => printer.ty(ty),
+            (_, Part::Attr(attr)) => printer.attribute(attr),
+        }
+    }
+}

@@ -9,7 +9,7 @@ use crate::names::{plain, snake_case};
 
 /// The items for the op's `impl` block.
 pub(super) fn methods(op: &Op) -> TokenStream {
-    let attributes = op.fields(Role::Attribute).map(|field| (field.name(), field.property.as_str()));
+    let attributes = op.fields(Role::Attribute).map(|field| (field.name.clone(), field.property.as_str()));
     let lengths = op.length_properties().into_iter().map(|name| (snake_case(name).replace('.', "_"), name));
     let slots = attributes.chain(lengths).enumerate().map(|(slot, (name, property))| {
         let constant = format_ident!("{}_SLOT", name.to_uppercase());
@@ -50,7 +50,7 @@ fn index(op: &Op, field: &Field) -> TokenStream {
 }
 
 fn getter(op: &Op, field: &Field) -> TokenStream {
-    let (Field { ident, index: position, .. }, range, own) = (field, range(op, field), own(op));
+    let (ident, position, range, own) = (&field.ident, field.index, range(op, field), own(op));
     let at = if field.role == Role::Operand { quote!(operand) } else { quote!(result_at) };
     let (ty, body) = match (field.role, field.arity) {
         (Role::Attribute, _) => {

@@ -71,10 +71,10 @@ pub(super) fn argument(field: &Field, value: &TokenStream) -> (TokenStream, Toke
 
 /// Its `PropertyDef`.
 pub(super) fn definition(field: &Field) -> TokenStream {
-    let (Field { ty, property, .. }, required) = (field, field.is_required());
+    let (ty, property, required) = (&field.ty, &field.property, field.is_required());
     let default = match &field.default {
         Some(default) => {
-            quote_spanned!(blame(default)=> Some(|cx| <#ty as __ir::AttrValue>::to_attr(cx, #default)))
+            quote_spanned!(blame(default)=> Some(&|cx| Some(<#ty as __ir::AttrValue>::to_attr(cx, #default))))
         }
         None => quote!(None),
     };

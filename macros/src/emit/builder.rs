@@ -3,10 +3,10 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use unbraid_spec::inference::Plan;
 
 use super::attribute;
 use super::types::{self, Inferred, Scope, local};
-use crate::inference::Plan;
 use crate::model::{Arity, Field, OPERAND_SEGMENTS, Op, Role};
 
 pub(super) fn methods(op: &Op) -> TokenStream {

@@ -72,7 +72,7 @@ fn definition(item: &Enum) -> TokenStream {
                     mnemonic: #mnemonic,
                     alias: None,
                     recursive: false,
-                    parse: |parser| #cases.parse_body(parser),
+                    parse: |parser, _| #cases.parse_body(parser),
                     print: |printer, part| #cases.print_body(printer, part),
                 };
             };

@@ -6,10 +6,12 @@
 mod accessors;
 mod attribute;
 mod builder;
+mod custom;
 mod enums;
+mod format;
 mod op;
 mod parametric;
-pub(crate) mod types;
+mod types;
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
@@ -23,7 +25,7 @@ pub(crate) fn dialect(ir_crate: &TokenTree, dialect: &Dialect) -> TokenStream {
     let mut items = definition(dialect);
     items.extend(dialect.enums.iter().map(|item| enums::items(dialect, item)));
     items.extend(dialect.parametrics.iter().map(|item| parametric::items(dialect, item)));
-    items.extend(dialect.ops.iter().map(op::items));
+    items.extend(dialect.ops.iter().map(|op| op::items(op, dialect.flavor)));
     quote! {
         use #ir_crate::support as __ir;
         #items

@@ -3,11 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{accessors, allow, attribute, builder, docs, handle, or_error, table, typed_hook, types};
-use crate::format;
-use crate::model::{Arity, OPERAND_SEGMENTS, Op, RESULT_SEGMENTS, Role};
+use super::{accessors, allow, attribute, builder, docs, format, handle, or_error, table, typed_hook, types};
+use crate::model::{Arity, Flavor, OPERAND_SEGMENTS, Op, RESULT_SEGMENTS, Role};
 
-pub(super) fn items(op: &Op) -> TokenStream {
+pub(super) fn items(op: &Op, flavor: Flavor) -> TokenStream {
     let (ident, name, allow) = (&op.ident, &op.name, allow());
     let docs = docs(&op.docs, &format!("The op `{name}`."));
     let handle = handle(ident, &quote!(#docs #[doc(alias = #name)]), quote!(op), quote!(__ir::Op));
@@ -15,7 +14,7 @@ pub(super) fn items(op: &Op) -> TokenStream {
         (accessors::methods(op), builder::methods(op), types::rule_functions(op));
     let (typed_op, def, entries) = (accessors::typed_op(op), table("DEF", ident), entries(op));
     let format = op.format.as_ref().map(|literal| {
-        let (name, value) = (table("FORMAT", ident), or_error(format::op::table(op, literal)));
+        let (name, value) = (table("FORMAT", ident), or_error(format::of_op(op, literal, flavor)));
         quote!(#allow static #name: __ir::OpFormat = { #value };)
     });
     quote! {

@@ -3,9 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{allow, attribute, docs, handle, or_error, table, typed_hook};
-use crate::format;
-use crate::model::{Dialect, Parametric};
+use super::{allow, attribute, docs, format, handle, or_error, table, typed_hook};
+use crate::model::{Dialect, Flavor, Parametric};
 
 pub(super) fn items(dialect: &Dialect, item: &Parametric) -> TokenStream {
     let (sigil, noun) = if item.is_type { ('!', "type") } else { ('#', "attribute") };
@@ -13,7 +12,7 @@ pub(super) fn items(dialect: &Dialect, item: &Parametric) -> TokenStream {
     let docs = docs(&item.docs, &format!("The {noun} `{spelling}`."));
     let (ident, allow) = (&item.ident, allow());
     let handle = handle(ident, &docs, quote!(inner), inner(item));
-    let (methods, definition) = (methods(item, noun), definition(item));
+    let (methods, definition) = (methods(item, noun), definition(item, dialect.flavor));
     let traits = if item.is_type { type_traits(item, &spelling) } else { attribute_traits(item, &spelling) };
     quote! {
         #handle
@@ -112,7 +111,7 @@ fn attribute_traits(item: &Parametric, spelling: &str) -> TokenStream {
     }
 }
 
-fn definition(item: &Parametric) -> TokenStream {
+fn definition(item: &Parametric, flavor: Flavor) -> TokenStream {
     let Parametric { ident, mnemonic, interfaces, is_recursive, .. } = item;
     let (def, format, allow) = (table("DEF", ident), table("FORMAT", ident), allow());
     let (table, parse, print) = match item.hooks.get("parse").zip(item.hooks.get("print")) {
@@ -123,7 +122,7 @@ fn definition(item: &Parametric) -> TokenStream {
             (None, quote!(#parse(parser)?), print)
         }
         None => {
-            let elements = or_error(format::parametric::elements(item));
+            let elements = or_error(format::of_parametric(item, flavor));
             let parameters = item.fields.iter().map(attribute::definition);
             let table = quote! {
                 #allow
@@ -149,7 +148,7 @@ fn definition(item: &Parametric) -> TokenStream {
             dialect: &__DIALECT,
             mnemonic: #mnemonic,
             interfaces: &[#(&#interfaces),*],
-            parse: |parser| { let parsed = #parse; #verify Ok(__ir::Interned::into_part(parsed.inner)) },
+            parse: |parser, _| { let parsed = #parse; #verify Ok(__ir::Interned::into_part(parsed.inner)) },
             print: |printer, part| #print,
             alias: #alias,
             recursive: #is_recursive,

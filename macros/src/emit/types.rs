@@ -7,14 +7,14 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::Ident;
 use syn::spanned::Spanned;
+use unbraid_spec::inference::{Source, single_member};
 
 use super::{attribute, typed_hook};
-use crate::inference::{Source, single_member};
 use crate::model::{Arity, Class, Field, Op, Role, Rule};
 
 /// Where generated code finds the types and attributes that are known.
 #[derive(Clone, Copy)]
-pub(crate) enum Scope {
+pub(super) enum Scope {
     /// In the variables that [`local`] names.
     Locals,
     /// In the variable `parsed`.
@@ -22,7 +22,7 @@ pub(crate) enum Scope {
 }
 
 /// An expression for an inferred type.
-pub(crate) enum Inferred {
+pub(super) enum Inferred {
     /// A `Type`, which each value of the field has.
     Each(TokenStream),
     /// A list with the type of each value.
@@ -68,7 +68,7 @@ fn single(op: &Op, position: usize, scope: Scope) -> TokenStream {
     if field.is_value() { value } else { quote!(__ir::attribute_type(cx, #value, #described)?) }
 }
 
-pub(crate) fn infer(op: &Op, target: usize, source: Source, scope: Scope) -> Inferred {
+pub(super) fn infer(op: &Op, target: usize, source: Source, scope: Scope) -> Inferred {
     match (source, &op.fields[target].class) {
         (Source::OnlyType, Class::OnlyType(ty)) => Inferred::Each(ty.clone()),
         (Source::OnlyType, _) => unreachable!("the planner has looked at the constraint"),
@@ -156,7 +156,7 @@ fn rule_input(field: &Field, local: &Ident) -> TokenStream {
 }
 
 /// The types of an operand or a result of the variable `op`.
-pub(crate) fn of_op(op: &Op, field: &Field) -> TokenStream {
+pub(super) fn of_op(op: &Op, field: &Field) -> TokenStream {
     let (handle, ident, group) = (&op.ident, &field.ident, op.value_group(field));
     match field.arity {
         Arity::One => quote!((#handle { op }).#ident(ir).ty(ir)),

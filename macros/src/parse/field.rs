@@ -6,9 +6,10 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::parse::ParseStream;
 use syn::{Attribute, GenericArgument, Ident, LitStr, Meta, PathArguments, Result, Token, Type};
+use unbraid_spec::{Form, Name};
 
 use super::{Attributes, expect, fail, support, unknown};
-use crate::model::{Arity, Class, Dialect, Field, OPERAND_SEGMENTS, RESULT_SEGMENTS, Role};
+use crate::model::{Arity, Class, Dialect, Field, OPERAND_SEGMENTS, Op, RESULT_SEGMENTS, Role};
 use crate::names::plain;
 
 /// Where a list of fields stands.
@@ -43,16 +44,14 @@ fn parse(input: ParseStream<'_>, place: Place) -> Result<Field> {
     let written: Type = input.parse()?;
     let mut field = Field {
         docs: Vec::new(),
-        property: plain(&ident),
+        spec: unbraid_spec::Field::new(&plain(&ident), Role::Operand),
         ident,
-        role: Role::Operand,
-        index: 0,
-        arity: Arity::One,
         ty: TokenStream::new(),
         class: Class::Foreign,
         default: None,
         set_only: false,
     };
+    field.set_class(Class::Foreign);
     field.docs = match place {
         Place::Arguments => {
             read_role(&mut field, &mut attributes)?;
@@ -68,7 +67,7 @@ fn parse(input: ParseStream<'_>, place: Place) -> Result<Field> {
         }
         Place::Parameters => {
             field.role = Role::Attribute;
-            field.default = attributes.take_value("default")?;
+            field.set_default(attributes.take_value("default")?);
             read_type(&mut field, &written)?;
             attributes.finish("attribute of a parameter", ["default"])?
         }
@@ -100,7 +99,7 @@ fn read_options(field: &mut Field, attribute: &Attribute) -> Result<()> {
         if option.path.is_ident("name") {
             field.property = option.value()?.parse::<LitStr>()?.value();
         } else if option.path.is_ident("default") {
-            field.default = Some(option.value()?.parse()?);
+            field.set_default(Some(option.value()?.parse()?));
         } else if option.path.is_ident("set_only") {
             field.set_only = true;
         } else {
@@ -130,7 +129,7 @@ fn read_type(field: &mut Field, written: &Type) -> Result<()> {
         }
         _ => (Arity::One, written),
     };
-    (field.arity, field.ty) = (arity, inner.to_token_stream());
+    (field.spec.arity, field.ty) = (arity, inner.to_token_stream());
     let is = |name: &str| simple_name(inner).is_some_and(|ident| ident == name);
     let is_primitive = simple_name(inner).is_some_and(|name| PRIMITIVES.contains(&&*name.to_string()));
     let is_generic = |name: &str| argument_of(written, name).is_some();
@@ -225,7 +224,7 @@ const TYPE_FAMILIES: &[&str] =
 
 /// What a name that this dialect declares can stand for in a field.
 enum Declared {
-    Type { has_parameters: bool },
+    Type { has_parameters: bool, name: Name },
     Attribute,
 }
 
@@ -233,9 +232,10 @@ enum Declared {
 pub(super) fn resolve(dialect: &mut Dialect) -> Result<()> {
     let parametrics = dialect.parametrics.iter().map(|item| {
         let has_parameters = !item.fields.is_empty();
+        let name = Name { is_type: true, dialect: dialect.name.clone(), mnemonic: item.mnemonic.clone() };
         (
             item.ident.clone(),
-            if item.is_type { Declared::Type { has_parameters } } else { Declared::Attribute },
+            if item.is_type { Declared::Type { has_parameters, name } } else { Declared::Attribute },
         )
     });
     let enums = dialect.enums.iter().map(|item| (item.ident.clone(), Declared::Attribute));
@@ -251,17 +251,24 @@ pub(super) fn resolve(dialect: &mut Dialect) -> Result<()> {
             Role::Attribute => attribute_type(&ty, &declared),
             Role::Region | Role::Successor => None,
         };
-        if let Some(resolved) = resolved {
-            (field.ty, field.class) = resolved;
+        if let Some((path, class)) = resolved {
+            field.ty = path;
+            field.set_class(class);
+        }
+        if let Some(Declared::Type { name, .. }) = simple_name(&ty).and_then(|name| declared.get(name))
+            && field.is_value()
+        {
+            field.form = Form::Stripped(name.clone());
         }
     }
+    dialect.ops.iter_mut().for_each(Op::finish);
     Ok(())
 }
 
 fn constraint(name: &Ident, declared: &HashMap<Ident, Declared>) -> Option<(TokenStream, Class)> {
     let text = name.to_string();
     let class = match declared.get(name) {
-        Some(Declared::Type { has_parameters: false }) => {
+        Some(Declared::Type { has_parameters: false, .. }) => {
             return Some((quote!(#name), Class::OnlyType(quote!(*#name::new(cx)))));
         }
         Some(Declared::Type { .. }) => return None,

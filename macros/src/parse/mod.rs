@@ -13,7 +13,7 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Error, Ident, LitStr, Result, Token, braced, token};
 
-use crate::model::{Dialect, Hooks, Storage};
+use crate::model::{Dialect, Flavor, Hooks, Storage};
 use crate::names::{is_keyword, plain, snake_case, suggestion};
 
 pub(crate) fn dialect(input: ParseStream<'_>) -> Result<Dialect> {
@@ -52,12 +52,14 @@ fn header(input: ParseStream<'_>) -> Result<Dialect> {
     })?;
     let open = attributes.take_flag("open")?;
     let replaceable = attributes.take_flag("replaceable")?;
-    let docs = attributes.finish("attribute of a dialect", ["open", "replaceable"])?;
+    let flavor = if attributes.take_flag("ods")? { Flavor::Ods } else { Flavor::Strict };
+    let docs = attributes.finish("attribute of a dialect", ["open", "replaceable", "ods"])?;
     Ok(Dialect {
         docs,
         name,
         open,
         replaceable,
+        flavor,
         hooks,
         ops: Vec::new(),
         parametrics: Vec::new(),

@@ -4,33 +4,12 @@ use quote::format_ident;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Expr, ExprLit, Ident, Lit, LitStr, Pat, Result, Token, parenthesized, token};
+use unbraid_spec::{MAX_FIELDS, TRAITS};
 
 use super::field::{self, Place};
 use super::{Attributes, check_syntax, clauses, expect, fail, format, hook, mnemonic, unknown};
 use crate::model::{Arity, Field, Hooks, Op, Role, Rule};
 use crate::names::{plain, suggestion};
-
-/// The constants of `Traits`, in lower case.
-const TRAITS: &[&str] = &[
-    "no_effects",
-    "pure",
-    "reads",
-    "writes",
-    "allocates",
-    "frees",
-    "recursive_effects",
-    "commutative",
-    "constant",
-    "terminator",
-    "isolated",
-    "graph_regions",
-    "no_terminator",
-    "single_block",
-    "symbol",
-    "symbol_table",
-    "leads_block",
-    "elementwise",
-];
 
 const HOOKS: &[&str] = &[
     "verify",
@@ -44,9 +23,6 @@ const HOOKS: &[&str] = &[
 ];
 const OTHER_CLAUSES: &[&str] = &["format", "same", "infer", "implements", "no_build"];
 
-/// Slots and groups are numbered in a byte.
-const MAX_FIELDS: usize = 200;
-
 pub(super) fn parse(input: ParseStream<'_>, mut attributes: Attributes, dialect: &str) -> Result<Op> {
     let ident: Ident = expect(input, "expected the op's Rust name, as in `op Add(lhs: Any)`")?;
     let mut traits = Vec::new();
@@ -57,14 +33,16 @@ pub(super) fn parse(input: ParseStream<'_>, mut attributes: Attributes, dialect:
         }
     }
     let mut op = Op {
-        name: format!("{dialect}.{}", mnemonic(input, &ident, false)?),
+        spec: unbraid_spec::Op {
+            name: format!("{dialect}.{}", mnemonic(input, &ident, false)?),
+            ..Default::default()
+        },
         ident,
         traits,
         open: attributes.take_flag("open")?,
         is_template: attributes.take_flag("template")?,
         docs: attributes.finish("trait of an op", TRAITS.iter().copied().chain(["open", "template"]))?,
         fields: Vec::new(),
-        same_types: Vec::new(),
         rules: Vec::new(),
         interfaces: Vec::new(),
         format: None,
@@ -103,7 +81,7 @@ fn signature(input: ParseStream<'_>, op: &mut Op) -> Result<()> {
 fn clause(op: &mut Op, key: Ident, input: ParseStream<'_>) -> Result<()> {
     match key.to_string().as_str() {
         "format" => format(&mut op.format, key, input)?,
-        "same" => op.same_types.push(same_type(op, &key, input)?),
+        "same" => op.spec.same_types.push(same_type(op, &key, input)?),
         "infer" => op.rules.push(rule(op, &key, input)?),
         "implements" => op.interfaces.push(interface(op, input)?),
         "no_build" => op.no_build = true,
@@ -202,7 +180,8 @@ fn interface(op: &Op, input: ParseStream<'_>) -> Result<Expr> {
             }
             _ => continue,
         };
-        let spelling = |field: &Field| if field.is_value() { field.name() } else { field.property.clone() };
+        let spelling =
+            |field: &Field| if field.is_value() { field.name.clone() } else { field.property.clone() };
         let known: Vec<_> =
             op.fields.iter().filter(|field| roles.contains(&field.role)).map(spelling).collect();
         if let Some(name) = strings(argument).into_iter().find(|name| !known.contains(&name.value())) {

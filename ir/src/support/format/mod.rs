@@ -1,6 +1,6 @@
 //! Interprets assembly formats. One table drives both the parser and the printer, so they cannot disagree.
 //!
-//! The macro has checked the table and placed its spaces. This file has what all formats share: literals,
+//! `unbraid_spec` has checked the table and placed its spaces. This file has what all formats share: literals,
 //! attributes, optional groups and `oilist`.
 
 mod op;
@@ -17,7 +17,7 @@ use crate::{Attr, Context, Result, Type};
 pub use self::op::{OpDirective, OpFormat, Typed};
 pub use self::parametric::{ParametricDirective, ParametricFormat};
 pub use self::parsed::{Lists, Parsed};
-pub use self::syntax::{BareList, Syntax};
+pub use self::syntax::{AttributeSyntax, BareList, Syntax};
 
 /// A part of a format whose own directives are `D`. An attribute or a parameter is named by its slot.
 pub enum Element<D: 'static> {
@@ -80,6 +80,9 @@ trait Reader<'a, D: 'static> {
 
     fn is_next(&self, directive: &D) -> bool;
 
+    /// Whether only running `directive` shows if it is next.
+    fn is_custom(directive: &D) -> bool;
+
     fn directive(&mut self, directive: &D) -> Result;
 
     fn elements(&mut self, elements: &[Element<D>]) -> Result {
@@ -88,7 +91,7 @@ trait Reader<'a, D: 'static> {
                 Element::Literal(text) => self.parser().expect(text.trim_ascii_start())?,
                 Element::Space | Element::Newline => {}
                 Element::Attribute { syntax, may_be_absent: true, .. }
-                    if !(syntax.is_next)(self.parser()) => {}
+                    if !syntax.0.is_next(self.parser()) => {}
                 Element::Attribute { slot, syntax, .. } => self.attribute(*slot, syntax)?,
                 Element::Flag(slot) => self.set(*slot, Attr::UNIT),
                 Element::Optional { then, otherwise, .. } => self.optional(then, otherwise)?,
@@ -101,7 +104,7 @@ trait Reader<'a, D: 'static> {
 
     fn attribute(&mut self, slot: usize, syntax: &Syntax) -> Result {
         let (definition, parser) = (self.definition(slot), self.parser());
-        let (mark, attr) = (parser.mark(), (syntax.parse)(parser)?);
+        let (mark, attr) = (parser.mark(), syntax.0.parse(parser)?);
         if !(definition.accepts)(parser.context(), attr) {
             return Err(
                 parser.error_at(mark, format!("`{}` must be {}", definition.name, definition.expected))
@@ -112,9 +115,9 @@ trait Reader<'a, D: 'static> {
     }
 
     fn starts(&mut self, elements: &[Element<D>]) -> bool {
-        match elements.iter().find(|element| !matches!(element, Element::Space | Element::Newline)) {
+        match past_whitespace(elements).first() {
             Some(Element::Literal(text)) => self.parser().peek(text.trim_ascii_start()),
-            Some(Element::Attribute { syntax, .. }) => (syntax.is_next)(self.parser()),
+            Some(Element::Attribute { syntax, .. }) => syntax.0.is_next(self.parser()),
             Some(Element::Directive(directive)) => self.is_next(directive),
             _ => false,
         }
@@ -133,6 +136,14 @@ trait Reader<'a, D: 'static> {
 
     fn optional(&mut self, then: &Clause<D>, otherwise: &[Element<D>]) -> Result {
         self.clear_lists(then);
+        if let [Element::Directive(first), rest @ ..] = past_whitespace(then.elements)
+            && Self::is_custom(first)
+        {
+            let start = self.parser().mark();
+            self.directive(first)?;
+            let branch = if self.parser().mark() == start { otherwise } else { rest };
+            return self.elements(branch);
+        }
         let branch = if self.starts(then.elements) { then.elements } else { otherwise };
         self.elements(branch)
     }
@@ -197,8 +208,8 @@ trait Writer<'a, D: 'static> {
 
     fn attribute(&mut self, slot: usize, syntax: &Syntax) {
         let cx = self.printer().context();
-        if let Some(attr) = self.get(slot).or_else(|| Some(self.definition(slot).default?(cx))) {
-            (syntax.print)(self.printer(), attr);
+        if let Some(attr) = self.get(slot).or_else(|| self.definition(slot).default?(cx)) {
+            syntax.0.print(self.printer(), attr);
         }
     }
 
@@ -236,9 +247,14 @@ trait Writer<'a, D: 'static> {
     }
 }
 
+fn past_whitespace<D>(elements: &[Element<D>]) -> &[Element<D>] {
+    &elements
+        [elements.iter().take_while(|element| matches!(element, Element::Space | Element::Newline)).count()..]
+}
+
 /// What a slot holds for `attr`: nothing, if that is the default.
 fn unless_default(cx: &Context, definition: &PropertyDef, attr: Option<Attr>) -> Option<Attr> {
-    attr.filter(|&attr| definition.default.is_none_or(|default| default(cx) != attr))
+    attr.filter(|&attr| definition.default.is_none_or(|default| default(cx) != Some(attr)))
 }
 
 fn is_empty_list(cx: &Context, list: Attr) -> bool {

@@ -7,10 +7,11 @@ use smallvec::SmallVec;
 
 use super::{Element, Parsed, Presence, Reader, Writer};
 use crate::definition::{Arity, Group, OpDef, PropertyDef};
+use crate::support::Stripped;
 use crate::support::fields::{group, nested_types, nested_values};
 use crate::support::types::about_op;
-use crate::text::{Mark, OpParser, OpPrinter, Parser, Printer, RegionStyle, Types};
-use crate::{Attr, Block, Context, Diagnostic, Ir, Op, OpName, Region, Result, Type};
+use crate::text::{Mark, OpParser, OpPrinter, Parser, Printer, RegionStyle, Types, UnresolvedOperands};
+use crate::{Attr, Block, Context, Diagnostic, Ir, Op, OpName, Part, Region, Result, Type};
 
 pub struct OpFormat {
     pub elements: &'static [Element<OpDirective>],
@@ -18,8 +19,12 @@ pub struct OpFormat {
     pub elided: &'static [&'static str],
     /// Whether a group may be left out though an attribute in it is set, which `attr-dict` then writes.
     pub may_skip_attributes: bool,
+    /// Whether `prop-dict` writes the properties that are left, and `attr-dict` none.
+    pub has_prop_dict: bool,
     /// The op that ends each region where the text leaves that out.
-    pub implicit_terminator: Option<fn() -> OpName>,
+    pub implicit_terminator: Option<&'static (dyn Fn(&Context) -> OpName + Sync)>,
+    /// The operands whose types are taken from their definitions, since nothing else gives them.
+    pub looked_up: &'static [usize],
     /// Works out the types that are not written.
     pub infer: fn(&Context, &mut Parsed<'_>) -> Result,
 }
@@ -33,17 +38,23 @@ pub enum OpDirective {
     Successor(usize),
     Successors,
     Types(Typed),
+    /// The type of a single operand or result, counted as in [`Typed::Group`].
+    StrippedType(usize, Stripped),
     FunctionalType(Typed, Typed),
     AttrDict {
         with_keyword: bool,
     },
+    PropDict,
     Custom {
         /// The slots of the attributes that it writes.
         slots: &'static [usize],
-        parse: fn(&mut OpParser<'_, '_>, &mut Parsed<'_>) -> Result,
-        print: fn(&mut OpPrinter<'_, '_>, &Ir, Op),
+        parse: &'static ParseCustom,
+        print: &'static PrintCustom,
     },
 }
+
+type ParseCustom = dyn Fn(&mut OpParser<'_, '_>, &mut Parsed<'_>) -> Result + Sync;
+type PrintCustom = dyn Fn(&mut OpPrinter<'_, '_>, &Ir, Op) + Sync;
 
 /// Whose types are written.
 #[derive(Clone, Copy)]
@@ -58,7 +69,8 @@ impl OpFormat {
     pub fn parse(&self, parser: &mut OpParser<'_, '_>) -> Result {
         let (cx, start) = (parser.context(), parser.mark());
         let mut parsed = Parsed::new(cx, parser.op_name().def());
-        let mut reader = OpReader { parser, parsed: &mut parsed, format: self, operand_types: None };
+        let mut reader =
+            OpReader { parser, parsed: &mut parsed, format: self, operand_types: None, undivided: None };
         reader.elements(self.elements)?;
         reader.infer().map_err(|error| reader.error_at(start, error))?;
         parsed.finish(parser)
@@ -93,6 +105,14 @@ struct OpReader<'r, 'p, 'a> {
     format: &'r OpFormat,
     /// What `type(operands)` has read. The operands themselves may come later.
     operand_types: Option<Types>,
+    undivided: Option<Box<Undivided>>,
+}
+
+/// Lists that were written whole, and wait for the segment sizes in `attr-dict`.
+#[derive(Default)]
+struct Undivided {
+    operands: Option<UnresolvedOperands>,
+    results: Option<Types>,
 }
 
 impl<'p, 'a> OpReader<'_, 'p, 'a> {
@@ -101,10 +121,16 @@ impl<'p, 'a> OpReader<'_, 'p, 'a> {
     }
 
     fn infer(&mut self) -> Result {
+        self.parsed.merge_properties(self.parser)?;
+        if let Some(undivided) = &self.undivided {
+            self.parsed.divide_by_segments(undivided.operands.as_deref(), undivided.results.as_deref())?;
+        }
         if let Some(types) = &self.operand_types {
             self.parsed.set_operand_types(types)?;
         }
-        self.parsed.merge_properties(self.parser)?;
+        for &group in self.format.looked_up {
+            self.parsed.look_up_types(self.parser, group)?;
+        }
         (self.format.infer)(self.parser.context(), self.parsed)?;
         self.parsed.check_counts()
     }
@@ -167,16 +193,20 @@ impl<'p, 'a> OpReader<'_, 'p, 'a> {
             self.operand_types = Some(types.into());
             return Ok(());
         }
+        if let (Typed::Results, Some(_)) = (typed, self.parsed.def.result_segments) {
+            self.undivided.get_or_insert_default().results = Some(types.into());
+            return Ok(());
+        }
         let (first, groups) = groups(self.parsed.def, typed);
         let noun = if first < self.parsed.def.operands.len() { "operand type" } else { "result type" };
         self.parsed.types.divide(first, groups, types, noun).map_err(|error| self.error_at(mark, error))
     }
 
     fn regions(&mut self, arity: Arity) -> Result<SmallVec<[Region; 4]>> {
-        let terminator = self.format.implicit_terminator;
+        let terminator = self.format.implicit_terminator.map(|name| name(self.parser.context()));
         self.list(arity, self.parser.peek("{"), |parser| {
             let region = parser.region(&[])?;
-            terminator.inspect(|terminator| parser.ensure_terminator(region, terminator()));
+            terminator.inspect(|&terminator| parser.ensure_terminator(region, terminator));
             Ok(region)
         })
     }
@@ -197,9 +227,29 @@ impl<'p, 'a> OpReader<'_, 'p, 'a> {
                 let successors = self.successors(Arity::Variadic)?;
                 self.parsed.successors.divide(0, def.successors, &successors, "successor")
             }
+            _ if def.operand_segments.is_some() => {
+                self.undivided.get_or_insert_default().operands = Some(self.parser.operands()?);
+                Ok(())
+            }
             _ => self.parsed.operands.divide(0, def.operands, &self.parser.operands()?, "operand"),
         };
         divided.map_err(|error| self.error_at(mark, error))
+    }
+
+    /// `<{..}>`, if it is next.
+    fn prop_dict(&mut self) -> Result {
+        if !self.parser.eat("<") {
+            return Ok(());
+        }
+        let (cx, mark, written) = (self.parser.context(), self.parser.mark(), self.parser.dictionary()?);
+        for entry in written.as_dictionary(cx).unwrap_or_default() {
+            let name = entry.name.as_str(cx).unwrap_or_default();
+            let Some(slot) = self.parser.op_name().property_slot(name) else {
+                return Err(self.error_at(mark, format!("has no property `{name}`").into()));
+            };
+            self.parser.set_property_at(slot, entry.value);
+        }
+        self.parser.expect(">")
     }
 }
 
@@ -220,11 +270,15 @@ impl<'a> Reader<'a, OpDirective> for OpReader<'_, '_, 'a> {
         let is_nested = |typed| matches!(arity(self.parsed.def, typed), Arity::Nested(_));
         match *directive {
             OpDirective::Operand(group) if is_nested(Typed::Group(group)) => self.parser.peek("("),
-            OpDirective::Operand(_) => self.parser.peek_operand(),
-            OpDirective::Region(_) => self.parser.peek("{"),
+            OpDirective::Operand(_) | OpDirective::Operands => self.parser.peek_operand(),
+            OpDirective::Region(_) | OpDirective::Regions => self.parser.peek("{"),
             OpDirective::Successor(_) => self.parser.peek("^"),
             _ => self.parser.peek_type(),
         }
+    }
+
+    fn is_custom(directive: &OpDirective) -> bool {
+        matches!(directive, OpDirective::Custom { .. })
     }
 
     fn directive(&mut self, directive: &OpDirective) -> Result {
@@ -240,6 +294,10 @@ impl<'a> Reader<'a, OpDirective> for OpReader<'_, '_, 'a> {
             }
             OpDirective::Operands | OpDirective::Regions | OpDirective::Successors => self.all(directive),
             OpDirective::Types(typed) => self.types(typed),
+            OpDirective::StrippedType(group, kind) => {
+                kind.parse_type(self.parser).map(|ty| self.parsed.types.set(group, [ty]))
+            }
+            OpDirective::PropDict => self.prop_dict(),
             OpDirective::FunctionalType(inputs, results) => {
                 let (mark, types) = (self.parser.mark(), self.parser.function_type()?);
                 self.set_types(mark, inputs, types.0)?;
@@ -282,7 +340,7 @@ impl<'p, 'a> OpWriter<'_, 'p, 'a> {
         self.printer.comma_separated(regions, |printer, region| {
             let last = || region.only_block(ir)?.last_op(ir);
             let is_implied =
-                implicit.is_some_and(|name| last().is_some_and(|last| is_bare(ir, last, name())));
+                implicit.is_some_and(|name| last().is_some_and(|last| is_bare(ir, last, name(ir))));
             printer.region(region, RegionStyle::FULL.terminator(!is_implied));
         });
     }
@@ -292,13 +350,35 @@ impl<'p, 'a> OpWriter<'_, 'p, 'a> {
         self.printer.comma_separated(successors, OpPrinter::successor);
     }
 
-    fn attr_dict(&mut self, with_keyword: bool) {
+    /// The properties that the format has written elsewhere.
+    fn elided(&mut self) -> Cow<'static, [&'static str]> {
         let mut elided = Cow::from(self.format.elided);
         if self.format.may_skip_attributes {
             let mut slots = Vec::new();
             self.skipped(self.format.elements, true, &mut slots);
             elided.to_mut().retain(|&name| slots.iter().all(|&slot| self.definition(slot).name != name));
         }
+        elided
+    }
+
+    fn prop_dict(&mut self) {
+        let (elided, Self { ir, op, def, .. }) = (self.elided(), &*self);
+        let set =
+            def.properties.iter().zip(op.properties(ir)).filter_map(|(it, attr)| Some((it.name, attr?)));
+        let left = Attr::dictionary(ir, set.filter(|(name, _)| !elided.contains(name)));
+        if left != Attr::EMPTY_DICTIONARY {
+            self.printer.write(" <");
+            self.printer.attribute(left);
+            self.printer.write(">");
+        }
+    }
+
+    fn attr_dict(&mut self, with_keyword: bool) {
+        let elided = if self.format.has_prop_dict {
+            self.def.properties.iter().map(|property| property.name).collect()
+        } else {
+            self.elided()
+        };
         if with_keyword {
             self.printer.attr_dict_with_keyword(self.op, &elided);
         } else {
@@ -382,6 +462,10 @@ impl<'a> Writer<'a, OpDirective> for OpWriter<'_, '_, 'a> {
                 let types = self.types(typed);
                 self.printer.types(types);
             }
+            OpDirective::StrippedType(position, kind) => {
+                group(ir, op, position).for_each(|value| kind.print(self.printer, Part::Type(value.ty(ir))));
+            }
+            OpDirective::PropDict => self.prop_dict(),
             OpDirective::FunctionalType(inputs, results) => {
                 let (inputs, results) = (self.types(inputs), self.types(results));
                 self.printer.function_type(inputs, results);

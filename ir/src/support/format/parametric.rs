@@ -18,10 +18,13 @@ pub enum ParametricDirective {
     /// `name = value` for each of these slots that is not empty, in any order.
     Struct(&'static [(usize, Syntax)]),
     Custom {
-        parse: fn(&mut Parser<'_>, &mut [Option<Attr>]) -> Result,
-        print: fn(&mut Printer<'_>, &[Option<Attr>]),
+        parse: &'static ParseParameters,
+        print: &'static PrintParameters,
     },
 }
+
+type ParseParameters = dyn Fn(&mut Parser<'_>, &mut [Option<Attr>]) -> Result + Sync;
+type PrintParameters = dyn Fn(&mut Printer<'_>, &[Option<Attr>]) + Sync;
 
 impl ParametricFormat {
     pub fn parse<T: Interned>(&self, parser: &mut Parser<'_>, def: &'static ParametricDef) -> Result<T> {
@@ -89,6 +92,10 @@ impl<'a> Reader<'a, ParametricDirective> for ParameterReader<'_, 'a> {
         self.parser.peek_keyword().is_some()
     }
 
+    fn is_custom(directive: &ParametricDirective) -> bool {
+        matches!(directive, ParametricDirective::Custom { .. })
+    }
+
     fn directive(&mut self, directive: &ParametricDirective) -> Result {
         match directive {
             ParametricDirective::Struct(entries) => {
@@ -139,7 +146,7 @@ impl<'a> Writer<'a, ParametricDirective> for ParameterWriter<'_, 'a> {
                     entries.iter().filter_map(|(slot, syntax)| Some((*slot, syntax, (*slots.get(*slot)?)?)));
                 self.printer.comma_separated(set, |printer, (slot, syntax, attr)| {
                     write!(printer, "{} = ", definitions[slot].name);
-                    (syntax.print)(printer, attr);
+                    syntax.0.print(printer, attr);
                 });
             }
             ParametricDirective::Custom { print, .. } => print(self.printer, self.slots),

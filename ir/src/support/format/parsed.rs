@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::definition::{Arity, Group, OpDef};
 use crate::support::fields::segments;
 use crate::support::types::count;
-use crate::text::{OpParser, UnresolvedOperand};
+use crate::text::{OpParser, Types, UnresolvedOperand};
 use crate::{Attr, Block, Context, Region, Result, Traits, Type};
 
 /// A list for each declared group, all in one buffer. A list that was never set is empty.
@@ -39,18 +39,24 @@ impl<T: Copy> Lists<T> {
         self.runs[group] = start..self.items.len() as u32;
     }
 
-    /// Shares `items` out among `groups`, the first of which is list `first`. One group at most varies.
+    /// Shares `items` out among `groups`, the first of which is list `first`. Those that vary get equally many.
     pub(super) fn divide(&mut self, first: usize, groups: &[Group], items: &[T], noun: &str) -> Result {
         let fixed = groups.iter().filter(|group| group.arity == Arity::One).count();
         let varying = groups.iter().map(|group| group.arity).find(|&arity| arity != Arity::One);
+        let (sharing, left) = (groups.len() - fixed, items.len().saturating_sub(fixed));
         let (bound, limit) = match varying {
             None if items.len() != fixed => ("", fixed),
             Some(_) if items.len() < fixed => ("at least ", fixed),
-            Some(Arity::Optional) if items.len() > fixed + 1 => ("at most ", fixed + 1),
+            Some(Arity::Optional) if left > sharing => ("at most ", groups.len()),
+            Some(_) if sharing > 1 && left % sharing != 0 => {
+                return Err(
+                    format!("cannot share {} equally among {sharing} lists", count(left, noun)).into()
+                );
+            }
             _ => {
                 let mut rest = items.iter().copied();
                 for (position, group) in (first..).zip(groups) {
-                    let length = if group.arity == Arity::One { 1 } else { items.len() - fixed };
+                    let length = if group.arity == Arity::One { 1 } else { left / sharing };
                     self.set(position, rest.by_ref().take(length));
                 }
                 return Ok(());
@@ -58,11 +64,37 @@ impl<T: Copy> Lists<T> {
         };
         Err(format!("needs {bound}{}, but has {}", count(limit, noun), items.len()).into())
     }
+
+    /// Shares `items` out by `sizes`, the property `name`, which must fit `groups`.
+    fn divide_by(
+        &mut self,
+        first: usize,
+        groups: &[Group],
+        items: &[T],
+        sizes: &[i64],
+        name: &str,
+    ) -> Result {
+        let fits = |(group, &size): (&Group, &i64)| match group.arity {
+            Arity::One => size == 1,
+            Arity::Optional => size == 0 || size == 1,
+            _ => (0..=items.len() as i64).contains(&size),
+        };
+        let is_right = sizes.len() == groups.len() && groups.iter().zip(sizes).all(fits);
+        if !is_right || sizes.iter().sum::<i64>() != items.len() as i64 {
+            let (sizes, total) = (count(groups.len(), "size"), items.len());
+            return Err(format!("needs `{name}`, with {sizes} that add up to {total}").into());
+        }
+        let mut rest = items.iter().copied();
+        (first..)
+            .zip(sizes)
+            .for_each(|(position, &size)| self.set(position, rest.by_ref().take(size as usize)));
+        Ok(())
+    }
 }
 
 pub struct Parsed<'a> {
     cx: &'a Context,
-    pub(super) def: &'static OpDef,
+    pub def: &'static OpDef,
     pub operands: Lists<UnresolvedOperand>,
     /// Those of the declared operands, and then those of the results.
     pub types: Lists<Type>,
@@ -97,6 +129,38 @@ impl<'a> Parsed<'a> {
             self.properties[usize::from(slot)] = Some(segments(self.cx, lists.clone().map(<[_]>::len)));
         }
         self.operands.set(group, lists.flatten().copied());
+    }
+
+    /// Shares out all operands, and the types of all results, by the segment sizes that were written.
+    pub(super) fn divide_by_segments(
+        &mut self,
+        operands: Option<&[UnresolvedOperand]>,
+        results: Option<&[Type]>,
+    ) -> Result {
+        let (cx, def) = (self.cx, self.def);
+        let sizes = |slot: Option<u8>| self.properties[usize::from(slot?)]?.as_dense_array(cx);
+        if let Some(operands) = operands {
+            let sizes = sizes(def.operand_segments).unwrap_or_default();
+            self.operands.divide_by(0, def.operands, operands, sizes, "operandSegmentSizes")?;
+        }
+        if let Some(types) = results {
+            let sizes = sizes(def.result_segments).unwrap_or_default();
+            self.types.divide_by(def.operands.len(), def.results, types, sizes, "resultSegmentSizes")?;
+        }
+        Ok(())
+    }
+
+    /// Gives the values of an operand the types that they were defined with.
+    pub(super) fn look_up_types(&mut self, parser: &OpParser<'_, '_>, group: usize) -> Result {
+        let types = self.operands.get(group).iter().map(|&operand| {
+            parser.defined_type(operand).ok_or_else(|| {
+                let name = parser.name_of(operand);
+                format!("does not write the type of `%{name}`; define that first, or use the generic form")
+            })
+        });
+        let types = types.collect::<Result<Types, _>>()?;
+        self.types.set(group, types);
+        Ok(())
     }
 
     /// Shares out the types of `type(operands)`, now that the operands are counted.

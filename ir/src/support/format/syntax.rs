@@ -6,16 +6,40 @@ use crate::support::Enumerated;
 use crate::text::{Parser, Printer};
 use crate::{Attr, AttrValue, Context, Result, Type};
 
-pub struct Syntax {
-    pub(super) parse: fn(&mut Parser<'_>) -> Result<Attr>,
-    pub(super) print: fn(&mut Printer<'_>, Attr),
-    pub(super) is_next: fn(&Parser<'_>) -> bool,
+pub trait AttributeSyntax: Sync {
+    fn parse(&self, parser: &mut Parser<'_>) -> Result<Attr>;
+
+    fn print(&self, printer: &mut Printer<'_>, attr: Attr);
+
+    fn is_next(&self, parser: &Parser<'_>) -> bool;
+}
+
+pub struct Syntax(pub &'static dyn AttributeSyntax);
+
+struct Compiled {
+    parse: fn(&mut Parser<'_>) -> Result<Attr>,
+    print: fn(&mut Printer<'_>, Attr),
+    is_next: fn(&Parser<'_>) -> bool,
+}
+
+impl AttributeSyntax for Compiled {
+    fn parse(&self, parser: &mut Parser<'_>) -> Result<Attr> {
+        (self.parse)(parser)
+    }
+
+    fn print(&self, printer: &mut Printer<'_>, attr: Attr) {
+        (self.print)(printer, attr);
+    }
+
+    fn is_next(&self, parser: &Parser<'_>) -> bool {
+        (self.is_next)(parser)
+    }
 }
 
 impl Syntax {
     /// `$a`.
     pub const fn of<T: AttrValue + ?Sized>() -> Self {
-        Self { parse: T::parse, print: T::print, is_next: T::is_next }
+        Self(const { &Compiled { parse: T::parse, print: T::print, is_next: T::is_next } })
     }
 
     /// `qualified($a)`.
@@ -25,16 +49,28 @@ impl Syntax {
 
     /// `keyword($a)`.
     pub const fn keyword<T: Enumerated>() -> Self {
-        Self {
-            parse: |parser| T::DEF.parse_keywords(parser),
-            print: |printer, attr| T::DEF.print_keywords(printer, attr),
-            is_next: |parser| T::DEF.keyword_is_next(parser),
-        }
+        Self(
+            const {
+                &Compiled {
+                    parse: |parser| T::DEF.parse_keywords(parser),
+                    print: |printer, attr| T::DEF.print_keywords(printer, attr),
+                    is_next: |parser| T::DEF.keyword_is_next(parser),
+                }
+            },
+        )
     }
 
     /// `$a` in the format of a type or an attribute, where a list has no brackets.
     pub const fn bare<L: BareList + ?Sized>() -> Self {
-        Self { parse: parse_bare::<L>, print: L::print_items, is_next: <L::Item as AttrValue>::is_next }
+        Self(
+            const {
+                &Compiled {
+                    parse: parse_bare::<L>,
+                    print: L::print_items,
+                    is_next: <L::Item as AttrValue>::is_next,
+                }
+            },
+        )
     }
 }
 

@@ -128,6 +128,11 @@ impl OpParser<'_, '_> {
         Ok(operands)
     }
 
+    /// The type of `operand`, if its definition has been read. It may come later, in another block or in a graph.
+    pub fn defined_type(&self, operand: UnresolvedOperand) -> Option<Type> {
+        self.reader.defined_type(operand)
+    }
+
     /// Gives the op its next operand. It fails if the value is known to have another type.
     #[inline]
     #[doc(alias = "resolveOperand")]

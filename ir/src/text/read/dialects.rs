@@ -127,8 +127,38 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn run_hook(&mut self, mark: Mark, def: &ParametricDef) -> Result<Part> {
-        let part = (def.parse)(self).map_err(|error| self.error_at(mark, error))?;
+    /// What follows the mnemonic of a type or attribute that is kept as text. Nothing says where that ends, so
+    /// it is taken to be one pair of brackets, or one word or symbol.
+    pub(crate) fn stripped_text(&mut self, is_type: bool, dialect: &str, mnemonic: &str) -> Result<Part> {
+        let (start, mut mentions) = (self.at, Mentions::new());
+        let (end, [open, gap, close]) = match self.byte() {
+            b'<' => (self.opaque_body(start, &mut mentions)?, [".", "", ""]),
+            b'[' | b'{' | b'(' => (self.opaque_body(start, &mut mentions)?, ["<", "", ">"]),
+            b'@' => (self.run_end(start + 1, is_word), ["<", "", ">"]),
+            byte if is_word(byte) => (self.run_end(start, is_word), ["<", " ", ">"]),
+            _ => {
+                return Err(
+                    self.expected(&format!("a `{}{dialect}.{mnemonic}`", if is_type { '!' } else { '#' }))
+                );
+            }
+        };
+        let head = [dialect, open, mnemonic, gap].concat();
+        for mention in &mut mentions {
+            (mention.start, mention.end) =
+                (mention.start - start + head.len(), mention.end - start + head.len());
+        }
+        let text = [&head, self.slice(start, end), close].concat();
+        let body = &Opaque { range: 0..text.len(), source: Arc::new(text), mentions: mentions[..].into() };
+        self.advance_to(end);
+        Ok(if is_type {
+            Part::Type(Type::new(self.cx, TypeKind::Opaque(body)))
+        } else {
+            Part::Attr(Attr::new(self.cx, AttrKind::Opaque { body, ty: None }))
+        })
+    }
+
+    fn run_hook(&mut self, mark: Mark, def: &'static ParametricDef) -> Result<Part> {
+        let part = (def.parse)(self, ParametricName::new(def)).map_err(|error| self.error_at(mark, error))?;
         if let (Part::Type(ty), true) = (part, def.recursive) {
             self.bodies.define(self.cx, ty).map_err(|error| self.error_at(mark, error))?;
         }
@@ -159,7 +189,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn declared(&mut self, head: Head<'_>, def: &ParametricDef) -> Result<Part> {
+    fn declared(&mut self, head: Head<'_>, def: &'static ParametricDef) -> Result<Part> {
         if head.mnemonic.is_none() {
             self.advance_to(self.at + def.mnemonic.len());
             let part = self.run_hook(head.mark, def)?;
@@ -213,10 +243,13 @@ impl<'a> Parser<'a> {
 
     /// Finds the end of the brackets that open at `open`, and what they mention.
     fn opaque_body(&mut self, open: usize, mentions: &mut Mentions) -> Result<usize> {
-        let (mut closer, mut outer, mut offset) = (b'>', SmallVec::<[u8; 16]>::new(), open + 1);
+        let opener = self.byte_at(open);
+        let closer = if opener == b'(' { b')' } else { opener + 2 };
+        let (mut closer, mut outer, mut offset) = (closer, SmallVec::<[u8; 16]>::new(), open + 1);
         loop {
             let Some(&byte) = self.text.get(offset) else {
-                return Err(self.error_at(Mark(open), "this `<` is not closed before the end of file"));
+                let message = format!("this `{}` is not closed before the end of file", char::from(opener));
+                return Err(self.error_at(Mark(open), message));
             };
             let start = offset;
             offset += 1;

@@ -441,7 +441,9 @@ impl<'a> Reader<'a> {
         }
         let trailing = self.parser.trailing_location(pending.mark)?;
         for (slot, declared) in pending.properties.iter_mut().zip(pending.name.def().properties) {
-            slot.take_if(|attr| declared.default.is_some_and(|default| default(self.parser.cx) == *attr));
+            slot.take_if(|attr| {
+                declared.default.is_some_and(|default| default(self.parser.cx) == Some(*attr))
+            });
         }
         let state = OpState::new(pending.name)
             .operands(&pending.operands)

@@ -161,6 +161,12 @@ impl Reader<'_> {
         }
     }
 
+    /// The type of the value that `operand` names, if that is defined already.
+    pub(super) fn defined_type(&self, operand: UnresolvedOperand) -> Option<Type> {
+        let named = self.find(operand).1.filter(|named| operand.number < named.name.number)?;
+        Some(self.nth(named.first, operand.number).ty(self.ir))
+    }
+
     /// The value that `operand` names, which must be a `ty`, or a stand-in until it is defined.
     #[inline]
     pub(super) fn resolve(&mut self, operand: UnresolvedOperand, ty: Type) -> Result<Value> {

@@ -214,7 +214,7 @@ impl<'a> Writer<'a> {
     fn for_each_property(&self, op: Op, undeclared: bool, mut visit: impl FnMut(&'a [u8], Attr)) {
         let ir = self.ir;
         for (declared, slot) in op.def(ir).properties.iter().zip(op.properties(ir)) {
-            if let Some(attr) = slot.or_else(|| declared.default.map(|default| default(ir))) {
+            if let Some(attr) = slot.or_else(|| declared.default.and_then(|default| default(ir))) {
                 visit(declared.name.as_bytes(), attr);
             }
         }
@@ -225,7 +225,7 @@ impl<'a> Writer<'a> {
     /// ` <{...}>`, unless there are none. Most ops have the same as one before them.
     fn properties(&mut self, op: Op) {
         let (data, key) = (op.data(self.ir), &mut self.property_key);
-        if data.def.slot_count() == 0 {
+        if data.def.slot_count() == 0 || data.def.properties_as_attributes {
             return;
         }
         key.clear();
@@ -257,7 +257,9 @@ impl<'a> Writer<'a> {
         if regions.len() != 0 {
             self.printer.write(")");
         }
-        if attributes.is_some() {
+        if op.def(ir).properties_as_attributes {
+            OpPrinter::new(self, "").attr_dict(op, &[]);
+        } else if attributes.is_some() {
             self.printer.write(" ");
             self.printer.entries(self.entries_of(attributes));
         }

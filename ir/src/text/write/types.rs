@@ -98,6 +98,35 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// Writes what follows the mnemonic, and returns true, if `part` is that text and a parser finds its end.
+    pub(crate) fn stripped_text(&mut self, part: Part, dialect: &str, mnemonic: &str) -> bool {
+        let body = match part {
+            Part::Type(ty) => {
+                if let TypeKind::Opaque(body) = ty.kind(self.cx) {
+                    Some(body)
+                } else {
+                    None
+                }
+            }
+            Part::Attr(attr) => match attr.kind(self.cx) {
+                crate::AttrKind::Opaque { body, ty: None } => Some(body),
+                _ => None,
+            },
+        };
+        let after = |open| body?.text().strip_prefix(dialect)?.strip_prefix(open)?.strip_prefix(mnemonic);
+        let symbol = after('<').and_then(|rest| rest.strip_prefix('@')?.strip_suffix('>'));
+        if let Some((body, rest)) = body.zip(after('.').filter(|rest| rest.starts_with('<'))) {
+            self.aliased_or(part, |p| p.opaque(body, body.text().len() - rest.len()));
+        } else if let Some(name) =
+            symbol.filter(|name| crate::text::characters::is_bare_identifier(name.as_bytes()))
+        {
+            self.symbol_name(name);
+        } else {
+            return false;
+        }
+        true
+    }
+
     pub(super) fn stripped(&mut self, name: ParametricName, part: Part) {
         self.aliased_or(part, |p| {
             let start = p.out.len();

@@ -4,28 +4,28 @@
 //! Spaces are decided here, from the format alone, by the rules of MLIR's generated printers. That is what
 //! makes the same format print the same bytes.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-use syn::{Ident, Result};
-
 use super::syntax::{Kind, Node};
-use super::{Source, ambiguity};
-use crate::model::{Arity, Class, Field, Role};
-use crate::names::{snake_case, suggestion};
+use super::{Clause, Element, Error, Flavor, Presence, Result, Style, ambiguity};
+use crate::names::suggestion;
+use crate::{Arity, Field, Role};
 
 /// The directives of one kind of format.
 pub(super) trait Directives<'a>: Sized {
+    type Directive;
+
     /// Whether a list is written without brackets, as a type's parameter is.
     const BARE_LISTS: bool;
 
-    fn common(&mut self) -> &mut Common<'a>;
+    fn common(&mut self) -> &mut Common<'a, Self::Directive>;
 
     /// Lowers a node that is neither a literal, an attribute nor a group.
     fn directive(&mut self, node: &Node) -> Result<()>;
 }
 
-pub(super) struct Common<'a> {
-    pub(super) source: &'a Source,
+type Elements<'a, D> = Vec<Element<<D as Directives<'a>>::Directive>>;
+
+pub(super) struct Common<'a, D> {
+    pub(super) flavor: Flavor,
     pub(super) fields: &'a [Field],
     /// For each field, whether the format has written it so far.
     pub(super) bound: Vec<bool>,
@@ -35,16 +35,16 @@ pub(super) struct Common<'a> {
     pub(super) may_skip_attributes: bool,
     /// The fields that decide whether the innermost group is printed.
     deciding: Vec<&'a Field>,
-    elements: Vec<TokenStream>,
+    elements: Vec<Element<D>>,
     wants_space: bool,
     after_punctuation: bool,
 }
 
-impl<'a> Common<'a> {
-    pub(super) fn new(source: &'a Source, fields: &'a [Field]) -> Self {
+impl<'a, D> Common<'a, D> {
+    pub(super) fn new(flavor: Flavor, fields: &'a [Field]) -> Self {
         let (bound, elements) = (vec![false; fields.len()], Vec::new());
         Self {
-            source,
+            flavor,
             fields,
             bound,
             is_optional: false,
@@ -57,7 +57,7 @@ impl<'a> Common<'a> {
     }
 
     pub(super) fn fail<T>(&self, node: &Node, message: impl std::fmt::Display) -> Result<T> {
-        Err(self.source.error(node.at, message))
+        Err(Error::at(node.at, message))
     }
 
     /// The position and the field that the variable `node` names.
@@ -65,8 +65,8 @@ impl<'a> Common<'a> {
         let Kind::Variable(name) = &node.kind else {
             return self.fail(node, "expected a variable, such as `$name`");
         };
-        self.fields.iter().enumerate().find(|(_, field)| field.name() == *name).map(Ok).unwrap_or_else(|| {
-            let known = self.fields.iter().map(|field| format!("${}", field.name()));
+        self.fields.iter().enumerate().find(|(_, field)| field.name == *name).map(Ok).unwrap_or_else(|| {
+            let known = self.fields.iter().map(|field| format!("${}", field.name));
             self.fail(node, format!("`${name}` is not declared; {}", suggestion(&format!("${name}"), known)))
         })
     }
@@ -83,7 +83,7 @@ impl<'a> Common<'a> {
         self.may_skip_attributes |= self.is_optional && field.role == Role::Attribute && !decides;
         if std::mem::replace(&mut self.bound[position], true) {
             return self
-                .fail(node, format!("`${}` is written twice; remove one", self.fields[position].name()));
+                .fail(node, format!("`${}` is written twice; remove one", self.fields[position].name));
         }
         Ok(())
     }
@@ -98,7 +98,7 @@ impl<'a> Common<'a> {
     }
 
     pub(super) fn unknown_directive<T>(&self, node: &Node, name: &str, known: &[&str]) -> Result<T> {
-        let advice = if self.fields.iter().any(|field| field.name() == name) {
+        let advice = if self.fields.iter().any(|field| field.name == name) {
             format!("write `${name}` for the variable")
         } else {
             let shared = ["custom", "oilist", "qualified", "keyword"];
@@ -110,79 +110,72 @@ impl<'a> Common<'a> {
         self.fail(node, format!("`{name}` is no directive here; {advice}"))
     }
 
-    /// The names of the functions behind `custom<name>`.
-    pub(super) fn custom_functions(&self, name: &str) -> [Ident; 2] {
-        let span = self.source.literal.span();
-        ["parse", "print"].map(|verb| format_ident!("{verb}_{}", snake_case(name), span = span))
-    }
-
     pub(super) fn literal(&mut self, text: &str) {
         let clings_to_the_left = if self.after_punctuation { ">)}]," } else { "<>(){}[]," };
         let space = self.wants_space && !(text.len() == 1 && clings_to_the_left.contains(text));
         self.wants_space = !matches!(text, "<" | "(" | "{" | "[");
         self.after_punctuation = !text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
         let printed = if space { format!(" {text}") } else { text.to_owned() };
-        self.elements.push(quote!(__ir::Element::Literal(#printed)));
+        self.elements.push(Element::Literal(printed));
     }
 
     /// Adds an element that is neither a literal nor whitespace, with a space before it if one is due.
-    fn spaced(&mut self, element: TokenStream) {
+    fn spaced(&mut self, element: Element<D>) {
         if self.wants_space || !self.after_punctuation {
-            self.elements.push(quote!(__ir::Element::Space));
+            self.elements.push(Element::Space);
         }
         (self.wants_space, self.after_punctuation) = (true, false);
         self.elements.push(element);
     }
 
-    pub(super) fn push_directive(&mut self, directive: TokenStream) {
-        self.spaced(quote!(__ir::Element::Directive(#directive)));
+    pub(super) fn push_directive(&mut self, directive: D) {
+        self.spaced(Element::Directive(directive));
     }
 
     /// Adds a directive that prints its own leading space, if it prints anything.
-    pub(super) fn push_self_spacing(&mut self, directive: TokenStream) {
+    pub(super) fn push_self_spacing(&mut self, directive: D) {
         self.after_punctuation = false;
-        self.elements.push(quote!(__ir::Element::Directive(#directive)));
+        self.elements.push(Element::Directive(directive));
     }
 
-    pub(super) fn push_attribute(&mut self, field: &Field, syntax: &TokenStream) {
+    pub(super) fn push_attribute(&mut self, position: usize, style: Style) {
+        let field = &self.fields[position];
         let is_anchor = matches!(self.deciding[..], [only] if std::ptr::eq(only, field));
-        let (slot, may_be_absent) = (field.index, field.arity == Arity::Optional && !is_anchor);
-        self.spaced(
-            quote!(__ir::Element::Attribute { slot: #slot, syntax: #syntax, may_be_absent: #may_be_absent }),
-        );
+        let may_be_absent = field.arity == Arity::Optional && !is_anchor;
+        self.spaced(Element::Attribute { field: position, style, may_be_absent });
     }
 
     fn whitespace(&mut self, kind: &Kind) {
         if let Kind::Newline = kind {
-            return self.elements.push(quote!(__ir::Element::Newline));
+            return self.elements.push(Element::Newline);
         }
         (self.wants_space, self.after_punctuation) = (false, matches!(kind, Kind::NoSpace));
-        self.elements.extend(matches!(kind, Kind::Space).then(|| quote!(__ir::Element::Space)));
+        self.elements.extend(matches!(kind, Kind::Space).then_some(Element::Space));
     }
 
-    /// The attribute that `node` writes, if it is `$a`, `qualified($a)` or `keyword($a)`, and its `Syntax`.
-    pub(super) fn attribute(
-        &mut self,
-        node: &Node,
-        bare_lists: bool,
-    ) -> Result<Option<(&'a Field, TokenStream)>> {
-        let (style, variable) = match &node.kind {
-            Kind::Variable(_) => ("of", node),
+    /// The position of the attribute that `node` writes, if it is `$a`, `qualified($a)` or `keyword($a)`.
+    pub(super) fn attribute(&mut self, node: &Node, bare_lists: bool) -> Result<Option<(usize, Style)>> {
+        let (name, variable) = match &node.kind {
+            Kind::Variable(_) => ("", node),
             Kind::Directive(name, _) if name == "qualified" || name == "keyword" => {
                 (name.as_str(), &self.arguments::<1>(node)?[0])
             }
             _ => return Ok(None),
         };
-        if style == "qualified" && variable.directive("type").is_some() {
+        if name == "qualified" && variable.directive("type").is_some() {
             return Ok(None);
         }
-        match self.variable(variable)?.1 {
-            field if field.role == Role::Attribute => {
-                self.bind(variable).map(|_| Some((field, syntax(field, style, bare_lists, self.source))))
+        let (position, field) = self.variable(variable)?;
+        let style = match name {
+            "" if field.role != Role::Attribute => return Ok(None),
+            _ if field.role != Role::Attribute => {
+                return self.fail(node, format!("`{name}` is for attributes, not the {}", field.describe()));
             }
-            _ if style == "of" => Ok(None),
-            field => self.fail(node, format!("`{style}` is for attributes, not the {}", field.describe())),
-        }
+            "qualified" => Style::Qualified,
+            "keyword" => Style::Keyword,
+            _ => Style::of(field, bare_lists),
+        };
+        self.bind_at(variable, position).map(|()| Some((position, style)))
     }
 
     /// The fields that `node` mentions, other than through `ref`.
@@ -200,29 +193,28 @@ impl<'a> Common<'a> {
             Kind::Oilist(clauses) => {
                 clauses.iter().flatten().try_for_each(|node| self.mentions(node, found))?
             }
-            Kind::Literal(_) | Kind::Space | Kind::NoSpace | Kind::Newline => {}
+            Kind::Literal(_) | Kind::Text(_) | Kind::Space | Kind::NoSpace | Kind::Newline => {}
         }
         Ok(())
     }
 
     /// The tests that decide whether the group that begins here is printed: it is if any of the fields in
     /// `nodes` is there.
-    fn presence(&mut self, nodes: &[Node]) -> Result<Vec<TokenStream>> {
+    fn presence(&mut self, nodes: &[Node]) -> Result<Vec<Presence>> {
         let mut fields = Vec::new();
         nodes.iter().try_for_each(|node| self.mentions(node, &mut fields))?;
-        fields.dedup_by_key(|field| field.name());
-        let can_be_absent = |field: &Field| {
-            !field.is_required() || field.role == Role::Region || matches!(field.class, Class::List(_))
-        };
+        fields.dedup_by(|a, b| a.name == b.name);
+        let can_be_absent =
+            |field: &Field| !field.is_required() || field.role == Role::Region || field.form.is_list();
         let test = |field: &Field| {
             let index = field.index;
             match field.role {
-                Role::Attribute if field.is_required() => quote!(__ir::Presence::List(#index)),
-                Role::Attribute => quote!(__ir::Presence::Attribute(#index)),
-                Role::Operand => quote!(__ir::Presence::Operand(#index)),
-                Role::Result => quote!(__ir::Presence::Result(#index)),
-                Role::Region => quote!(__ir::Presence::Region(#index)),
-                Role::Successor => quote!(__ir::Presence::Successor(#index)),
+                Role::Attribute if field.is_required() => Presence::List(index),
+                Role::Attribute => Presence::Attribute(index),
+                Role::Operand => Presence::Operand(index),
+                Role::Result => Presence::Result(index),
+                Role::Region => Presence::Region(index),
+                Role::Successor => Presence::Successor(index),
             }
         };
         fields.retain(|field| can_be_absent(field));
@@ -231,22 +223,16 @@ impl<'a> Common<'a> {
     }
 }
 
-/// The `Syntax` of an attribute or parameter. `style` is the name of its constructor.
-pub(super) fn syntax(field: &Field, style: &str, bare_lists: bool, source: &Source) -> TokenStream {
-    let is_bare = bare_lists && style == "of" && matches!(field.class, Class::List(_));
-    let style = format_ident!("{}", if is_bare { "bare" } else { style }, span = source.literal.span());
-    let ty = &field.ty;
-    quote!(__ir::Syntax::#style::<#ty>())
+/// Lowers the whole of `nodes`.
+pub(super) fn elements<'a, D: Directives<'a>>(format: &mut D, nodes: &[Node]) -> Result<Elements<'a, D>> {
+    let elements = sequence(format, nodes)?;
+    if format.common().flavor == Flavor::Strict {
+        ambiguity::check(format.common(), nodes, &[], D::BARE_LISTS)?;
+    }
+    Ok(elements)
 }
 
-/// Lowers the whole format to a slice of `Element`s.
-pub(super) fn elements<'a, D: Directives<'a>>(format: &mut D) -> Result<TokenStream> {
-    let nodes = super::syntax::parse(format.common().source)?;
-    let elements = sequence(format, &nodes)?;
-    ambiguity::check(format.common(), &nodes, &[], D::BARE_LISTS).map(|()| elements)
-}
-
-fn sequence<'a, D: Directives<'a>>(format: &mut D, nodes: &[Node]) -> Result<TokenStream> {
+fn sequence<'a, D: Directives<'a>>(format: &mut D, nodes: &[Node]) -> Result<Elements<'a, D>> {
     if let Some(anchor) = nodes.iter().find(|node| node.is_anchor) {
         let message = "`^` marks the anchor of an optional group; remove it, or write `( .. ^)?` around it";
         return format.common().fail(anchor, message);
@@ -254,14 +240,13 @@ fn sequence<'a, D: Directives<'a>>(format: &mut D, nodes: &[Node]) -> Result<Tok
     branch(format, nodes)
 }
 
-fn branch<'a, D: Directives<'a>>(format: &mut D, nodes: &[Node]) -> Result<TokenStream> {
+fn branch<'a, D: Directives<'a>>(format: &mut D, nodes: &[Node]) -> Result<Elements<'a, D>> {
     let outer = std::mem::take(&mut format.common().elements);
     nodes.iter().try_for_each(|node| element(format, node))?;
-    let elements = std::mem::replace(&mut format.common().elements, outer);
-    Ok(quote!(&[#(#elements),*]))
+    Ok(std::mem::replace(&mut format.common().elements, outer))
 }
 
-fn element<'a, D: Directives<'a>>(format: &mut D, node: &Node) -> Result<()> {
+pub(super) fn element<'a, D: Directives<'a>>(format: &mut D, node: &Node) -> Result<()> {
     let common = format.common();
     match &node.kind {
         Kind::Literal(text) => common.literal(text),
@@ -269,16 +254,17 @@ fn element<'a, D: Directives<'a>>(format: &mut D, node: &Node) -> Result<()> {
         Kind::Optional(then, otherwise) => group(format, |format| optional(format, node, then, otherwise))?,
         Kind::Oilist(clauses) => group(format, |format| oilist(format, node, clauses))?,
         _ => match common.attribute(node, D::BARE_LISTS)? {
-            Some((field, _)) if field.is_flag() && common.is_optional => {
-                let slot = field.index;
-                common.elements.push(quote!(__ir::Element::Flag(#slot)));
-            }
-            Some((field, _)) if field.is_flag() => {
-                let name = field.name();
-                return common
-                    .fail(node, format!("a `Unit` has no text of its own; write (`{name}` ${name}^)?"));
-            }
-            Some((field, syntax)) => common.push_attribute(field, &syntax),
+            Some((position, style)) => match &common.fields[position] {
+                field if field.is_flag() && common.is_optional => {
+                    common.elements.push(Element::Flag(field.index))
+                }
+                field if field.is_flag() && common.flavor == Flavor::Strict => {
+                    let name = &field.name;
+                    return common
+                        .fail(node, format!("a `Unit` has no text of its own; write (`{name}` ${name}^)?"));
+                }
+                _ => common.push_attribute(position, style),
+            },
             None => format.directive(node)?,
         },
     }
@@ -287,7 +273,7 @@ fn element<'a, D: Directives<'a>>(format: &mut D, node: &Node) -> Result<()> {
 
 fn group<'a, D: Directives<'a>>(
     format: &mut D,
-    lower: impl FnOnce(&mut D) -> Result<TokenStream>,
+    lower: impl FnOnce(&mut D) -> Result<Element<D::Directive>>,
 ) -> Result<()> {
     let was_optional = std::mem::replace(&mut format.common().is_optional, true);
     let outer = std::mem::take(&mut format.common().deciding);
@@ -305,7 +291,7 @@ fn optional<'a, D: Directives<'a>>(
     group: &Node,
     then: &[Node],
     otherwise: &[Node],
-) -> Result<TokenStream> {
+) -> Result<Element<D::Directive>> {
     let common = format.common();
     let mut anchors = then.iter().chain(otherwise).filter(|node| node.is_anchor);
     let Some(anchor) = anchors.next() else {
@@ -324,22 +310,22 @@ fn optional<'a, D: Directives<'a>>(
     check_start(common, group, then)?;
     let inverted = !then.iter().any(|node| node.is_anchor);
     let (elements, otherwise) = (branch(format, then)?, branch(format, otherwise)?);
-    Ok(quote! {
-        __ir::Element::Optional {
-            then: __ir::Clause { present: &[#(#present),*], elements: #elements },
-            otherwise: #otherwise,
-            inverted: #inverted,
-        }
-    })
+    Ok(Element::Optional { then: Clause { present, elements }, otherwise, inverted })
 }
 
 /// A parser enters a group if the next token can start it, so its first element must have known tokens.
-fn check_start(common: &Common<'_>, group: &Node, nodes: &[Node]) -> Result<()> {
+fn check_start<D>(common: &Common<'_, D>, group: &Node, nodes: &[Node]) -> Result<()> {
     let first = nodes.iter().find(|node| !node.is_whitespace()).unwrap_or(group);
     let is_recognized = match &first.kind {
         Kind::Literal(_) => true,
         Kind::Variable(_) => !common.variable(first)?.1.is_flag(),
-        Kind::Directive(name, _) => matches!(name.as_str(), "type" | "qualified" | "keyword"),
+        Kind::Directive(name, _) => {
+            matches!(name.as_str(), "type" | "qualified" | "keyword")
+                || common.flavor == Flavor::Ods
+                    && matches!(name.as_str(), "struct" | "params" | "operands" | "regions")
+        }
+        // It is tried, and the group is there if it has read something.
+        Kind::Custom(..) => common.flavor == Flavor::Ods,
         _ => false,
     };
     if is_recognized {
@@ -348,7 +334,11 @@ fn check_start(common: &Common<'_>, group: &Node, nodes: &[Node]) -> Result<()> 
     common.fail(first, "a parser cannot tell from this whether the group is there; put a literal before it")
 }
 
-fn oilist<'a, D: Directives<'a>>(format: &mut D, list: &Node, clauses: &[Vec<Node>]) -> Result<TokenStream> {
+fn oilist<'a, D: Directives<'a>>(
+    format: &mut D,
+    list: &Node,
+    clauses: &[Vec<Node>],
+) -> Result<Element<D::Directive>> {
     let (mut lowered, mut keywords) = (Vec::new(), Vec::new());
     for clause in clauses {
         let common = format.common();
@@ -366,7 +356,7 @@ fn oilist<'a, D: Directives<'a>>(format: &mut D, list: &Node, clauses: &[Vec<Nod
             return common.fail(first, message);
         }
         let elements = sequence(format, clause)?;
-        lowered.push(quote!(__ir::Clause { present: &[#(#present),*], elements: #elements }));
+        lowered.push(Clause { present, elements });
     }
-    Ok(quote!(__ir::Element::Oilist(&[#(#lowered),*])))
+    Ok(Element::Oilist(lowered))
 }

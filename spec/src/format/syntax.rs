@@ -1,8 +1,6 @@
 //! The grammar of formats, which is the same for ops, types and attributes.
 
-use syn::Result;
-
-use super::Source;
+use super::{Error, Result};
 use crate::names::is_keyword;
 
 pub(super) struct Node {
@@ -23,6 +21,8 @@ pub(super) enum Kind {
     Newline,
     /// `$name`.
     Variable(String),
+    /// `"text"`, as an argument of `custom`.
+    Text(String),
     /// `name`, or `name(arguments)`.
     Directive(String, Vec<Node>),
     /// `custom<name>(arguments)`.
@@ -35,6 +35,9 @@ pub(super) enum Kind {
 
 const PUNCTUATION: &[&str] =
     &["->", "...", ":", ",", "=", "<", ">", "(", ")", "{", "}", "[", "]", "?", "+", "-", "*", "|"];
+
+/// How deep groups and directives may nest.
+const MAX_DEPTH: usize = 32;
 
 const WITH_ARGUMENTS: &[&str] = &["type", "functional-type", "qualified", "keyword", "ref", "struct"];
 
@@ -52,8 +55,8 @@ impl Node {
     }
 }
 
-pub(super) fn parse(source: &Source) -> Result<Vec<Node>> {
-    let mut reader = Reader { source, at: 0 };
+pub(super) fn parse(text: &str) -> Result<Vec<Node>> {
+    let mut reader = Reader { text, at: 0, depth: 0 };
     let nodes = reader.sequence()?;
     match reader.peek() {
         Some(stray) => Err(reader.stray(stray)),
@@ -62,13 +65,14 @@ pub(super) fn parse(source: &Source) -> Result<Vec<Node>> {
 }
 
 struct Reader<'a> {
-    source: &'a Source,
+    text: &'a str,
     at: usize,
+    depth: usize,
 }
 
 impl<'a> Reader<'a> {
     fn rest(&self) -> &'a str {
-        &self.source.text[self.at..]
+        &self.text[self.at..]
     }
 
     fn peek(&mut self) -> Option<char> {
@@ -93,16 +97,16 @@ impl<'a> Reader<'a> {
         if self.eat(expected) {
             return Ok(());
         }
-        Err(self.source.error(self.at, format!("expected `{expected}` {purpose}")))
+        Err(Error::at(self.at, format!("expected `{expected}` {purpose}")))
     }
 
-    fn stray(&self, found: char) -> syn::Error {
-        self.source.error(self.at, format!("unexpected `{found}`; to print it, put it between backticks"))
+    fn stray(&self, found: char) -> Error {
+        Error::at(self.at, format!("unexpected `{found}`; to print it, put it between backticks"))
     }
 
     fn name(&mut self, purpose: &str) -> Result<String> {
         match self.take_while(|c| c.is_ascii_alphanumeric() || c == '_') {
-            "" => Err(self.source.error(self.at, format!("expected a name {purpose}"))),
+            "" => Err(Error::at(self.at, format!("expected a name {purpose}"))),
             name => Ok(name.to_owned()),
         }
     }
@@ -117,21 +121,27 @@ impl<'a> Reader<'a> {
 
     fn node(&mut self) -> Result<Node> {
         let (first, at) = (self.peek(), self.at);
+        if self.depth == MAX_DEPTH {
+            return Err(Error::at(at, format!("a format nests {MAX_DEPTH} levels deep at most")));
+        }
+        self.depth += 1;
         let kind = match first {
+            _ if self.eat('"') => self.text(at)?,
             _ if self.eat('`') => self.literal(at)?,
             _ if self.eat('$') => Kind::Variable(self.name("after `$`")?),
             _ if self.eat('(') => self.optional()?,
             Some(letter) if letter.is_ascii_alphabetic() => self.directive()?,
             Some(other) => return Err(self.stray(other)),
-            None => return Err(self.source.error(at, "the format ends early; add `)`")),
+            None => return Err(Error::at(at, "the format ends early; add `)`")),
         };
+        self.depth -= 1;
         Ok(Node { at, kind, is_anchor: self.eat('^') })
     }
 
     fn literal(&mut self, at: usize) -> Result<Kind> {
         let text = self.take_while(|c| c != '`');
         if !self.eat('`') {
-            return Err(self.source.error(at, "this literal does not end; add a backtick"));
+            return Err(Error::at(at, "this literal does not end; add a backtick"));
         }
         Ok(match text {
             "" => Kind::NoSpace,
@@ -142,9 +152,22 @@ impl<'a> Reader<'a> {
                 let all = PUNCTUATION.join(" ");
                 let message =
                     format!("a literal is one keyword or one of {all}; give each its own backticks");
-                return Err(self.source.error(at, message));
+                return Err(Error::at(at, message));
             }
         })
+    }
+
+    fn text(&mut self, at: usize) -> Result<Kind> {
+        let mut text = String::new();
+        let mut letters = self.rest().chars();
+        while let Some(letter) = letters.next() {
+            if letter == '"' {
+                self.at = self.text.len() - letters.as_str().len();
+                return Ok(Kind::Text(text));
+            }
+            text.extend(if letter == '\\' { letters.next() } else { Some(letter) });
+        }
+        Err(Error::at(at, "this string does not end; add a quote"))
     }
 
     fn optional(&mut self) -> Result<Kind> {
@@ -164,7 +187,7 @@ impl<'a> Reader<'a> {
         Ok(match self.take_while(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
             "custom" => {
                 self.expect('<', "as in `custom<Name>($a)`")?;
-                let name = self.name("as in `custom<Name>($a)`")?;
+                let name = self.directive_name()?;
                 self.expect('>', "after the name")?;
                 Kind::Custom(name, self.arguments()?)
             }
@@ -180,6 +203,16 @@ impl<'a> Reader<'a> {
             name if WITH_ARGUMENTS.contains(&name) => Kind::Directive(name.to_owned(), self.arguments()?),
             name => Kind::Directive(name.to_owned(), Vec::new()),
         })
+    }
+
+    /// In ODS it is the tail of a C++ name, which may have template arguments.
+    fn directive_name(&mut self) -> Result<String> {
+        if self.eat('"') {
+            let name = self.take_while(|c| c != '"').to_owned();
+            return self.expect('"', "after the name").map(|()| name);
+        }
+        self.peek();
+        self.name("as in `custom<Name>($a)`")
     }
 
     fn arguments(&mut self) -> Result<Vec<Node>> {

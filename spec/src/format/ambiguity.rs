@@ -1,14 +1,13 @@
 //! Finds neighbours in a format that a parser could not tell apart, so that what is printed would not parse.
 
-use syn::Result;
-
+use super::Result;
 use super::lower::Common;
 use super::syntax::{Kind, Node};
-use crate::model::{Class, Role};
+use crate::{Form, Role, Start};
 
 /// Checks `nodes`, after which any of `follow` may come. `bare_lists` says that a list parameter has no brackets.
-pub(super) fn check<'n>(
-    common: &Common<'_>,
+pub(super) fn check<'n, D>(
+    common: &Common<'_, D>,
     nodes: &'n [Node],
     follow: &[&'n Node],
     bare_lists: bool,
@@ -44,14 +43,14 @@ fn first<'n>(nodes: &'n [Node], follow: &[&'n Node]) -> Vec<&'n Node> {
                 return [found, first(then, &[]), first(otherwise, &[])].concat();
             }
             Kind::Oilist(clauses) => found.extend(clauses.iter().filter_map(|clause| clause.first())),
-            Kind::Directive(name, _) if name.starts_with("attr-dict") => {}
+            Kind::Directive(name, _) if name.starts_with("attr-dict") || name == "prop-dict" => {}
             _ => return [found, vec![node]].concat(),
         }
     }
     [&found, follow].concat()
 }
 
-fn clash(common: &Common<'_>, node: &Node, next: &Node, bare_lists: bool) -> Option<&'static str> {
+fn clash<D>(common: &Common<'_, D>, node: &Node, next: &Node, bare_lists: bool) -> Option<&'static str> {
     let field = |node| common.variable(node).ok().map(|(_, field)| field);
     let is_literal = |text: &str| matches!(&next.kind, Kind::Literal(literal) if literal == text);
     let is_region =
@@ -59,7 +58,7 @@ fn clash(common: &Common<'_>, node: &Node, next: &Node, bare_lists: bool) -> Opt
     let listed = node.directive("type").and_then(<[_]>::first).unwrap_or(node);
     let is_list =
         ["operands", "results", "regions", "successors"].iter().any(|all| listed.directive(all).is_some())
-            || field(listed).is_some_and(|f| f.is_list() || bare_lists && matches!(f.class, Class::List(_)));
+            || field(listed).is_some_and(|f| f.is_list() || bare_lists && f.form.is_list());
 
     if node.directive("attr-dict").is_some() && (is_region || is_literal("{")) {
         Some("the `{` that follows would be read as a dictionary; use `attr-dict-with-keyword`, or move this")
@@ -67,7 +66,11 @@ fn clash(common: &Common<'_>, node: &Node, next: &Node, bare_lists: bool) -> Opt
         Some(
             "this list would take the `,` that follows as its own; put it in brackets, or move it to the end",
         )
-    } else if is_literal(":") && field(node).is_some_and(|field| matches!(field.class, Class::AnyAttr)) {
+    } else if is_literal(":")
+        && field(node).is_some_and(|field| {
+            matches!(field.form, Form::Full(Start::Any)) && field.role == Role::Attribute
+        })
+    {
         Some("this attribute would take the `:` that follows as its own type; put it in parentheses")
     } else {
         None

@@ -3,11 +3,11 @@
 //! A builder starts from the operands, and a parser from the types that are written. Both use this one
 //! planner, which is why a rule works in whichever direction it is needed.
 
-use crate::model::{Arity, Class, Field, Op, Role};
+use crate::{Arity, Field, Op, Role};
 
 /// How one operand or result gets its type. The numbers are positions in the op's fields.
-#[derive(Clone, Copy)]
-pub(crate) enum Source {
+#[derive(Clone, Copy, Debug)]
+pub enum Source {
     /// Its constraint has only one type.
     OnlyType,
     /// Each of its values has the type of this single value or attribute.
@@ -19,20 +19,21 @@ pub(crate) enum Source {
 }
 
 /// The fields whose types are known, and how those that were inferred came to be, in order.
-pub(crate) struct Plan<'a> {
+#[derive(Debug)]
+pub struct Plan<'a> {
     op: &'a Op,
     known: Vec<bool>,
-    pub(crate) steps: Vec<(usize, Source)>,
+    pub steps: Vec<(usize, Source)>,
 }
 
 /// The member of a `same type` whose type all others have. With none, the members are equal as lists.
-pub(crate) fn single_member(op: &Op, members: &[usize]) -> Option<usize> {
+pub fn single_member(op: &Op, members: &[usize]) -> Option<usize> {
     members.iter().copied().find(|&member| op.fields[member].arity == Arity::One)
 }
 
 impl<'a> Plan<'a> {
     /// Infers all that follows from the attributes and the fields that `is_given` accepts.
-    pub(crate) fn new(op: &'a Op, is_given: impl Fn(usize, &Field) -> bool) -> Self {
+    pub fn new(op: &'a Op, is_given: impl Fn(usize, &Field) -> bool) -> Self {
         let known = op.fields.iter().enumerate().map(|(at, field)| !field.is_value() || is_given(at, field));
         let mut plan = Self { op, known: known.collect(), steps: Vec::new() };
         plan.infer();
@@ -40,12 +41,12 @@ impl<'a> Plan<'a> {
     }
 
     /// The fields whose types nothing determines.
-    pub(crate) fn unknown(&self) -> impl Iterator<Item = usize> {
+    pub fn unknown(&self) -> impl Iterator<Item = usize> {
         (0..self.known.len()).filter(|&field| !self.known[field])
     }
 
     /// Takes the type of `field` as given, and infers what follows.
-    pub(crate) fn give(&mut self, field: usize) {
+    pub fn give(&mut self, field: usize) {
         self.known[field] = true;
         self.infer();
     }
@@ -65,7 +66,7 @@ impl<'a> Plan<'a> {
         let (op, field) = (self.op, &self.op.fields[target]);
         // One type says nothing of how many results have it. Operands are counted where they are written.
         let is_counted = field.role == Role::Operand || field.arity == Arity::One;
-        if is_counted && matches!(field.class, Class::OnlyType(_)) {
+        if is_counted && field.only_type.is_some() {
             return Some(Source::OnlyType);
         }
         let same = op.same_types.iter().filter(|members| members.contains(&target)).find_map(|members| {
@@ -76,9 +77,10 @@ impl<'a> Plan<'a> {
                 None => known.next().map(Source::SameListAs),
             }
         });
-        let rule = op.rules.iter().position(|rule| {
-            rule.target == target && rule.inputs.iter().all(|&(input, _)| self.known[input])
-        });
+        let rule = op
+            .rules
+            .iter()
+            .position(|rule| rule.target == target && rule.inputs.iter().all(|&input| self.known[input]));
         same.or(rule.filter(|_| is_counted || field.is_list()).map(Source::Rule))
     }
 }
