@@ -80,6 +80,12 @@ pub(crate) fn note_at(ir: &Ir, op: Op, message: &'static str) -> Diagnostic {
     Diagnostic::new(message).at(ir, op.location(ir))
 }
 
+/// The `T` that `op` must be directly inside.
+pub(crate) fn inside<T: TypedOp>(ir: &Ir, op: Op) -> Result<T> {
+    let fault = || op.error(ir, format!("must be directly inside `{}`", T::op_name().as_str(ir)));
+    op.parent_op(ir).and_then(|parent| parent.cast(ir)).ok_or_else(fault)
+}
+
 /// Checks what holds for every op that defines a symbol.
 pub(crate) fn symbol(ir: &Ir, op: Op, visibility: Option<&str>) -> Result {
     if let Some(other) = visibility.filter(|word| !matches!(*word, "public" | "private" | "nested")) {

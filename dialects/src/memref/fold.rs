@@ -1,28 +1,47 @@
 //! Folds and patterns of memref ops: shapes become static where they can, and buffers that nothing reads go.
 
 use smallvec::SmallVec;
+use unbraid_ir::mixed::{self, Mixed};
 use unbraid_ir::{
     Attr, Build, DialectRegistry, Edit, Folded, Ir, Op, OpState, Result, Type, TypeKind, Use, Value, Values,
 };
 use unbraid_patterns::Rewriter;
 
-use super::{Alloc, Alloca, AssumeAlignment, Cast, Copy, Dealloc, Dim, Load, Rank, Store};
+use super::{
+    Alloc, Alloca, AllocaScope, AssumeAlignment, Cast, CollapseShape, Copy, Dealloc, Dim, ExpandShape,
+    ExtractStridedMetadata, Load, Rank, Realloc, ReinterpretCast, Store, SubView, View, fold_views as views,
+};
 use crate::canonicalize::attach_patterns;
 use crate::checks::shapes_may_agree;
+use crate::scf::canonicalize::replace_with_block;
+use crate::shapes::Slice;
 
 pub(super) fn register(registry: &mut DialectRegistry) {
     attach_patterns! { registry;
         Alloc { "alloc-unread" erase_unread; "alloc-constant-sizes" make_sizes_static; }
         Alloca { "alloca-unread" erase_unread; "alloca-constant-sizes" make_sizes_static; }
         #local Copy { "copy-nothing" erase_needless_copy; }
+        AllocaScope { "alloca-scope-inline" inline_scope; }
+        #local SubView { "subview-static" views::refine_subview; }
+        #local ReinterpretCast { "reinterpret-cast-static" views::refine_reinterpret_cast; }
+        #local ExpandShape { "expand-shape-compose" views::compose_expansions; }
+        #local CollapseShape {
+            "collapse-shape-compose" views::compose_collapses;
+            "collapse-shape-static" views::refine_collapse;
+        }
+        #local View { "view-constant-sizes" views::refine_view; }
+        ExtractStridedMetadata { "strided-metadata-static" views::refine_metadata; }
     }
 }
 
 /// Makes operand `index` of `op` the ranked memref that it is a cast of.
-fn look_through_cast(ir: &mut Ir, op: Op, index: usize) -> Option<Folded> {
+pub(crate) fn look_through_cast(ir: &mut Ir, op: Op, index: usize) -> Option<Folded> {
     let cast = op.operand(ir, index).defined_by::<Cast>(ir)?;
     let source = cast.source(ir);
     let shape = source.ty(ir).shape(ir)?;
+    if op.is::<ExtractStridedMetadata>(ir) {
+        source.ty(ir).strides_and_offset(ir)?;
+    }
     // A copy compares the shapes of its operands, and a cast to `?` may be hiding a clash.
     if op.is::<Copy>(ir) && !shapes_may_agree(Some(shape), op.operand(ir, 1 - index).ty(ir).shape(ir)) {
         return None;
@@ -73,8 +92,35 @@ fn size(ir: &Ir, op: Dim) -> Option<Folded> {
     if *shape.get(index)? != Type::DYNAMIC {
         return Some(Attr::integer(ir, Type::INDEX, shape[index]).into());
     }
-    let alloc = source.defining_op(ir).filter(|op| op.is::<Alloc>(ir) || op.is::<Alloca>(ir))?;
-    Some(alloc.operand(ir, shape[..index].iter().filter(|&&size| size == Type::DYNAMIC).count()).into())
+    Some(match given_size(ir, source, index)? {
+        Mixed::Constant(size) => Attr::integer(ir, Type::INDEX, size).into(),
+        Mixed::Value(size) => size.into(),
+    })
+}
+
+/// The size that the op which defines `memref` was given for its dynamic `dimension`.
+pub(crate) fn given_size(ir: &Ir, memref: Value, dimension: usize) -> Option<Mixed> {
+    let (op, shape) = (memref.defining_op(ir)?, memref.ty(ir).shape(ir)?);
+    let earlier = shape[..dimension].iter().filter(|&&size| size == Type::DYNAMIC).count();
+    if op.is::<Alloc>(ir) || op.is::<Alloca>(ir) {
+        Some(op.operand(ir, earlier).into())
+    } else if let Some(view) = op.cast::<View>(ir) {
+        Some(view.sizes(ir)[earlier].into())
+    } else if let Some(view) = op.cast::<SubView>(ir) {
+        Some(view.sizes(ir)[earlier].into())
+    } else if let Some(view) = op.cast::<ExpandShape>(ir) {
+        Some(mixed::join(view.static_output_shape(ir), view.output_shape(ir))[dimension])
+    } else if op.is::<ReinterpretCast>(ir) {
+        Some(Slice::of(ir, op)?.sizes[dimension])
+    } else {
+        op.cast::<Realloc>(ir)?.size(ir).map(Mixed::Value)
+    }
+}
+
+/// Whether the `memref.dim` asks for a dimension that is sure to exist.
+pub(super) fn is_dimension_known(ir: &Ir, op: Op) -> bool {
+    let index = Mixed::Value(op.operand(ir, 1)).known(ir).and_then(|index| usize::try_from(index).ok());
+    index.zip(op.operand(ir, 0).ty(ir).rank(ir)).is_some_and(|(index, rank)| index < rank)
 }
 
 pub(super) fn rank(ir: &mut Ir, op: Rank) -> Option<Folded> {
@@ -132,4 +178,13 @@ fn erase_needless_copy(rw: &mut Rewriter<'_>, op: Copy) -> Result {
     }
     rw.erase_op(op);
     Ok(())
+}
+
+/// A scope in which nothing allocates. Ops with regions are not searched, which keeps deep nests linear.
+fn inline_scope(rw: &mut Rewriter<'_>, op: AllocaScope) -> Result {
+    let body = op.region(rw).entry(rw).ok_or("the region is empty")?;
+    if body.ops(rw).any(|inner| inner.regions(rw).len() != 0 || inner.own_effects(rw).may_allocate()) {
+        return Err("something in it may allocate".into());
+    }
+    replace_with_block(rw, *op, body, &[])
 }

@@ -16,10 +16,28 @@ use unbraid_ir::{
 
 use super::{Condition, ExecuteRegion, For, If, IndexSwitch, While, Yield, verify};
 
-type Types = SmallVec<[Type; 4]>;
+pub(crate) type Types = SmallVec<[Type; 4]>;
 
-fn types_of(ir: &Ir, values: &[Value]) -> Types {
+pub(crate) fn types_of(ir: &Ir, values: &[Value]) -> Types {
     values.iter().map(|value| value.ty(ir)).collect()
+}
+
+/// Gives `region` a block with arguments of `types`, builds `body` in it, and has `end` build the terminator
+/// for the values that it returns.
+pub(crate) fn fill<B: Build, R: Replacement, T>(
+    b: &mut B,
+    region: Region,
+    types: &[Type],
+    body: impl FnOnce(&mut B, &[Value]) -> Result<R>,
+    end: impl FnOnce(&mut B, &[Value]) -> Result<T>,
+) -> Result<Values> {
+    let block = b.create_block(BlockPoint::End(region), types);
+    let arguments: Values = block.arguments(b).collect();
+    b.at(InsertPoint::End(block), |b| {
+        let values = body(b, &arguments)?.into_values(b);
+        to_end(b, block);
+        end(b, &values).map(|_| values)
+    })
 }
 
 /// The types that one part of an op has or yields, for an error that names two of them.

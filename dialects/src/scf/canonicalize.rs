@@ -14,7 +14,8 @@ use unbraid_patterns::Rewriter;
 use unbraid_patterns::matchers::{Matcher, int};
 
 use super::{
-    ExecuteRegion, For, If, IndexSwitch, While, Yield, canonicalize_if as branch, canonicalize_loops as loops,
+    ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While, Yield, canonicalize_if as branch,
+    canonicalize_loops as loops, parallel,
 };
 use crate::canonicalize::attach_patterns;
 use crate::cf;
@@ -34,10 +35,12 @@ pub(super) fn register(registry: &mut DialectRegistry) {
         For { "for-few-trips" loops::unwrap_for; "for-carried" loops::prune_for; }
         While {
             "while-false" loops::unwrap_while;
-            "while-carried" loops::prune_while_inputs;
             "while-results" loops::prune_while_outputs;
+            "while-carried" loops::prune_while;
             "while-truth" loops::propagate_while_condition;
         }
+        Parallel { "parallel-few-trips" parallel::shrink_parallel; }
+        Forall { "forall-ranges" parallel::shrink_forall; }
         IndexSwitch { "index-switch-known" inline_known_case; "index-switch-results" prune_results; }
         ExecuteRegion { "execute-region-inline" inline_region; "execute-region-results" prune_results; }
     }
@@ -53,7 +56,9 @@ fn kept(values: impl ExactSizeIterator<Item = Value>, keep: &[bool]) -> Values {
 }
 
 pub(super) fn keep_operands(rw: &mut Rewriter<'_>, op: Op, keep: &[bool]) {
-    rw.set_operands(op, &kept(op.operands(rw), keep));
+    let counts = std::iter::repeat_n(&true, op.operand_count(rw) - keep.len()).chain(keep);
+    let counts: SmallVec<[u32; 16]> = counts.map(|&keep| keep.into()).collect();
+    rw.expand_operands(op, &kept(op.operands(rw), keep), &counts);
 }
 
 pub(super) fn keep_results(rw: &mut Rewriter<'_>, op: Op, keep: &[bool]) {
@@ -64,7 +69,7 @@ pub(super) fn keep_arguments(rw: &mut Rewriter<'_>, block: Block, keep: &[bool])
     rw.set_arguments(block, &kept(block.arguments(rw), keep));
 }
 
-pub(super) fn terminator(ir: &Ir, block: Block) -> Op {
+pub(crate) fn terminator(ir: &Ir, block: Block) -> Op {
     block.last_op(ir).expect("a block of an `scf` op ends in a terminator")
 }
 
@@ -86,9 +91,19 @@ impl<K: Hash + Eq> Firsts<K> {
     }
 }
 
+/// Checks that the effects in `block` would stay in order where `op` is. The ops of a graph have no order.
+pub(super) fn check_order_is_kept(ir: &Ir, op: Op, block: Block) -> Result {
+    let is_in_graph = op.parent_region(ir).is_some_and(|region| region.is_graph(ir));
+    if is_in_graph && block.ops(ir).any(|inner| !inner.effects(ir).is_none()) {
+        return Err("the region around it may be a graph, where its effects would have no order".into());
+    }
+    Ok(())
+}
+
 /// Replaces `op` with the ops of its `block`, and its results with the last operands of that block's terminator.
-pub(super) fn replace_with_block(rw: &mut Rewriter<'_>, op: Op, block: Block, arguments: &[Value]) -> Result {
+pub(crate) fn replace_with_block(rw: &mut Rewriter<'_>, op: Op, block: Block, arguments: &[Value]) -> Result {
     let end = terminator(rw, block);
+    check_order_is_kept(rw, op, block)?;
     rw.inline_block(block, InsertPoint::Before(op), arguments);
     let results: Values = end.operands(rw).skip(end.operand_count(rw) - op.result_count(rw)).collect();
     rw.erase_op(end);
@@ -97,11 +112,12 @@ pub(super) fn replace_with_block(rw: &mut Rewriter<'_>, op: Op, block: Block, ar
 
 fn yields(ir: &Ir, op: Op) -> SmallVec<[Op; 2]> {
     let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
-    blocks.filter_map(|block| block.last_op(ir)).filter(|last| last.is::<Yield>(ir)).collect()
+    let leaves = |last: &Op| last.name(ir).dialect() == op.name(ir).dialect();
+    blocks.filter_map(|block| block.last_op(ir)).filter(leaves).collect()
 }
 
 /// Drops the results that are unused, that repeat an earlier one, or that are one outside value on all paths.
-pub(super) fn prune_results(rw: &mut Rewriter<'_>, op: impl Into<Op>) -> Result {
+pub(crate) fn prune_results(rw: &mut Rewriter<'_>, op: impl Into<Op>) -> Result {
     let op = op.into();
     let count = op.result_count(rw);
     let yields = if count == 0 { SmallVec::new() } else { yields(rw, op) };

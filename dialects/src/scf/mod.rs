@@ -3,25 +3,32 @@
 //! [`If::on`], [`While::on`], [`For::over`], [`IndexSwitch::on`] and [`ExecuteRegion::with`] take closures
 //! for the bodies, and infer the result types from what these yield. Each op's plain `build` leaves its
 //! regions without blocks, for a rewrite to move blocks into.
-//!
-//! The other ops of MLIR's `scf`, such as `scf.parallel`, pass through as unknown ops.
 
-mod build;
-mod canonicalize;
+pub(crate) mod build;
+pub(crate) mod canonicalize;
 mod canonicalize_if;
 mod canonicalize_loops;
-mod syntax;
-mod verify;
+pub(crate) mod carried;
+mod flow;
+mod parallel;
+pub(crate) mod syntax;
+mod syntax_parallel;
+pub(crate) mod verify;
 
-use unbraid_ir::interfaces::{RegionBranchLike, ReturnLike};
+use unbraid_ir::interfaces::{LoopLike, RegionBranchLike, RegionFlow, ReturnLike, Speculatable};
 use unbraid_ir::{Block, Ir, Region, Value, Values, dialect};
 
 pub use self::build::{ElseBuilder, IfBuilder, IndexSwitchBuilder, WhileBodyBuilder, WhileBuilder};
-use crate::checks::constraint;
+pub use self::parallel::Range;
+use crate::checks::{constraint, inside};
 
 constraint! {
     /// What a loop can count in.
     Counter "a signless integer or index" |cx, ty| crate::checks::is_integer_or_index(cx, ty);
+    /// What iterations can fill in parts.
+    RankedTensor "a ranked tensor" |cx, ty| {
+        matches!(ty.kind(cx), unbraid_ir::TypeKind::Tensor { shape: Some(_), .. })
+    };
 }
 
 dialect! {
@@ -39,6 +46,8 @@ dialect! {
     #[single_block]
     op If(condition: I1, #[region] then_region: Region, #[region] else_region: Region) -> (results: [Any]) {
         implements RegionBranchLike::new();
+        implements RegionFlow::ONE_OF.decided_by(flow::arm);
+        implements Speculatable::ALWAYS;
         parse = syntax::parse_if;
         print = syntax::print_if;
         verify = verify::if_op;
@@ -58,6 +67,9 @@ dialect! {
     ) -> (results: [Any]) {
         same type(lower_bound, upper_bound, step);
         implements RegionBranchLike::forwarding("init_args");
+        implements RegionFlow::LOOP;
+        implements LoopLike::counted(flow::trips_of_for);
+        implements Speculatable::when(flow::ends);
         parse = syntax::parse_for;
         print = syntax::print_for;
         verify = verify::for_op;
@@ -68,6 +80,8 @@ dialect! {
     #[single_block]
     op While(inits: [Any], #[region] before: Region, #[region] after: Region) -> (results: [Any]) {
         implements RegionBranchLike::forwarding("inits");
+        implements RegionFlow::WHILE.decided_by(flow::after_condition);
+        implements LoopLike::new();
         parse = syntax::parse_while;
         print = syntax::print_while;
         verify = verify::while_op;
@@ -83,6 +97,7 @@ dialect! {
         #[region] case_regions: [Region],
     ) -> (results: [Any]) {
         implements RegionBranchLike::new();
+        implements RegionFlow::ONE_OF.decided_by(flow::case);
         no_build;
         parse = syntax::parse_index_switch;
         print = syntax::print_index_switch;
@@ -93,6 +108,7 @@ dialect! {
     #[recursive_effects]
     op ExecuteRegion(#[attr] no_inline: Unit, #[region] region: Region) -> (results: [Any]) {
         implements RegionBranchLike::new();
+        implements RegionFlow::ONCE;
         parse = syntax::parse_execute_region;
         print = syntax::print_execute_region;
         verify = verify::execute_region;
@@ -115,6 +131,77 @@ dialect! {
         implements ReturnLike::new("operands");
         format "attr-dict ($operands^ `:` type($operands))?";
         verify = verify::yield_op;
+    }
+
+    /// Runs its body for each point of a grid, in any order or at once. Each result is one of `init_vals`
+    /// combined with what the iterations give to [`Reduce`].
+    #[recursive_effects]
+    #[single_block]
+    op Parallel(
+        lower_bounds: [Index],
+        upper_bounds: [Index],
+        steps: [Index],
+        init_vals: [Any],
+        #[region] region: Region,
+    ) -> (results: [Any]) {
+        infer type(results) = |init_vals| init_vals;
+        implements LoopLike::counted(|ir, op| flow::trips_of_grid(ir, &op.cast::<Parallel>(ir)?.ranges(ir)));
+        parse = syntax_parallel::parse_parallel;
+        print = syntax_parallel::print_parallel;
+        verify = verify::parallel;
+    }
+
+    /// Ends a [`Parallel`]. For each of its operands it has a region, which combines two values into one.
+    #[recursive_effects]
+    #[single_block]
+    #[terminator]
+    op Reduce(operands: [Any], #[region] reductions: [Region]) {
+        parse = syntax_parallel::parse_reduce;
+        print = syntax_parallel::print_reduce;
+        verify = verify::reduce;
+    }
+
+    /// Ends a region of a [`Reduce`] with the combined value.
+    #[pure]
+    #[terminator]
+    op ReduceReturn = "reduce.return" (value: Any) {
+        format "$value attr-dict `:` type($value)";
+        verify = |ir, op| inside::<Reduce>(ir, *op).map(drop);
+    }
+
+    /// Runs its body for each point of a grid, as threads would. Each result is one of `outputs` with
+    /// the parts that the iterations insert in [`InParallel`].
+    #[recursive_effects]
+    #[single_block]
+    op Forall(
+        lower_bounds: [Index],
+        upper_bounds: [Index],
+        steps: [Index],
+        #[attr(name = "staticLowerBound")] static_lower_bounds: [i64],
+        #[attr(name = "staticUpperBound")] static_upper_bounds: [i64],
+        #[attr(name = "staticStep")] static_steps: [i64],
+        outputs: [RankedTensor],
+        #[attr] mapping: Option<[Attr]>,
+        #[region] region: Region,
+    ) -> (results: [Any]) {
+        infer type(results) = |outputs| outputs;
+        implements RegionBranchLike::forwarding("outputs");
+        implements LoopLike::counted(|ir, op| flow::trips_of_grid(ir, &op.cast::<Forall>(ir)?.ranges(ir)));
+        parse = syntax_parallel::parse_forall;
+        print = syntax_parallel::print_forall;
+        verify = verify::forall;
+    }
+
+    /// Ends a [`Forall`], and holds the ops that insert into its outputs.
+    #[pure]
+    #[terminator]
+    #[graph_regions]
+    #[no_terminator]
+    #[single_block]
+    op InParallel = "forall.in_parallel" (#[region] region: Region) {
+        parse = syntax_parallel::parse_in_parallel;
+        print = syntax_parallel::print_in_parallel;
+        verify = verify::in_parallel;
     }
 }
 

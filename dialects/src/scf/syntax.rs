@@ -4,21 +4,25 @@
 
 use smallvec::SmallVec;
 use unbraid_ir::text::{Argument, Mark, OpParser, OpPrinter, RegionStyle, UnresolvedOperands};
-use unbraid_ir::{Attr, Block, Region, Result, Type, TypedOp, Value};
+use unbraid_ir::{Attr, Block, OpName, Region, Result, Type, TypedOp, Value};
 
 use super::{ExecuteRegion, For, If, IndexSwitch, While, Yield};
 use crate::checks::counted;
 
-type Arguments = SmallVec<[Argument; 4]>;
+pub(crate) type Arguments = SmallVec<[Argument; 4]>;
 
-/// Reads a region whose yield may be left out.
-fn parse_body(p: &mut OpParser<'_, '_>, arguments: &[Argument]) -> Result<Region> {
+/// Reads a region whose `terminator` may be left out.
+pub(crate) fn parse_body(
+    p: &mut OpParser<'_, '_>,
+    arguments: &[Argument],
+    terminator: OpName,
+) -> Result<Region> {
     let region = p.region(arguments)?;
-    p.ensure_terminator(region, Yield::op_name());
+    p.ensure_terminator(region, terminator);
     Ok(region)
 }
 
-fn print_body(p: &mut OpPrinter<'_, '_>, region: Region) {
+pub(crate) fn print_body(p: &mut OpPrinter<'_, '_>, region: Region) {
     let ir = p.ir();
     let last = region.entry(ir).and_then(|block| block.last_op(ir));
     let says_more = last.is_some_and(|last| last.operand_count(ir) != 0 || last.attributes(ir).is_some());
@@ -26,15 +30,25 @@ fn print_body(p: &mut OpPrinter<'_, '_>, region: Region) {
     p.region(region, RegionStyle::FULL.entry_arguments(false).terminator(says_more));
 }
 
+/// `(%i, %j)`, the names of a loop's counters.
+pub(crate) fn parse_counters(p: &mut OpParser<'_, '_>) -> Result<Arguments> {
+    let mut counters = Arguments::new();
+    p.delimited("(", ")", |p| {
+        counters.push(Argument::new(p.operand()?, Type::INDEX));
+        p.skip_location()
+    })?;
+    Ok(counters)
+}
+
 /// `(%argument = %init, ...)`, whose types come later.
 #[derive(Default)]
-struct Assignments {
+pub(crate) struct Assignments {
     names: UnresolvedOperands,
     inits: UnresolvedOperands,
 }
 
 impl Assignments {
-    fn parse(p: &mut OpParser<'_, '_>) -> Result<Self> {
+    pub(crate) fn parse(p: &mut OpParser<'_, '_>) -> Result<Self> {
         let mut list = Self::default();
         p.delimited("(", ")", |p| {
             list.names.push(p.operand()?);
@@ -47,7 +61,7 @@ impl Assignments {
     }
 
     /// Adds the initial values to the op and the names to `arguments`. The types were read at `start`.
-    fn resolve(
+    pub(crate) fn resolve(
         &self,
         p: &mut OpParser<'_, '_>,
         types: &[Type],
@@ -64,7 +78,7 @@ impl Assignments {
 }
 
 /// Writes the arguments of `block` from `first` on, each with its initial value.
-fn print_assignments(
+pub(crate) fn print_assignments(
     p: &mut OpPrinter<'_, '_>,
     block: Block,
     first: usize,
@@ -80,7 +94,7 @@ fn print_assignments(
 }
 
 /// Writes ` -> (types)`, with parentheses around one type too, unless there are none.
-fn print_result_list(p: &mut OpPrinter<'_, '_>, types: impl ExactSizeIterator<Item = Type>) {
+pub(crate) fn print_result_list(p: &mut OpPrinter<'_, '_>, types: impl ExactSizeIterator<Item = Type>) {
     if types.len() != 0 {
         p.write(" -> (");
         p.types(types);
@@ -93,10 +107,10 @@ pub(super) fn parse_if(p: &mut OpParser<'_, '_>) -> Result {
     p.add_operand(condition, Type::I1)?;
     let results = p.arrow_types()?;
     p.add_results(&results);
-    let then = parse_body(p, &[])?;
+    let then = parse_body(p, &[], Yield::op_name())?;
     p.add_region(then);
     if p.eat("else") {
-        let otherwise = parse_body(p, &[])?;
+        let otherwise = parse_body(p, &[], Yield::op_name())?;
         p.add_region(otherwise);
     }
     p.attr_dict()
@@ -137,7 +151,7 @@ fn parse_for_header(p: &mut OpParser<'_, '_>) -> Result<Arguments> {
 
 pub(super) fn parse_for(p: &mut OpParser<'_, '_>) -> Result {
     let arguments = parse_for_header(p)?;
-    let body = parse_body(p, &arguments)?;
+    let body = parse_body(p, &arguments, Yield::op_name())?;
     p.add_region(body);
     p.attr_dict()
 }
@@ -204,10 +218,10 @@ pub(super) fn parse_index_switch(p: &mut OpParser<'_, '_>) -> Result {
     let (mut cases, mut regions) = (Vec::new(), Vec::new());
     while p.eat("case") {
         cases.push(p.integer::<i64>()?);
-        regions.push(parse_body(p, &[])?);
+        regions.push(parse_body(p, &[], Yield::op_name())?);
     }
     p.expect("default")?;
-    let default = parse_body(p, &[])?;
+    let default = parse_body(p, &[], Yield::op_name())?;
     std::iter::once(default).chain(regions).for_each(|region| p.add_region(region));
     let cases = Attr::dense_array(p.context(), Type::I64, &cases);
     p.set_property_at(IndexSwitch::CASES_SLOT, cases);

@@ -37,7 +37,10 @@ impl<'a> Inputs<'a> {
 /// [`OpParser::affine_expr`].
 #[derive(Clone, Debug, Default)]
 pub struct AffineOperands<'a> {
+    /// What each value stands for now.
     known: FxHashMap<(&'a str, u32), AffineExpr>,
+    /// What each has stood for, as a dimension and as a symbol.
+    inputs: FxHashMap<(&'a str, u32, bool), AffineExpr>,
     dimensions: Vec<UnresolvedOperand>,
     symbols: Vec<UnresolvedOperand>,
 }
@@ -53,6 +56,12 @@ impl<'a> AffineOperands<'a> {
         &self.symbols
     }
 
+    /// A value's first mention makes it a dimension or a symbol. This lets the next one decide anew, so that a
+    /// value can be both.
+    pub fn forget_roles(&mut self) {
+        self.known.clear();
+    }
+
     fn leaf(&mut self, p: &mut Parser<'a>) -> Result<AffineExpr> {
         let is_symbol = p.eat("symbol");
         if is_symbol {
@@ -63,12 +72,13 @@ impl<'a> AffineOperands<'a> {
         if is_symbol {
             p.expect(")")?;
         }
-        let expr = self.known.entry((name, operand.number)).or_insert_with(|| {
+        let add = || {
             let list = if is_symbol { &mut self.symbols } else { &mut self.dimensions };
             list.push(operand);
             (if is_symbol { AffineExpr::symbol } else { AffineExpr::dimension })(list.len() - 1)
-        });
-        Ok(expr.clone())
+        };
+        let input = || self.inputs.entry((name, operand.number, is_symbol)).or_insert_with(add).clone();
+        Ok(self.known.entry((name, operand.number)).or_insert_with(input).clone())
     }
 }
 

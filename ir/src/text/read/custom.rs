@@ -280,6 +280,12 @@ impl OpParser<'_, '_> {
         }
     }
 
+    /// Runs `build` at the end of `block`, with the op's location, for ops that the text leaves out.
+    pub fn build_in<T>(&mut self, block: Block, build: impl FnOnce(&mut Builder<'_>) -> T) -> T {
+        let cursor = Cursor::new(InsertPoint::End(block), self.position(self.op.mark));
+        build(&mut Builder::with_cursor(self.reader.ir, cursor))
+    }
+
     /// Gives the op its next region. Declared regions that are never added are empty.
     pub fn add_region(&mut self, region: Region) {
         self.op.regions.push(region);
