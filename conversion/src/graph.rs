@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 use unbraid_ir::{Context, OpName};
 use unbraid_patterns::Root;
 
-use crate::Conversion;
 use crate::pattern::PatternId;
 use crate::plan::{Rules, Verdict};
+use crate::setup::Setup;
 
 /// The depth of what has no route to legal ops.
 const NO_ROUTE: u32 = u32::MAX;
@@ -34,20 +34,20 @@ struct Node {
 type Graph = DiGraph<Node, ()>;
 
 /// The graph of all patterns, of the ops that they name, and of `more` ops.
-fn build(conversion: &Conversion, cx: &Context, more: Vec<OpName>) -> Graph {
+fn build(setup: &Setup, cx: &Context, more: Vec<OpName>) -> Graph {
     let mut graph = Graph::new();
     #[allow(clippy::mutable_key_type, reason = "a name hashes by its address")]
     let mut ops = FxHashMap::default();
     let mut node_of = |graph: &mut Graph, name: OpName| {
         *ops.entry(name).or_insert_with(|| {
-            let rules = Rules::new(conversion, cx, name);
+            let rules = Rules::new(setup, cx, name);
             let verdict = if rules.may_be_legal() { Verdict::Legal } else { rules.otherwise };
             graph.add_node(Node { subject: Subject::Op(name, verdict), depth: NO_ROUTE })
         })
     };
     more.into_iter().for_each(|name| _ = node_of(&mut graph, name));
     let mut generic = Vec::new();
-    for (id, info) in conversion.added_patterns() {
+    for (id, info) in setup.added_patterns() {
         let pattern = graph.add_node(Node { subject: Subject::Pattern(id), depth: NO_ROUTE });
         if let Root::Op(name) = info.root {
             let root = node_of(&mut graph, name);
@@ -100,9 +100,9 @@ fn measure(graph: &mut Graph) {
 }
 
 /// The fewest hops from each pattern to legal ops, by [`PatternId`].
-pub(crate) fn pattern_depths(conversion: &Conversion, cx: &Context) -> Vec<u32> {
-    let mut depths = vec![NO_ROUTE; conversion.patterns.len()];
-    for node in build(conversion, cx, Vec::new()).node_weights() {
+pub(crate) fn pattern_depths(setup: &Setup, cx: &Context) -> Vec<u32> {
+    let mut depths = vec![NO_ROUTE; setup.patterns.len()];
+    for node in build(setup, cx, Vec::new()).node_weights() {
         if let Subject::Pattern(id) = node.subject {
             depths[id as usize] = node.depth;
         }
@@ -110,7 +110,7 @@ pub(crate) fn pattern_depths(conversion: &Conversion, cx: &Context) -> Vec<u32> 
     depths
 }
 
-/// Which illegal ops a conversion has no route for, from [`Conversion::coverage`].
+/// Which illegal ops a conversion has no route for, from [`Conversion::coverage`](crate::Conversion::coverage).
 ///
 /// It is judged from what the patterns [declare](crate::PatternOptions::generates). An op that is legal
 /// only sometimes counts as legal, and a pattern is taken not to decline.
@@ -121,26 +121,26 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    pub(crate) fn new(conversion: &Conversion, cx: &Context) -> Self {
-        let target = &conversion.target;
+    pub(crate) fn new(setup: &Setup, cx: &Context) -> Self {
+        let target = &setup.target;
         let named = target.ops.keys().map(|name| OpName::get(cx, name));
         let registered = cx.registry().dialects().flat_map(|dialect| dialect.ops());
         let mut illegal: Vec<_> = target.declared.iter().copied().chain(registered).chain(named).collect();
         illegal.sort_by_key(|name| name.as_str(cx));
         illegal.dedup_by_key(|name| name.as_str(cx));
         illegal.retain(|&name| {
-            let rules = Rules::new(conversion, cx, name);
+            let rules = Rules::new(setup, cx, name);
             rules.otherwise == Verdict::Illegal && !rules.may_be_legal()
         });
 
-        let graph = build(conversion, cx, illegal);
+        let graph = build(setup, cx, illegal);
         let dead_ends = graph.node_weights().filter_map(|node| match node.subject {
             Subject::Op(name, Verdict::Illegal) if node.depth == NO_ROUTE => Some(name),
             _ => None,
         });
         let mut uncovered: Vec<_> = dead_ends.collect();
         uncovered.sort_by_key(|name| name.as_str(cx));
-        Self { uncovered, dot: fmt::from_fn(|f| write_dot(f, &graph, conversion, cx)).to_string() }
+        Self { uncovered, dot: fmt::from_fn(|f| write_dot(f, &graph, setup, cx)).to_string() }
     }
 
     /// The illegal kinds of op that have no route to legal ones, sorted by name.
@@ -155,17 +155,12 @@ impl Coverage {
     }
 }
 
-fn write_dot(
-    f: &mut fmt::Formatter<'_>,
-    graph: &Graph,
-    conversion: &Conversion,
-    cx: &Context,
-) -> fmt::Result {
+fn write_dot(f: &mut fmt::Formatter<'_>, graph: &Graph, setup: &Setup, cx: &Context) -> fmt::Result {
     writeln!(f, "digraph legalization {{\n  rankdir=LR;")?;
     for index in graph.node_indices() {
         let (label, shape) = match graph[index].subject {
             Subject::Op(name, _) => (name.as_str(cx), "box"),
-            Subject::Pattern(id) => (&*conversion.patterns[id as usize].options.info.name, "ellipse"),
+            Subject::Pattern(id) => (&*setup.pattern(id).info.name, "ellipse"),
         };
         let style = match graph[index].depth {
             0 => ", color=darkgreen",

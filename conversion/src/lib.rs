@@ -26,6 +26,7 @@
 
 #![forbid(unsafe_code)]
 
+mod chain;
 mod conversion;
 mod driver;
 mod graph;
@@ -35,12 +36,13 @@ mod operands;
 mod pattern;
 mod plan;
 mod reconcile;
-mod rename;
 mod report;
 mod rewriter;
+mod setup;
 mod target;
 
-pub use self::conversion::{Conversion, Folding, Materialization, Outcome};
+pub use self::conversion::{Conversion, Folding, Materialization, NextRewrite, Outcome};
+pub use self::driver::ConversionDriver;
 pub use self::graph::Coverage;
 pub use self::operands::{Adaptor, Operands, OperandsIter, Pieces};
 pub use self::pattern::{ConversionPattern, PatternOptions};

@@ -2,13 +2,15 @@
 
 use std::any::type_name;
 use std::borrow::Cow;
+use std::fmt;
 use std::sync::Arc;
 
-use unbraid_ir::{Op, OpName, Result, TypedOp};
+use unbraid_ir::{Attr, Ir, Op, OpName, Result, TypedOp};
 use unbraid_patterns::{Pattern, PatternInfo};
 use unbraid_typeconv::TypeConverter;
 
-use crate::rename::Rename;
+use crate::driver::MemoryPool;
+use crate::setup::Setup;
 use crate::{Adaptor, ConversionPatternRewriter, Operands};
 
 /// A conversion pattern that is a struct. One with no state is shorter as a closure: see
@@ -38,23 +40,32 @@ pub trait ConversionPattern: Send + Sync + 'static {
     fn describe(&self, _options: &mut PatternOptions) {}
 }
 
-/// The settings of one pattern of a conversion. The methods chain.
-#[derive(Clone, Debug)]
-pub struct PatternOptions {
-    pub(crate) info: PatternInfo,
-    pub(crate) converter: Option<Arc<TypeConverter>>,
-    pub(crate) is_checked: bool,
-}
+/// The settings of the pattern that a conversion was given last.
+///
+/// The methods chain, and the chain may go on with further patterns, rules and settings of the conversion.
+#[derive(Clone)]
+pub struct PatternOptions(pub(crate) Setup);
 
 impl PatternOptions {
-    pub(crate) fn new(info: PatternInfo) -> Self {
-        Self { info, converter: None, is_checked: true }
+    /// It forgets what earlier runs worked out.
+    pub(crate) fn setup_mut(&mut self) -> &mut Setup {
+        self.0.memories = MemoryPool::default();
+        &mut self.0
+    }
+
+    pub(crate) fn push(&mut self, info: PatternInfo, code: Code) -> &mut Self {
+        self.setup_mut().patterns.push(StoredPattern::new(info, code));
+        self
+    }
+
+    fn latest(&mut self) -> &mut StoredPattern {
+        self.0.patterns.last_mut().expect("folding and structural conversion are always there")
     }
 
     /// Sets the benefit, which is 1 by default. The patterns for an op are tried by the shortest route to
     /// legal ops, then by the highest benefit, and then last added first.
     pub fn benefit(&mut self, benefit: u16) -> &mut Self {
-        self.info.benefit(benefit);
+        self.latest().info.benefit(benefit);
         self
     }
 
@@ -66,29 +77,44 @@ impl PatternOptions {
 
     /// As [`generates`](Self::generates), for a kind that is known only at run time.
     pub fn generates_named(&mut self, name: OpName) -> &mut Self {
-        self.info.generates.push(name);
+        self.latest().info.generates.push(name);
         self
     }
 
     /// Lets it apply to the ops that it made itself, and promises that this comes to an end.
     #[doc(alias = "setHasBoundedRewriteRecursion")]
     pub fn bounded_recursion(&mut self) -> &mut Self {
-        self.info.bounded_recursion();
+        self.latest().info.bounded_recursion();
         self
     }
 
     /// Gives it a type converter of its own, for its operands, its replacements and their materializations.
     pub fn converter(&mut self, converter: impl Into<Arc<TypeConverter>>) -> &mut Self {
-        self.converter = Some(converter.into());
+        self.latest().converter = Some(converter.into());
         self
     }
 
     /// Lets it replace a value with pieces of other types than the converter gives, such as those of a
     /// step on the way there.
     pub fn unchecked(&mut self) -> &mut Self {
-        self.is_checked = false;
+        self.latest().is_checked = false;
         self
     }
+}
+
+impl fmt::Debug for PatternOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PatternOptions").field(&self.0.patterns.last().map(|it| &it.info)).finish()
+    }
+}
+
+type Properties = dyn Fn(&Ir, Op, &mut [Option<Attr>]) -> Result + Send + Sync;
+
+/// A pattern that only turns an op into another kind where it stands.
+#[derive(Clone)]
+pub(crate) struct Rename {
+    pub(crate) to: OpName,
+    pub(crate) properties: Arc<Properties>,
 }
 
 type Convert = dyn Fn(&mut ConversionPatternRewriter<'_>, Op, Operands<'_>) -> Result + Send + Sync;
@@ -105,8 +131,16 @@ pub(crate) enum Code {
 
 #[derive(Clone)]
 pub(crate) struct StoredPattern {
-    pub(crate) options: PatternOptions,
+    pub(crate) info: PatternInfo,
+    pub(crate) converter: Option<Arc<TypeConverter>>,
+    pub(crate) is_checked: bool,
     pub(crate) code: Code,
+}
+
+impl StoredPattern {
+    pub(crate) fn new(info: PatternInfo, code: Code) -> Self {
+        Self { info, converter: None, is_checked: true, code }
+    }
 }
 
 /// An index into a conversion's patterns.

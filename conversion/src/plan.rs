@@ -9,7 +9,8 @@ use unbraid_ir::{Context, OpName, Traits, TypedOp};
 
 use crate::graph::pattern_depths;
 use crate::pattern::{Code, FOLD, PatternId, STRUCTURAL, StoredPattern};
-use crate::{Conversion, Folding, Legality, Structure};
+use crate::setup::Setup;
+use crate::{Folding, Legality, Structure};
 
 /// Whether an op is legal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,20 +33,25 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    pub(crate) fn new(conversion: &Conversion, cx: &Context, name: OpName) -> Self {
-        let target = &conversion.target;
+    pub(crate) fn new(setup: &Setup, cx: &Context, name: OpName) -> Self {
+        let target = &setup.target;
         let own = target.ops.get(name.as_str(cx));
         let is_dynamic =
             own.is_none_or(|rules| rules.iter().all(|rule| matches!(rule, Legality::Dynamic(_))));
-        let chosen = conversion.structures.get(name.as_str(cx)).copied();
-        let implied = || Structure::of(cx, name).filter(|_| conversion.is_structural && is_dynamic);
+        let chosen = setup.structures.get(name.as_str(cx)).map(|chosen| chosen.for_kind(name));
+        let implied = || Structure::of(cx, name).filter(|_| setup.is_structural && is_dynamic);
         let structure = chosen.or_else(implied);
         let (overrides, own) = match own {
             Some(rules) if structure.is_some() && is_dynamic => (rules.iter().rev().cloned().collect(), None),
             _ => (Vec::new(), own),
         };
-        let is_legal_by_default =
-            structure.is_some() || [Module::op_name(), UnrealizedConversionCast::op_name()].contains(&name);
+        // A select is an ordinary op too, which patterns or the rule for unknown ops may be meant for.
+        let has_pattern = || setup.added_patterns().any(|(_, info)| info.root.matches(cx, name));
+        let is_ordinary = chosen.is_none()
+            && structure == Some(Structure::Select)
+            && (!target.unknown.is_empty() || has_pattern());
+        let is_legal_by_default = structure.is_some() && !is_ordinary
+            || [Module::op_name(), UnrealizedConversionCast::op_name()].contains(&name);
         let dialect = target.dialects.get(name.dialect_str(cx)).filter(|_| chosen.is_none());
         let unknown = Some(&target.unknown).filter(|_| !is_legal_by_default);
 
@@ -83,8 +89,12 @@ pub(crate) struct Plan {
     pub(crate) recursive: Option<Legality>,
     /// Best first.
     pub(crate) patterns: Vec<PatternId>,
-    /// The best pattern, if it is a rename under the conversion's converter, to a kind that is always legal.
-    pub(crate) rename: Option<PatternId>,
+}
+
+impl Plan {
+    pub(crate) fn has_specific_pattern(&self, setup: &Setup) -> bool {
+        self.patterns.iter().any(|&pattern| setup.is_specific(pattern))
+    }
 }
 
 /// An index into [`Plans`].
@@ -94,6 +104,8 @@ pub(crate) struct PlanId {
     /// The verdict on all ops of the kind, unless it takes a look at each.
     pub(crate) verdict: Option<Verdict>,
     pub(crate) is_isolated: bool,
+    /// Whether its ops are folded before any op is converted.
+    pub(crate) folds_ahead: bool,
 }
 
 /// The plans of one conversion in one context.
@@ -104,33 +116,46 @@ pub(crate) struct Plans {
     unknown: FxHashMap<OpName, PlanId>,
     /// The length of each pattern's route to legal ops.
     depths: Vec<u32>,
+    /// Whether each pattern is a rename under the conversion's converter, to a kind that is always legal.
+    pub(crate) is_plain_rename: Vec<bool>,
 }
 
 impl Plans {
-    pub(crate) fn new(conversion: &Conversion, cx: &Context) -> Self {
-        let depths = pattern_depths(conversion, cx);
-        Self { plans: Vec::new(), known: Vec::new(), unknown: FxHashMap::default(), depths }
+    pub(crate) fn new(setup: &Setup, cx: &Context) -> Self {
+        let depths = pattern_depths(setup, cx);
+        let is_plain_rename = |pattern: &StoredPattern| match &pattern.code {
+            Code::Rename(rename) if pattern.converter.is_none() => {
+                Rules::new(setup, cx, rename.to).fixed_verdict() == Some(Verdict::Legal)
+            }
+            _ => false,
+        };
+        let is_plain_rename = setup.patterns.iter().map(is_plain_rename).collect();
+        Self { plans: Vec::new(), known: Vec::new(), unknown: FxHashMap::default(), depths, is_plain_rename }
     }
 
     #[inline(always)]
-    pub(crate) fn find(&mut self, conversion: &Conversion, cx: &Context, name: OpName) -> PlanId {
+    pub(crate) fn find(&mut self, setup: &Setup, cx: &Context, name: OpName) -> PlanId {
         match self.known.get(name.index()) {
             Some(&Some(id)) => id,
-            _ => self.find_slowly(conversion, cx, name),
+            _ => self.find_slowly(setup, cx, name),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn find_slowly(&mut self, conversion: &Conversion, cx: &Context, name: OpName) -> PlanId {
+    fn find_slowly(&mut self, setup: &Setup, cx: &Context, name: OpName) -> PlanId {
         if let Some(&id) = self.unknown.get(&name) {
             return id;
         }
-        let plan = self.make(conversion, cx, name);
+        let plan = self.make(setup, cx, name);
         let id = PlanId {
             index: self.plans.len() as u32,
             verdict: plan.rules.fixed_verdict(),
             is_isolated: name.has(Traits::ISOLATED),
+            folds_ahead: setup.folding == Folding::Ahead
+                && name.can_fold()
+                && !name.has(Traits::CONSTANT)
+                && plan.has_specific_pattern(setup),
         };
         self.plans.push(plan);
         if name.is_known() {
@@ -142,26 +167,18 @@ impl Plans {
         id
     }
 
-    fn make(&self, conversion: &Conversion, cx: &Context, name: OpName) -> Plan {
-        let rules = Rules::new(conversion, cx, name);
+    fn make(&self, setup: &Setup, cx: &Context, name: OpName) -> Plan {
+        let rules = Rules::new(setup, cx, name);
         let mut added: Vec<_> =
-            conversion.added_patterns().filter(|(_, info)| info.root.matches(cx, name)).collect();
+            setup.added_patterns().filter(|(_, info)| info.root.matches(cx, name)).collect();
         added.sort_by_key(|&(id, info)| (self.depths[id as usize], Reverse(info.benefit), Reverse(id)));
-        let fold = |when| (name.can_fold() && conversion.folding == when).then_some(FOLD);
+        let fold = |when| (name.can_fold() && setup.folding == when).then_some(FOLD);
         let patterns: Vec<_> = (fold(Folding::BeforePatterns).into_iter())
             .chain(added.into_iter().map(|(id, _)| id))
             .chain(rules.structure.map(|_| STRUCTURAL))
-            .chain(fold(Folding::AfterPatterns))
+            .chain(fold(Folding::AfterPatterns).or(fold(Folding::Ahead)))
             .collect();
-        let rename = patterns.first().copied().filter(|&best| {
-            let StoredPattern { options, code: Code::Rename(rename) } = &conversion.patterns[best as usize]
-            else {
-                return false;
-            };
-            options.converter.is_none()
-                && Rules::new(conversion, cx, rename.to).fixed_verdict() == Some(Verdict::Legal)
-        });
-        Plan { rules, recursive: conversion.target.recursive.get(name.as_str(cx)).cloned(), patterns, rename }
+        Plan { rules, recursive: setup.target.recursive.get(name.as_str(cx)).cloned(), patterns }
     }
 }
 

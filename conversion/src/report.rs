@@ -168,11 +168,11 @@ impl IllegalOp {
                 _ if lines.len() > MOST_NOTES => return,
                 Reason::Declined(why) => {
                     let subject = format!("pattern `{pattern}` ");
-                    let message = why.message().strip_prefix(&subject).map(|rest| format!("it {rest}"));
-                    lines.push(format!(
-                        "{indent}{subject}declined: {}",
-                        message.as_deref().unwrap_or(why.message())
-                    ));
+                    lines.push(match why.message().strip_prefix(&subject) {
+                        Some(rest) if rest.starts_with("returned") => format!("{indent}{subject}{rest}"),
+                        Some(rest) => format!("{indent}{subject}declined: it {rest}"),
+                        None => format!("{indent}{subject}declined: {}", why.message()),
+                    });
                     lines.extend(why.notes().iter().map(|note| format!("{indent}  {}", note.message())));
                 }
                 Reason::DeadEnd(next) => {

@@ -4,7 +4,7 @@
 //! `dialect!` with `implements`, or gets one later from
 //! [`DialectRegistry::attach`](crate::DialectRegistry::attach). Those here refer to an op's operands and
 //! properties by their declared names. Structural conversion asks a dialect only for [`FunctionLike`],
-//! [`CallLike`], [`BranchLike`], [`RegionBranchLike`] and [`ReturnLike`].
+//! [`CallLike`], [`BranchLike`], [`RegionBranchLike`], [`ReturnLike`] and [`SelectLike`].
 
 mod memory;
 mod regions;
@@ -228,6 +228,25 @@ impl ReturnLike {
     /// The indices of the operands that are handed on.
     pub fn forwarded(self, ir: &Ir, op: Op) -> Range<usize> {
         named_range(ir, op, Some(self.forwarded))
+    }
+}
+
+/// The op's one result is one of two operands, of any type. Structural conversion makes such an op for each piece.
+#[derive(Clone, Copy, Debug)]
+#[doc(alias = "SelectLikeOpInterface")]
+pub struct SelectLike {
+    choices: [&'static str; 2],
+}
+
+impl SelectLike {
+    /// An op that gives the operand `if_true` or the operand `if_false`.
+    pub const fn new(if_true: &'static str, if_false: &'static str) -> Self {
+        Self { choices: [if_true, if_false] }
+    }
+
+    /// The indices of those two operands.
+    pub fn choices(self, ir: &Ir, op: Op) -> [usize; 2] {
+        self.choices.map(|name| named_range(ir, op, Some(name)).start)
     }
 }
 

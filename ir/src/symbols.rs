@@ -133,10 +133,18 @@ impl SymbolTable {
         op.regions(ir).next()?.entry(ir).map(|body| Self { body })
     }
 
-    /// The nearest table around `block`.
+    /// The nearest table around `block`. An unknown op counts as one if the way out leads through a symbol
+    /// directly inside it, as from a function in a `gpu.module`.
     #[doc(alias = "getNearestSymbolTable")]
     pub fn around(ir: &Ir, block: Block) -> Option<Self> {
-        block.parent_op(ir)?.ancestors(ir).find_map(|op| Self::of(ir, op))
+        let mut inner: Option<Op> = None;
+        block.parent_op(ir)?.ancestors(ir).find_map(|op| {
+            let symbol = inner
+                .replace(op)
+                .filter(|inner| op.has(ir, Traits::UNKNOWN) && inner.symbol_name(ir).is_some());
+            let holds = |table: &Self| symbol.and_then(|symbol| symbol.block(ir)) == Some(table.body);
+            Self::of(ir, op).or_else(|| symbol.and(Self::inside(ir, op)).filter(holds))
+        })
     }
 
     /// The block that holds the symbols.

@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+mod arith_expand;
 mod canonicalize;
 mod cse;
 mod decompose;
@@ -14,6 +15,7 @@ pub mod to_llvm;
 
 use unbraid_pipeline::{PassInfo, PassRegistry};
 
+pub use self::arith_expand::{ARITH_EXPAND, populate_arith_expand_patterns};
 pub use self::canonicalize::CANONICALIZE;
 pub use self::cse::CSE;
 #[cfg(feature = "tensor")]
@@ -40,6 +42,7 @@ const ALL: &[PassInfo] = &[
     // Lowering.
     LOWER_TO_LLVM,
     LLVM_REQUEST_C_WRAPPERS,
+    ARITH_EXPAND,
     CONVERT_SCF_TO_CF,
     CONVERT_TO_LLVM,
     CONVERT_FUNC_TO_LLVM,

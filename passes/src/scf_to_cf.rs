@@ -94,15 +94,19 @@ pub(crate) fn lower_each(ir: &mut Ir, root: Op, select: &mut dyn FnMut(&Ir, Op) 
     Ok(lowered)
 }
 
-/// Checks that the region around `op` can hold more blocks. Those of `scf` ops that are not declared,
-/// such as `scf.parallel`, cannot.
+/// Checks that the region around `op` can hold more blocks. That of an op which no dialect declares can if it has
+/// several already, or is the body of a function.
 pub(crate) fn check_room(ir: &Ir, op: Op) -> Result {
-    let parent = op.parent_op(ir).ok_or("is not lowered, since it is in no region")?.name(ir);
-    if parent.has(Traits::SINGLE_BLOCK) || !parent.is_known() && parent.dialect_str(ir) == "scf" {
-        let parent = parent.as_str(ir);
-        return Err(format!("is not lowered, since a region of `{parent}` holds only one block").into());
-    }
-    Ok(())
+    let parent = op.parent_op(ir).ok_or("is not lowered, since it is in no region")?;
+    let has_several = || op.parent_region(ir).is_some_and(|region| region.only_block(ir).is_none());
+    let reason = match parent.name(ir) {
+        name if name.has(Traits::SINGLE_BLOCK) => "holds only one block",
+        name if name.is_known() || has_several() || parent.property(ir, "function_type").is_some() => {
+            return Ok(());
+        }
+        _ => "may have to stay one block: no dialect declares that op",
+    };
+    Err(format!("is not lowered, since a region of `{}` {reason}", parent.name(ir).as_str(ir)).into())
 }
 
 /// The two halves of the block of a structured op, between which its own blocks go.

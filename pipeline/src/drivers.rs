@@ -1,7 +1,7 @@
 //! Pattern sets and conversions as passes, with the flags of the command line wired to their drivers.
 
-use unbraid_conversion::Conversion;
-use unbraid_ir::{Context, Ir, Op, Result, Severity};
+use unbraid_conversion::{Conversion, ConversionDriver, Outcome};
+use unbraid_ir::{Context, Diagnostic, Ir, Op, Result, Severity};
 use unbraid_patterns::{FrozenPatternSet, GreedyDriver, Order, Report, StopReason};
 
 use crate::{Pass, PassState};
@@ -19,9 +19,7 @@ impl Pass for FrozenPatternSet {
 /// A conversion is the pass that [applies it fully](Conversion::apply_full).
 impl Pass for Conversion {
     fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
-        let outcome = self.apply_full(ir, op)?;
-        state.count("ops converted", outcome.converted as u64);
-        Ok(())
+        state.convert(ir, self, |driver, ir| driver.apply_full(ir, op)).map(drop)
     }
 
     fn legalization_graph(&self, cx: &Context) -> Option<String> {
@@ -29,7 +27,58 @@ impl Pass for Conversion {
     }
 }
 
+/// The pass that [applies a conversion partially](Conversion::apply_partial).
+#[derive(Clone, Debug)]
+pub struct PartialConversion(pub Conversion);
+
+impl Pass for PartialConversion {
+    fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
+        state.convert(ir, &self.0, |driver, ir| driver.apply_partial(ir, op)).map(drop)
+    }
+
+    fn legalization_graph(&self, cx: &Context) -> Option<String> {
+        self.0.legalization_graph(cx)
+    }
+}
+
 impl PassState<'_> {
+    /// Hands `apply` a driver for `conversion` that follows the [switches](crate::Switches), and counts what
+    /// it did as statistics.
+    pub fn convert(
+        &mut self,
+        ir: &mut Ir,
+        conversion: &Conversion,
+        apply: impl FnOnce(ConversionDriver<'_>, &mut Ir) -> Result<Outcome, unbraid_conversion::Report>,
+    ) -> Result<Outcome> {
+        let (switches, allowed) = (self.switches, self.rewrites_left());
+        let mut log = |entry: &str| self.log(entry);
+        let mut driver = allowed.into_iter().fold(conversion.driver(), ConversionDriver::max_rewrites);
+        if switches.discard_on_failure {
+            driver = driver.atomic(false);
+        }
+        if switches.verify_each_rewrite {
+            driver = driver.verify_each(true);
+        }
+        if switches.log_rewrites {
+            driver = driver.log(&mut log);
+        }
+        let outcome = apply(driver, ir)?;
+        self.count_rewrites(outcome.converted as u64);
+        self.count("ops converted", outcome.converted as u64);
+        if !outcome.remaining.is_empty() {
+            self.count("ops left", outcome.remaining.len() as u64);
+        }
+        // Whoever is bisecting wants to know what comes next, once.
+        if let Some(next) = outcome.stopped_before.as_ref().filter(|_| allowed != Some(0)) {
+            let (op, pattern) = (next.op.as_str(ir), &next.pattern);
+            let message = format!(
+                "'{op}' op would be converted next, by `{pattern}`, but the rewrite limit is reached"
+            );
+            self.emit(Diagnostic::remark(message).at(ir, next.location));
+        }
+        Ok(outcome)
+    }
+
     /// Runs the greedy driver inside `op`, as `configure` sets it up. It follows the
     /// [switches](crate::Switches) for hunting a bad rewrite, and counts each pattern as a statistic.
     ///

@@ -5,11 +5,13 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use unbraid_ir::{Builder, Context, Diagnostic, Result, Type, TypedType, Value, Values};
 
+use crate::cache::Converted;
 use crate::materialize::{check, have_types};
 use crate::rule::Rule;
-use crate::{OneToNTypeMapping, TypeConverter, display_types};
+use crate::{TypeConverter, display_types};
 
 type FieldsOf = dyn Fn(&Context, Type) -> Option<Vec<Type>> + Send + Sync;
 type Pack = dyn Fn(&mut Builder<'_>, Type, &[Value]) -> Result<Value> + Send + Sync;
@@ -130,40 +132,68 @@ impl From<OneToNTypeConverter> for Arc<TypeConverter> {
 /// An aggregate that is being packed or unpacked.
 struct Level<'a> {
     aggregate: &'a Aggregate,
-    mapping: &'a OneToNTypeMapping,
-    /// The number of its fields that are done.
+    fields: &'a [Type],
+    /// The number of its fields that are done, and the types of the pieces of the others.
     done: usize,
+    rest: &'a [Type],
+    is_empty: bool,
 }
 
 impl<'a> Level<'a> {
     /// The next field's index and type, and the types of its pieces.
-    fn advance(&mut self) -> Option<(usize, Type, &'a [Type])> {
-        let (index, &ty) = (self.done, self.mapping.original_types().get(self.done)?);
+    fn advance(&mut self, converter: &TypeConverter, cx: &Context) -> Option<(usize, Type, &'a [Type])> {
+        let (index, &ty) = (self.done, self.fields.get(self.done)?);
         self.done += 1;
-        Some((index, ty, self.mapping.pieces(index)))
+        Some((index, ty, self.rest.split_off(..converter.converted(cx, ty).ok()?.count)?))
     }
 }
 
 impl TypeConverter {
-    fn level<'a>(&'a self, cx: &Context, ty: Type) -> Option<Level<'a>> {
+    #[inline(always)]
+    pub(crate) fn pieces<'a>(&self, cx: &Context, converted: &'a Converted) -> &'a [Type] {
+        converted.pieces.get_or_init(|| self.flatten(cx, converted))
+    }
+
+    /// The pieces of an aggregate. One that occurs several times in it is taken apart once.
+    #[cold]
+    fn flatten(&self, cx: &Context, whole: &Converted) -> SmallVec<[Type; 4]> {
+        let inside =
+            |converted: &Converted| converted.fields.iter().flat_map(|it| it.types.clone()).rev().collect();
+        let (mut pending, mut starts): (Vec<Type>, _) = (inside(whole), FxHashMap::<Type, usize>::default());
+        let mut pieces = Vec::with_capacity(whole.count);
+        while let Some(ty) = pending.pop() {
+            let Some(field) = self.converted(cx, ty).ok().filter(|field| field.count != 0) else { continue };
+            if let Some(known) = field.pieces.get() {
+                pieces.extend_from_slice(known);
+            } else if let Some(start) = starts.insert(ty, pieces.len()) {
+                pieces.extend_from_within(start..start + field.count);
+            } else {
+                pending.append(&mut inside(field));
+            }
+        }
+        pieces.into()
+    }
+
+    /// The top level of `ty`, if it is an aggregate. `pieces` are the types that it becomes.
+    fn level<'a>(&'a self, cx: &Context, ty: Type, pieces: &'a [Type]) -> Option<Level<'a>> {
         let fields = self.converted(cx, ty).ok()?.fields.as_ref()?;
         let Rule::Aggregate(aggregate) = &self.rules[fields.rule] else { return None };
-        Some(Level { aggregate, mapping: &fields.mapping, done: 0 })
+        Some(Level { aggregate, fields: &fields.types, done: 0, rest: pieces, is_empty: pieces.is_empty() })
     }
 
     /// Builds an aggregate from its pieces, if they are just those that it converts to.
     pub(crate) fn pack(&self, b: &mut Builder<'_>, ty: Type, mut pieces: &[Value]) -> Result<Option<Value>> {
-        let fits = |level: &Level<'_>| have_types(b, pieces, level.mapping.converted_types());
-        let Some(level) = self.level(b, ty).filter(fits) else { return Ok(None) };
+        let types = self.convert_type(b, ty).ok().filter(|types| have_types(b, pieces, types));
+        let Some(level) = types.and_then(|types| self.level(b, ty, types)) else { return Ok(None) };
         // A type with no pieces may hold exponentially many others, so each is built once.
         let mut empty = FxHashMap::<Type, Value>::default();
         let (mut open, mut built) = (vec![(ty, level)], Vec::new());
         while let Some((ty, level)) = open.last_mut() {
-            let Some((_, field, types)) = level.advance() else {
+            let Some((_, field, types)) = level.advance(self, b) else {
                 let first = built.len() - level.done;
                 let value = (level.aggregate.pack)(b, *ty, &built[first..])?;
                 check(b, "`pack`", &[value], &[*ty])?;
-                if level.mapping.converted_types().is_empty() {
+                if level.is_empty {
                     empty.insert(*ty, value);
                 }
                 built.truncate(first);
@@ -177,7 +207,7 @@ impl TypeConverter {
                 built.push(value);
                 pieces = rest;
             } else {
-                open.push((field, self.level(b, field).ok_or_else(|| no_hook(b, "source", field))?));
+                open.push((field, self.level(b, field, types).ok_or_else(|| no_hook(b, "source", field))?));
             }
         }
         Ok(built.pop())
@@ -185,11 +215,11 @@ impl TypeConverter {
 
     /// Builds the pieces of an aggregate, if `types` are just those that it converts to.
     pub(crate) fn unpack(&self, b: &mut Builder<'_>, types: &[Type], whole: Value) -> Result<Option<Values>> {
-        let fits = |level: &Level<'_>| level.mapping.converted_types() == types;
-        let Some(level) = self.level(b, whole.ty(b)).filter(fits) else { return Ok(None) };
+        let fits = self.convert_type(b, whole.ty(b)).is_ok_and(|own| own == types);
+        let Some(level) = self.level(b, whole.ty(b), types).filter(|_| fits) else { return Ok(None) };
         let (mut open, mut pieces) = (vec![(whole, level)], Values::with_capacity(types.len()));
         while let Some((whole, level)) = open.last_mut() {
-            let Some((index, field, types)) = level.advance() else {
+            let Some((index, field, types)) = level.advance(self, b) else {
                 open.pop();
                 continue;
             };
@@ -203,7 +233,7 @@ impl TypeConverter {
             } else if let Some(values) = self.target_by_hook(b, types, &[value], field)? {
                 pieces.extend(values);
             } else {
-                open.push((value, self.level(b, field).ok_or_else(|| no_hook(b, "target", field))?));
+                open.push((value, self.level(b, field, types).ok_or_else(|| no_hook(b, "target", field))?));
             }
         }
         Ok(Some(pieces))

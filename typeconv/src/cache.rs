@@ -11,21 +11,31 @@ use crate::OneToNTypeMapping;
 
 /// What one type becomes.
 pub(crate) struct Converted {
-    pub(crate) pieces: SmallVec<[Type; 4]>,
+    /// The number of its pieces.
+    pub(crate) count: usize,
+    /// Those of an aggregate are written out when they are first asked for. Each level of a deep nest would
+    /// otherwise hold a copy of all below it.
+    pub(crate) pieces: OnceLock<SmallVec<[Type; 4]>>,
     pub(crate) fields: Option<Box<Fields>>,
     pub(crate) applies_once: OnceLock<bool>,
 }
 
 /// One level of an aggregate type.
 pub(crate) struct Fields {
-    pub(crate) mapping: OneToNTypeMapping,
+    pub(crate) types: Vec<Type>,
+    pub(crate) mapping: OnceLock<OneToNTypeMapping>,
     /// The rule that knows how to pack and unpack it.
     pub(crate) rule: usize,
 }
 
 impl Converted {
-    pub(crate) fn new(pieces: SmallVec<[Type; 4]>, fields: Option<Box<Fields>>) -> Self {
-        Self { pieces, fields, applies_once: OnceLock::new() }
+    pub(crate) fn new(pieces: SmallVec<[Type; 4]>) -> Self {
+        Self { count: pieces.len(), pieces: pieces.into(), fields: None, applies_once: OnceLock::new() }
+    }
+
+    pub(crate) fn aggregate(count: usize, types: Vec<Type>, rule: usize) -> Self {
+        let fields = Some(Box::new(Fields { types, mapping: OnceLock::new(), rule }));
+        Self { count, pieces: OnceLock::new(), fields, applies_once: OnceLock::new() }
     }
 }
 

@@ -148,7 +148,7 @@ impl TypeConverter {
     /// The pieces that `ty` becomes.
     #[inline(always)]
     pub fn convert_type<'a>(&'a self, cx: &Context, ty: Type) -> Result<&'a [Type]> {
-        Ok(&self.converted(cx, ty)?.pieces)
+        Ok(self.pieces(cx, self.converted(cx, ty)?))
     }
 
     /// The one type that `ty` becomes. It fails if there are more, or none.
@@ -176,7 +176,7 @@ impl TypeConverter {
     fn ask_value_rules<'a>(&'a self, ir: &Ir, value: Value, oldest: usize) -> Result<Cow<'a, [Type]>> {
         let ty = value.ty(ir);
         match TypeContext::new(self, ir).run_rules(ty, Some((ir, value)), oldest)? {
-            Some(converted) => Ok(Cow::Owned(converted.pieces.into_vec())),
+            Some(converted) => Ok(Cow::Owned(self.pieces(ir, &converted).to_vec())),
             None => self.convert_type(ir, ty).map(Cow::Borrowed),
         }
     }
@@ -198,7 +198,8 @@ impl TypeConverter {
     /// The fields of `ty` and their pieces, if it is an [aggregate](crate::OneToNTypeConverter).
     #[inline]
     pub fn fields<'a>(&'a self, cx: &Context, ty: Type) -> Option<&'a OneToNTypeMapping> {
-        Some(&self.converted(cx, ty).ok()?.fields.as_ref()?.mapping)
+        let fields = self.converted(cx, ty).ok()?.fields.as_ref()?;
+        Some(fields.mapping.get_or_init(|| self.convert_types(cx, &fields.types).unwrap_or_default()))
     }
 
     /// Whether converting the pieces of `ty`, then theirs and so on, would never end, as with
@@ -229,7 +230,8 @@ impl TypeConverter {
     /// Whether `ty` becomes just itself.
     #[inline]
     pub fn is_legal(&self, cx: &Context, ty: Type) -> bool {
-        self.convert_type(cx, ty).is_ok_and(|pieces| pieces == [ty])
+        self.converted(cx, ty)
+            .is_ok_and(|converted| converted.count == 1 && self.pieces(cx, converted) == [ty])
     }
 
     /// Whether `value` keeps its type.

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use unbraid_ir::{Attr, Context, Diagnostic, Ir, Part, Result, Type, Value};
 
 use crate::aggregate::Aggregate;
-use crate::cache::{Converted, Fields};
+use crate::cache::Converted;
 use crate::{OneToNTypeMapping, TypeConverter, display_types};
 
 /// The depth at which the parts of a type are converted ahead of it.
@@ -96,7 +96,7 @@ impl<'a> TypeContext<'a> {
     /// As [`TypeConverter::convert_type`].
     #[inline]
     pub fn convert_type(&self, ty: Type) -> Result<&'a [Type]> {
-        Ok(&self.converted(ty)?.pieces)
+        Ok(self.converter.pieces(self.cx, self.converted(ty)?))
     }
 
     /// As [`TypeConverter::convert_to_one`].
@@ -182,26 +182,29 @@ impl<'a> TypeContext<'a> {
                 (Rule::Value(_), None) => continue,
                 (Rule::Aggregate(aggregate), _) => {
                     let Some(fields) = (aggregate.fields)(self.cx, ty) else { continue };
-                    let mapping = self.convert_list(&fields, limit, "a type")?;
-                    let pieces = mapping.converted_types().into();
-                    return Ok(Some(Converted::new(pieces, Some(Box::new(Fields { mapping, rule: index })))));
+                    let count = self.count_pieces(&fields, limit, "a type")?;
+                    return Ok(Some(Converted::aggregate(count, fields, index)));
                 }
             };
             if let TypeRule::Converted(pieces) = answer {
                 check_limit("a type", pieces.len(), limit)?;
-                return Ok(Some(Converted::new(pieces, None)));
+                return Ok(Some(Converted::new(pieces)));
             }
         }
         Ok(None)
     }
 
-    /// Counts first, so that what is past the limit is never written out.
-    fn convert_list(&self, types: &[Type], limit: usize, what: &str) -> Result<OneToNTypeMapping> {
+    fn count_pieces(&self, types: &[Type], limit: usize, what: &str) -> Result<usize> {
         let mut count = 0usize;
         for &ty in types {
-            count = count.saturating_add(self.convert_type(ty)?.len());
+            count = count.saturating_add(self.converted(ty)?.count);
         }
-        check_limit(what, count, limit)?;
+        check_limit(what, count, limit).map(|()| count)
+    }
+
+    /// Counts first, so that what is past the limit is never written out.
+    fn convert_list(&self, types: &[Type], limit: usize, what: &str) -> Result<OneToNTypeMapping> {
+        self.count_pieces(types, limit, what)?;
         let mut mapping = OneToNTypeMapping::new();
         for &ty in types {
             mapping.push(ty, self.convert_type(ty)?);

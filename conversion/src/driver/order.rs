@@ -6,8 +6,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use unbraid_ir::{Block, Ir, Op, Region};
 
-use super::State;
-use crate::ConversionPatternRewriter;
+use super::Driver;
 use crate::mapping::Settled;
 
 #[derive(Clone, Copy)]
@@ -23,15 +22,17 @@ pub(super) struct Order {
     pub(super) unreachable: Vec<(usize, Block)>,
 }
 
-impl ConversionPatternRewriter<'_> {
-    /// `root` and all that it holds, in the order of the walk.
-    pub(super) fn list_work(&mut self, root: Op) -> Order {
+impl Driver<'_> {
+    /// `root` and all that it holds, in the order of the walk. `add` lists an op that holds no regions, or the
+    /// ops that it puts in its place.
+    #[inline(always)]
+    pub(super) fn list(&mut self, root: Op, mut add: impl FnMut(&mut Self, Op, &mut Vec<Op>)) -> Order {
         // On the stack, an op stands for the rest of its block too.
         let first =
             |ir: &Ir, block: Block, stack: &mut Vec<Work>| stack.extend(block.first_op(ir).map(Work::Op));
         let mut order = Order { ops: vec![root], unreachable: Vec::new() };
         self.enter(root, first);
-        while let Some(work) = self.state.work.pop() {
+        while let Some(work) = self.search.work.pop() {
             let start = match work {
                 Work::Op(start) => start,
                 Work::Unreachable(block) => {
@@ -39,15 +40,17 @@ impl ConversionPatternRewriter<'_> {
                     continue;
                 }
             };
-            let holder = start.onward(self.ir).find(|&op| {
-                let holds_regions = op.regions(self.ir).len() != 0;
+            let mut next = Some(start);
+            while let Some(op) = next {
                 op.prefetch(self.ir);
-                order.ops.push(op);
-                holds_regions
-            });
-            if let Some(holder) = holder {
-                self.state.work.extend(holder.next(self.ir).map(Work::Op));
-                self.enter(holder, first);
+                next = op.next(self.ir);
+                if op.regions(self.ir).len() == 0 {
+                    add(self, op, &mut order.ops);
+                } else {
+                    order.ops.push(op);
+                    self.search.work.extend(next.take().map(Work::Op));
+                    self.enter(op, first);
+                }
             }
         }
         order
@@ -56,10 +59,10 @@ impl ConversionPatternRewriter<'_> {
     /// Puts what `op` holds on the stack, unless that is legal with it or was made legal on request.
     #[inline]
     pub(super) fn enter(&mut self, op: Op, push_block: PushBlock) {
-        if op.regions(self).len() == 0 || self.is_recursively_legal(op) {
+        if op.regions(self.ir).len() == 0 || self.idle(op).is_recursively_legal(op) {
             return;
         }
-        let State { work, mapping, .. } = &mut *self.state;
+        let (work, mapping) = (&mut self.search.work, &self.state.mapping);
         let regions =
             op.regions(self.ir).rev().filter(|&region| !mapping.is_settled(Settled::Region(region)));
         regions.for_each(|region| push_region(self.ir, region, work, push_block));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use unbraid_ir::{Block, Edit, Type, Value, Values};
 
-use crate::ConversionPatternRewriter;
+use super::Materializer;
 
 /// The first request that survives for each value and list of types.
 type Firsts = FxHashMap<(Value, SmallVec<[Type; 4]>), usize>;
@@ -17,11 +17,11 @@ enum Progress {
     Cancelled,
 }
 
-impl ConversionPatternRewriter<'_> {
+impl Materializer<'_> {
     /// Returns the indices of the requests that still need a materialization.
     pub(super) fn cancel_requests(&mut self) -> Vec<usize> {
-        let mut open: Vec<usize> = (0..self.state.mapping.requests.len()).collect();
-        let (mut firsts, mapping) = (Firsts::default(), &self.state.mapping);
+        let mut open: Vec<usize> = (0..self.mapping.requests.len()).collect();
+        let (mut firsts, mapping) = (Firsts::default(), &*self.mapping);
         let placeholders = |index: usize| {
             mapping.stored(mapping.requests[index].placeholders).iter().map(move |&it| (it, index))
         };
@@ -67,7 +67,7 @@ impl ConversionPatternRewriter<'_> {
     }
 
     fn cancel(&mut self, index: usize, values: Vec<Value>) -> bool {
-        let mapping = &mut self.state.mapping;
+        let mapping = &mut *self.mapping;
         let request = &mapping.requests[index];
         let (placeholders, near) = (Values::from_slice(mapping.stored(request.placeholders)), request.near);
         let mut is_done = true;
@@ -88,7 +88,7 @@ impl ConversionPatternRewriter<'_> {
     /// Other values for the placeholders of a request.
     fn equivalents(&mut self, index: usize, firsts: &mut Firsts) -> Option<Vec<Value>> {
         let near = self.live_block_near(index)?;
-        let mapping = &mut self.state.mapping;
+        let mapping = &mut *self.mapping;
         let (source, types) = (mapping.requests[index].source, mapping.requests[index].types.clone());
         let source = mapping.follow(self.ir, source, near).ok()?;
         if *types == [source.ty(self.ir)] {
@@ -105,13 +105,13 @@ impl ConversionPatternRewriter<'_> {
 
     /// Points a request whose block was erased at that of one of its users, if it has any.
     fn live_block_near(&mut self, index: usize) -> Option<Block> {
-        let (ir, mapping) = (&*self.ir, &mut self.state.mapping);
+        let (ir, mapping) = (&*self.ir, &mut *self.mapping);
         let request = &mapping.requests[index];
         if !request.near.is_live(ir) {
             let values = mapping.stored(request.placeholders).iter().chain([&request.source]);
             let block_of = |value: &Value| value.block(ir).or_else(|| value.users(ir).next()?.block(ir));
             let found = values.filter(|value| value.is_live(ir)).find_map(block_of);
-            mapping.requests[index].near = found.or(self.state.home.filter(|home| home.is_live(ir)))?;
+            mapping.requests[index].near = found.or(self.home.filter(|home| home.is_live(ir)))?;
         }
         Some(mapping.requests[index].near)
     }

@@ -6,15 +6,15 @@
 mod cancel;
 mod place;
 
-use unbraid_ir::{Builder, Edit, InsertPoint, Op, Result, Type, Value, Values};
+use std::ops::Deref;
+
+use unbraid_ir::{Block, Builder, Edit, InsertPoint, Ir, Op, Result, Type, Value, Values};
 use unbraid_typeconv::TypeConverter;
 
-use crate::mapping::ConverterId;
+use crate::mapping::{ConverterId, ValueMapping};
 use crate::rewriter::Active;
-use crate::{
-    ConversionPatternRewriter, Materialization, MaterializationKind, MissingMaterialization, OpSummary,
-    Report,
-};
+use crate::setup::Setup;
+use crate::{Materialization, MaterializationKind, MissingMaterialization, OpSummary, Report};
 
 /// A cast that stands where a materialization is needed.
 #[derive(Clone, Copy)]
@@ -28,16 +28,30 @@ struct Cast {
     user: Op,
 }
 
-impl ConversionPatternRewriter<'_> {
-    pub(crate) fn materialize(&mut self, root: Op) -> Result<(), Report> {
+/// Makes the IR of a run whole again.
+pub(crate) struct Materializer<'a> {
+    pub(crate) ir: &'a mut Ir,
+    pub(crate) setup: &'a Setup,
+    pub(crate) mapping: &'a mut ValueMapping,
+    pub(crate) policy: Materialization,
+    /// A block of the IR that was converted, for values that belong nowhere else.
+    pub(crate) home: Option<Block>,
+}
+
+impl Deref for Materializer<'_> {
+    type Target = Ir;
+
+    fn deref(&self) -> &Ir {
+        self.ir
+    }
+}
+
+impl Materializer<'_> {
+    pub(crate) fn run(&mut self, root: Op) -> Result<(), Report> {
         let survivors = self.cancel_requests();
-        let casts = self.place_casts(root, &survivors).map_err(|error| {
-            let mut report = Report::default();
-            report.add_error(error);
-            report
-        })?;
+        let casts = self.place_casts(root, &survivors)?;
         let mut report: Option<Report> = None;
-        if self.conversion.materialization != Materialization::Casts {
+        if self.policy != Materialization::Casts {
             for cast in casts {
                 if let Err(missing) = self.run_hooks(cast) {
                     report.get_or_insert_default().add_missing_materialization(*missing);
@@ -48,7 +62,7 @@ impl ConversionPatternRewriter<'_> {
     }
 
     fn run_hooks(&mut self, cast: Cast) -> Result<(), Box<MissingMaterialization>> {
-        let converter = Active::new(self.conversion, cast.converter).converter;
+        let converter = Active::new(self.setup, cast.converter).converter;
         let inputs: Values = cast.op.operands(self).collect();
         let types: Vec<Type> = cast.op.result_types(self).collect();
         let before = cast.op.prev(self);
@@ -61,7 +75,7 @@ impl ConversionPatternRewriter<'_> {
         });
         match outcome {
             Ok(last) => self.erase_dead_between(before, last),
-            Err(None) if self.conversion.materialization == Materialization::HooksOrCasts => {}
+            Err(None) if self.policy == Materialization::HooksOrCasts => {}
             Err(error) => {
                 let (from, user) =
                     (inputs.iter().map(|input| input.ty(self)).collect(), OpSummary::new(self, cast.user));

@@ -12,9 +12,9 @@ use unbraid_ir::{
     Region, Result, Traits, Type, TypedOp, Use, Value, Values,
 };
 
-use super::Cast;
+use super::{Cast, Materializer};
+use crate::MaterializationKind;
 use crate::mapping::ConverterId;
-use crate::{ConversionPatternRewriter, MaterializationKind};
 
 /// Before an op that was there before any cast, or at the end of a block.
 #[derive(Clone, Copy)]
@@ -130,7 +130,7 @@ impl Planner {
     }
 }
 
-impl ConversionPatternRewriter<'_> {
+impl Materializer<'_> {
     /// Makes the casts, each after those that it uses, and erases the detached values that need none.
     pub(super) fn place_casts(&mut self, root: Op, requests: &[usize]) -> Result<Vec<Cast>> {
         let mut needed = self.erase_unused_replaced(0);
@@ -140,12 +140,12 @@ impl ConversionPatternRewriter<'_> {
         let (mut planner, mut placeholders) =
             (Planner { root: Some(root), ..Planner::default() }, Vec::new());
         for &index in requests {
-            let values = self.state.mapping.stored(self.state.mapping.requests[index].placeholders);
+            let values = self.mapping.stored(self.mapping.requests[index].placeholders);
             planner.request_of.extend(values.iter().map(|&value| (value, index)));
             placeholders.extend(values.iter().filter(|value| value.is_live(self)));
         }
         needed.extend(&placeholders);
-        let swept = self.state.mapping.replaced.len();
+        let swept = self.mapping.replaced.len();
         for value in needed {
             if let Some(user) = value.users(self).next() {
                 self.plan(&mut planner, value, user)
@@ -165,7 +165,7 @@ impl ConversionPatternRewriter<'_> {
     /// Erases the replaced values from the record at `first` on that are unused, and returns the others.
     fn erase_unused_replaced(&mut self, first: usize) -> Vec<Value> {
         let mut used = Vec::new();
-        for value in self.state.mapping.replaced[first..].iter().map(|record| record.value) {
+        for value in self.mapping.replaced[first..].iter().map(|record| record.value) {
             if value.is_live(self.ir) && value.is_detached(self.ir) {
                 if value.is_used(self.ir) { used.push(value) } else { self.ir.erase_value(value) }
             }
@@ -195,13 +195,13 @@ impl ConversionPatternRewriter<'_> {
             return Ok(None);
         }
         let near = user.block(self).ok_or("it is in no block")?;
-        let node = if let Some(&record) = self.state.mapping.replacement(self.ir, value) {
+        let node = if let Some(&record) = self.mapping.replacement(self.ir, value) {
             if record.is_erased {
-                let place = Diagnostic::new("the erased op was here").at(self.cx, value.location(self));
+                let place = Diagnostic::new("the erased op was here").at(self.ir, value.location(self));
                 return Err(Diagnostic::new("a pattern erased the op that defines it").with_note(place));
             }
             let mut inputs = Vec::new();
-            self.state.mapping.load(self.ir, record.pieces, near, &mut inputs)?;
+            self.mapping.load(self.ir, record.pieces, near, &mut inputs)?;
             let (outputs, kind) = (Values::from_slice(&[value]), MaterializationKind::Source);
             Node {
                 inputs,
@@ -223,7 +223,7 @@ impl ConversionPatternRewriter<'_> {
     }
 
     fn target_node(&mut self, request: usize, user: Op, near: Block) -> Result<Node> {
-        let (ir, mapping) = (&mut *self.ir, &mut self.state.mapping);
+        let (ir, mapping) = (&mut *self.ir, &mut *self.mapping);
         let source = mapping.follow(ir, mapping.requests[request].source, near)?;
         let mut inputs = Vec::new();
         if let Some(&record) = mapping.replacement(ir, source) {

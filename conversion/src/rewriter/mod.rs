@@ -1,23 +1,30 @@
 //! What a conversion pattern edits through, and how it finds the pieces of a value.
 
 mod edit;
+mod legality;
+mod rename;
 mod replace;
 mod signature;
 mod structure;
+mod undeclared;
 
+use std::any::Any;
 use std::fmt;
 use std::ops::Deref;
 
-use unbraid_ir::{Block, Context, Cursor, InsertPoint, Ir, Op, Region, Result, Type, Value, Values};
+use rustc_hash::FxHashMap;
+use unbraid_ir::{Attr, Block, Context, Cursor, Ir, Op, Region, Result, Type, Value, Values};
+use unbraid_patterns::Loans;
 use unbraid_typeconv::TypeConverter;
 
-use crate::Conversion;
-use crate::driver::State;
-use crate::mapping::{ConverterId, Settled, Span};
+use crate::driver::{Driver, Search};
+use crate::mapping::{ConverterId, Settled, Span, ValueMapping};
 use crate::operands::OperandBuffer;
 use crate::pattern::{PatternId, STRUCTURAL};
+use crate::plan::Plans;
+use crate::setup::Setup;
 
-pub(crate) use self::signature::Expansion;
+use self::signature::Expansion;
 pub use self::structure::Structure;
 
 /// What a conversion pattern edits through. Besides its own methods it has those of
@@ -39,10 +46,48 @@ pub use self::structure::Structure;
 pub struct ConversionPatternRewriter<'a> {
     pub(crate) ir: &'a mut Ir,
     pub(crate) cursor: Cursor,
-    pub(crate) conversion: &'a Conversion,
+    pub(crate) setup: &'a Setup,
     pub(crate) cx: &'a Context,
+    pub(crate) loans: &'a Loans<'a>,
     pub(crate) state: &'a mut State,
     pub(crate) active: Active<'a>,
+    /// Only to be handed back to the driver, by `legalize`.
+    pub(crate) search: &'a mut Search,
+}
+
+/// What the rewriters of one run share.
+pub(crate) struct State {
+    pub(crate) plans: Plans,
+    pub(crate) mapping: ValueMapping,
+    /// The ops that the running pattern changed on purpose.
+    pub(crate) touched: Vec<Op>,
+    /// The ops with regions that were retyped. They can be verified only once all that they hold is converted.
+    pub(crate) retyped: Vec<Op>,
+    expansion: Expansion,
+    convertible_blocks: FxHashMap<Block, bool>,
+    /// The properties of the op that is being renamed.
+    slots: Vec<Option<Attr>>,
+}
+
+impl State {
+    pub(crate) fn new(plans: Plans) -> Self {
+        Self {
+            plans,
+            mapping: ValueMapping::default(),
+            touched: Vec::new(),
+            retyped: Vec::new(),
+            expansion: Expansion::default(),
+            convertible_blocks: FxHashMap::default(),
+            slots: Vec::new(),
+        }
+    }
+
+    /// Forgets the IR of a run.
+    pub(crate) fn clear(&mut self) {
+        self.mapping.clear();
+        self.retyped.clear();
+        self.convertible_blocks = FxHashMap::default();
+    }
 }
 
 /// The pattern that is running.
@@ -55,18 +100,18 @@ pub(crate) struct Active<'a> {
 
 impl<'a> Active<'a> {
     #[inline]
-    pub(crate) fn new(conversion: &'a Conversion, pattern: PatternId) -> Self {
-        match &conversion.patterns[pattern as usize].options.converter {
+    pub(crate) fn new(setup: &'a Setup, pattern: PatternId) -> Self {
+        match &setup.pattern(pattern).converter {
             Some(converter) => Self { pattern, converter_id: pattern, converter },
-            None => Self { pattern, converter_id: 0, converter: &conversion.converter },
+            None => Self { pattern, converter_id: 0, converter: &setup.converter },
         }
     }
 
     /// The same pattern, with the converter for values that flow along edges.
     #[inline]
-    fn for_edges(self, conversion: &'a Conversion) -> Self {
+    fn for_edges(self, setup: &'a Setup) -> Self {
         if self.converter_id == 0 {
-            Self { pattern: self.pattern, ..Self::new(conversion, STRUCTURAL) }
+            Self { pattern: self.pattern, ..Self::new(setup, STRUCTURAL) }
         } else {
             self
         }
@@ -74,23 +119,12 @@ impl<'a> Active<'a> {
 
     /// What holds between patterns.
     #[inline]
-    pub(crate) fn idle(conversion: &'a Conversion) -> Self {
-        Self { pattern: STRUCTURAL, converter_id: 0, converter: &conversion.converter }
+    pub(crate) fn idle(setup: &'a Setup) -> Self {
+        Self { pattern: STRUCTURAL, converter_id: 0, converter: &setup.converter }
     }
 }
 
 impl<'a> ConversionPatternRewriter<'a> {
-    pub(crate) fn new(
-        conversion: &'a Conversion,
-        cx: &'a Context,
-        ir: &'a mut Ir,
-        state: &'a mut State,
-        root: Op,
-    ) -> Self {
-        let cursor = Cursor::new(InsertPoint::Before(root), root.location(ir));
-        Self { ir, cursor, conversion, cx, state, active: Active::idle(conversion) }
-    }
-
     /// The context. Neither it nor what is read through it borrows the rewriter.
     #[inline]
     pub fn context(&self) -> &'a Context {
@@ -102,6 +136,12 @@ impl<'a> ConversionPatternRewriter<'a> {
     #[doc(alias = "getTypeConverter")]
     pub fn converter(&self) -> &'a TypeConverter {
         self.active.converter
+    }
+
+    /// The `T` that the driver was [lent](crate::ConversionDriver::lend), such as an analysis. The reference does
+    /// not borrow the rewriter. An analysis does not follow the edits that are made after it.
+    pub fn borrowed<T: Any>(&self) -> Result<&'a T> {
+        self.loans.get()
     }
 
     /// The pieces that `ty` becomes. They do not borrow the rewriter.
@@ -132,7 +172,7 @@ impl<'a> ConversionPatternRewriter<'a> {
     /// If that fails nothing has changed, and the error says why. The insertion point stays, so move it
     /// first if it is at `op`.
     pub fn legalize(&mut self, op: impl Into<Op>) -> Result {
-        self.legalize_op_now(op.into())
+        Driver::legalize_op_for(self, op.into())
     }
 
     /// Makes all ops in `region` legal now, at any depth. If that fails nothing has changed, and the
@@ -141,7 +181,7 @@ impl<'a> ConversionPatternRewriter<'a> {
     /// The ops that this makes count as made by the calling pattern too, so each is checked once more for
     /// every pattern that is waiting here.
     pub fn legalize_region(&mut self, region: Region) -> Result {
-        self.legalize_region_now(region)
+        Driver::legalize_region_for(self, region)
     }
 
     /// Whether `value` needs no conversion.
@@ -269,7 +309,7 @@ impl Deref for ConversionPatternRewriter<'_> {
 impl fmt::Debug for ConversionPatternRewriter<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ConversionPatternRewriter")
-            .field("pattern", &self.conversion.patterns[self.active.pattern as usize].options.info.name)
+            .field("pattern", &self.setup.pattern(self.active.pattern).info.name)
             .field("cursor", &self.cursor)
             .finish_non_exhaustive()
     }

@@ -204,7 +204,7 @@ impl ConversionPatternRewriter<'_> {
             return Ok(false);
         }
         let is_exact = self.has_converted_types(value, pieces);
-        if is_exact || !self.conversion.patterns[self.active.pattern as usize].options.is_checked {
+        if is_exact || !self.setup.pattern(self.active.pattern).is_checked {
             return Ok(is_exact);
         }
         let subject = result.map_or_else(|| "a value".to_owned(), |index| format!("result {index}"));
@@ -214,7 +214,7 @@ impl ConversionPatternRewriter<'_> {
 
     #[cold]
     fn mismatch(&self, subject: &str, given: &[Value], wanted: &[Type]) -> Diagnostic {
-        let pattern = &self.conversion.patterns[self.active.pattern as usize].options.info.name;
+        let pattern = &self.setup.pattern(self.active.pattern).info.name;
         let given = display_types(self.cx, given.iter().map(|value| value.ty(self)));
         let wanted = display_types(self.cx, wanted.iter().copied());
         format!(

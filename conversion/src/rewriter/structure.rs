@@ -6,14 +6,18 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
+use unbraid_ir::driving::verify_alone;
 use unbraid_ir::interfaces::{
     ARGUMENT_ATTRIBUTES, BranchLike, CallLike, Callee, FunctionLike, RESULT_ATTRIBUTES, RegionBranchLike,
-    ReturnLike, SymbolUser,
+    ReturnLike, SelectLike, SymbolUser,
 };
-use unbraid_ir::{Attr, Block, Context, Edit, Op, OpName, Result, Traits, Type, Value};
+use unbraid_ir::{
+    Attr, Block, Build, Context, Edit, Op, OpName, OpState, Result, Traits, Type, Value, Values,
+};
 use unbraid_typeconv::{OneToNTypeMapping, SignatureConversion};
 
 use super::ConversionPatternRewriter;
+use super::undeclared::as_function;
 use crate::mapping::{MOST_HOPS, Settled};
 use crate::plan::Verdict;
 
@@ -36,8 +40,11 @@ pub enum Structure {
     RegionBranch,
     /// A [`ReturnLike`] op: the operands that it hands on, if the op around it is converted in place too.
     Return,
-    /// Any op: all its operands and results, and the arguments of its regions and successors.
+    /// Any op: all its operands and results, and the arguments of its regions and successors, and the
+    /// signature of a function. It declines if the op's own verifier would refuse the result.
     Retype,
+    /// A [`SelectLike`] op, which becomes one for each piece.
+    Select,
 }
 
 impl Structure {
@@ -49,13 +56,20 @@ impl Structure {
             (name.interface::<BranchLike>(cx).is_some(), Self::Branch),
             (name.interface::<RegionBranchLike>(cx).is_some(), Self::RegionBranch),
             (name.interface::<ReturnLike>(cx).is_some(), Self::Return),
+            (name.interface::<SelectLike>(cx).is_some(), Self::Select),
             (name.has(Traits::CONSTANT) && name.interface::<SymbolUser>(cx).is_some(), Self::Retype),
         ];
         all.into_iter().find_map(|(has, structure)| has.then_some(structure))
     }
+
+    /// This structure, as it applies to ops of kind `name`. A call that no dialect declares passes all operands.
+    pub(crate) fn for_kind(self, name: OpName) -> Self {
+        if self == Self::Call && !name.is_known() { Self::Retype } else { self }
+    }
 }
 
-const NO_INTERFACE: &str = "the op does not have the interface of this structure";
+const NO_INTERFACE: &str =
+    "the op does not have the interface of this structure; `Structure::Retype` needs none";
 
 type Ranges = SmallVec<[Range<usize>; 2]>;
 
@@ -73,7 +87,7 @@ impl ConversionPatternRewriter<'_> {
     pub(crate) fn as_structure<R>(&mut self, structure: Structure, work: impl FnOnce(&mut Self) -> R) -> R {
         let outer = self.active;
         if structure != Structure::Retype {
-            self.active = outer.for_edges(self.conversion);
+            self.active = outer.for_edges(self.setup);
         }
         let result = work(self);
         self.active = outer;
@@ -92,19 +106,59 @@ impl ConversionPatternRewriter<'_> {
                 self.convert_results(op)
             }
             Structure::Return => {
-                let passed = op.interface::<ReturnLike>(self).ok_or(NO_INTERFACE)?.forwarded(self, op);
+                let passed = self.returned(op).ok_or(NO_INTERFACE)?;
+                self.check_undeclared(op)?;
                 if self.leaves_converted_op(op) { self.convert_operand_ranges(op, &[passed]) } else { Ok(()) }
             }
-            Structure::Retype => {
-                self.convert_entries(op, None)?;
-                self.convert_successors(op)?;
-                self.retype_op(op)
-            }
+            Structure::Retype => self.retype_whole(op),
+            Structure::Select => self.split_select(op),
         }
     }
 
+    /// The operands that a terminator hands on.
+    fn returned(&self, op: Op) -> Option<Range<usize>> {
+        let declared = op.interface::<ReturnLike>(self).map(|it| it.forwarded(self, op));
+        declared.or_else(|| (!op.name(self).is_known()).then(|| 0..op.operand_count(self)))
+    }
+
+    fn retype_whole(&mut self, op: Op) -> Result {
+        self.check_undeclared(op)?;
+        if as_function(self, op).is_some() {
+            self.convert_function(op)?;
+        }
+        self.convert_entries(op, None)?;
+        self.convert_successors(op)?;
+        self.retype_op(op)
+    }
+
+    /// Checks an op that has been retyped for the last time.
+    pub(crate) fn check_retyped(&mut self, op: Op) -> Result {
+        if op.regions(self).len() != 0 {
+            self.state.retyped.push(op);
+        } else if self.has_legal_types(op) {
+            verify_alone(self, op).map_err(|fault| fault.with_prefix("with its types converted, "))?;
+        }
+        Ok(())
+    }
+
+    fn split_select(&mut self, op: Op) -> Result {
+        let [yes, no] = op.interface::<SelectLike>(self).ok_or(NO_INTERFACE)?.choices(self, op);
+        let (mut operands, mut results): (Values, _) = (op.operands(self).collect(), Values::new());
+        let properties: SmallVec<[_; 2]> = op.properties(self).collect();
+        let select = OpState::new(op.name(self)).properties(&properties).attributes(op.attributes(self));
+        let choices = (self.remapped(&[operands[yes]])?, self.remapped(&[operands[no]])?);
+        for (first, second) in choices.0.into_iter().zip(choices.1) {
+            (operands[yes], operands[no]) = (first, second);
+            let types = [first.ty(self)];
+            let piece = self.create(select.operands(&operands).results(&types));
+            verify_alone(self, piece).map_err(|fault| fault.with_prefix("for one of its pieces, "))?;
+            results.push(piece.result(self));
+        }
+        self.replace_op(op, results)
+    }
+
     fn convert_function(&mut self, op: Op) -> Result {
-        let function = *op.interface::<FunctionLike>(self).ok_or(NO_INTERFACE)?;
+        let function = as_function(self, op).ok_or(NO_INTERFACE)?;
         let signature = function.signature(self, op).and_then(|ty| ty.as_function(self.cx));
         let (inputs, results) = signature.ok_or("its signature is not a function type")?;
         let (new_inputs, new_results) =
@@ -193,7 +247,7 @@ impl ConversionPatternRewriter<'_> {
         let Some(old) = dictionaries.as_array(self.cx) else { return Ok(()) };
         let mut new = Vec::with_capacity(old.len());
         for (&dictionary, change) in old.iter().zip(changes) {
-            match (change, &self.conversion.split_attributes) {
+            match (change, &self.setup.split_attributes) {
                 (None, _) => new.push(dictionary),
                 (Some((_, count)), None) => new.extend(std::iter::repeat_n(dictionary, count)),
                 (Some((ty, count)), Some(hook)) => {
@@ -210,6 +264,11 @@ impl ConversionPatternRewriter<'_> {
 
     fn convert_branch(&mut self, op: Op, branch: BranchLike) -> Result {
         self.convert_successors(op)?;
+        self.follow_successors(op, branch)
+    }
+
+    /// Makes `op` pass what its successors take.
+    pub(crate) fn follow_successors(&mut self, op: Op, branch: BranchLike) -> Result {
         let edges = op.successors(self).zip(branch.ranges(self, op));
         let stale: Ranges =
             edges.filter(|(block, range)| !self.fits(op, range, *block)).map(|(_, range)| range).collect();
@@ -219,6 +278,23 @@ impl ConversionPatternRewriter<'_> {
     fn convert_successors(&mut self, op: Op) -> Result {
         (0..op.successors(self).len())
             .try_for_each(|index| self.convert_block_if_possible(op.successor(self, index)))
+    }
+
+    /// Converts the arguments of a block that nothing leads to, if its region's entry has been converted and
+    /// no op that stays uses them.
+    pub(crate) fn convert_dead_block(&mut self, block: Block) -> Result {
+        let entry = block.region(self).and_then(|region| region.entry(self));
+        let is_free = |argument: Value| {
+            self.keeps_type(argument)
+                || !argument.is_used(self) && self.convert_type(argument.ty(self)).is_ok()
+        };
+        if !block.is_used(self)
+            && entry.is_some_and(|entry| self.all_keep_types(entry.arguments(self)))
+            && block.arguments(self).all(is_free)
+        {
+            self.convert_block_if_possible(block)?;
+        }
+        Ok(())
     }
 
     /// Converts the arguments of `block` all the way, unless an edge into it will not be converted.
@@ -264,11 +340,7 @@ impl ConversionPatternRewriter<'_> {
     fn is_converted_as(&mut self, op: Op, structure: Structure) -> bool {
         let ir = &*self.ir;
         match structure {
-            Structure::Function => op.interface::<FunctionLike>(ir).is_some_and(|function| {
-                let signature = function.signature(ir, op).and_then(|ty| ty.as_function(ir));
-                let (inputs, results) = signature.unwrap_or_default();
-                inputs.iter().chain(results).all(|&ty| self.keeps_signature_type(op, ty))
-            }),
+            Structure::Function => self.is_signature_converted(op).unwrap_or(false),
             Structure::Call => {
                 let Some(&call) = op.interface::<CallLike>(ir) else { return false };
                 if !self.results_keep_types(op) {
@@ -290,13 +362,23 @@ impl ConversionPatternRewriter<'_> {
                     && self.operands_keep_types(op, passed)
             }),
             Structure::Return => {
-                let Some(passed) = op.interface::<ReturnLike>(ir).map(|it| it.forwarded(ir, op)) else {
-                    return false;
-                };
+                let Some(passed) = self.returned(op) else { return false };
                 self.operands_keep_types(op, passed) || !self.leaves_converted_op(op)
             }
-            Structure::Retype => self.has_legal_types(op) && self.entries_keep_types(op, None),
+            Structure::Retype => {
+                self.has_legal_types(op)
+                    && self.entries_keep_types(op, None)
+                    && self.is_signature_converted(op).unwrap_or(true)
+            }
+            Structure::Select => self.results_keep_types(op),
         }
+    }
+
+    /// `None` if `op` is no function.
+    fn is_signature_converted(&self, op: Op) -> Option<bool> {
+        let signature = as_function(self, op)?.signature(self, op).and_then(|ty| ty.as_function(self));
+        let (inputs, results) = signature.unwrap_or_default();
+        Some(inputs.iter().chain(results).all(|&ty| self.keeps_signature_type(op, ty)))
     }
 
     /// Whether all operands and results of `op` keep their types.
@@ -395,7 +477,7 @@ impl ConversionPatternRewriter<'_> {
             Some(Structure::Branch | Structure::Call) => op.interface::<BranchLike>(self).is_some(),
             Some(structure) => structure == Structure::Retype,
             None if plan.rules.otherwise == Verdict::Legal && plan.rules.tests.is_empty() => false,
-            None => plan.patterns.iter().any(|&pattern| self.conversion.is_specific(pattern)),
+            None => plan.has_specific_pattern(self.setup),
         }
     }
 

@@ -13,3 +13,4 @@ mod structural;
 mod support;
 mod tracing;
 mod types;
+mod validity;

@@ -422,6 +422,7 @@ families! {
         print = syntax::print_select;
         verify = verify::select;
         implements SELECT;
+        implements unbraid_ir::interfaces::SelectLike::new("true_value", "false_value");
         fold = fold_integer::select;
     }
 }

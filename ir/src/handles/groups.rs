@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::definition::{Arity, Group};
-use crate::{Attr, Ir, Op, Type, Value};
+use crate::{Attr, Edit, Ir, Op, Type, Value};
 
 /// Where `group` is among `count` items. Bad sizes give a range that is wrong but in bounds.
 #[inline]
@@ -88,6 +88,7 @@ impl Ir {
         check_counts(counts, op.operand_count(self), values.len());
         let def = op.def(self);
         if counts.iter().any(|&count| count != 1) {
+            self.expand_undeclared_sizes(op, "operandSegmentSizes", counts);
             for (group, declared) in def.operands.iter().enumerate() {
                 if let Arity::Nested(slot) = declared.arity {
                     let sizes = sizes_attr(self, op.operand_subranges(self, group), counts);
@@ -106,11 +107,30 @@ impl Ir {
     pub(crate) fn expand_result_groups(&mut self, op: Op, values: &[Value], counts: &[u32]) {
         check_counts(counts, op.result_count(self), values.len());
         let def = op.def(self);
+        self.expand_undeclared_sizes(op, "resultSegmentSizes", counts);
         if let Some(slot) = def.result_segments {
             let sizes = sizes_attr(self, (0..def.results.len()).map(|g| op.result_range(self, g)), counts);
             self.write_property(op, slot.into(), Some(sizes));
         }
         self.write_results(op, values);
+    }
+
+    /// Keeps the sizes of an unknown op right, if it has some under MLIR's `name` that add up.
+    fn expand_undeclared_sizes(&mut self, op: Op, name: &str, counts: &[u32]) {
+        if op.name(self).is_known() {
+            return;
+        }
+        let property = op.property(self, name);
+        let sizes = property.or(op.attribute(self, name)).and_then(|sizes| sizes.as_dense_array(self));
+        let sizes = sizes.unwrap_or_default().iter().map(|&size| size as u32 as usize);
+        if counts.is_empty() || sizes.clone().sum::<usize>() != counts.len() {
+            return;
+        }
+        let ranges = sizes.scan(0, |start, size| Some(std::mem::replace(start, *start + size)..*start));
+        let sizes = sizes_attr(self, ranges, counts);
+        if property.is_none() || self.set_property(op, name, sizes).is_err() {
+            self.set_attribute(op, name, sizes);
+        }
     }
 
     /// Replaces list `part` of `group`, which may be empty before or after.

@@ -176,11 +176,7 @@ impl<'a> Verifier<'a> {
     #[inline]
     fn finish(&mut self, op: Op, def: &OpDef) -> Result {
         self.finished.insert(op, ());
-        def.verify.map_or(Ok(()), |hook| hook(self.ir, op)).map_err(|fault| located(self.ir, op, fault))?;
-        if def.traits.contains(Traits::ELEMENTWISE) {
-            elementwise::check(self.ir, op).map_err(|fault| op.error(self.ir, fault))?;
-        }
-        Ok(())
+        check_meaning(self.ir, op, def)
     }
 
     fn open_region(&mut self, owner: Op, region: Region, entry: Block) -> Result<Step> {
@@ -268,6 +264,22 @@ impl<'a> Verifier<'a> {
         };
         if dominates { Ok(()) } else { fault("does not dominate this use") }
     }
+}
+
+/// Checks `op` against its declaration and its own hook, but not where its operands come from or the ops that it
+/// holds.
+pub fn verify_alone(ir: &Ir, op: Op) -> Result {
+    shape::check(ir, op, op.data(ir)).map_err(|fault| op.error(ir, fault))?;
+    check_meaning(ir, op, op.def(ir))
+}
+
+#[inline(always)]
+fn check_meaning(ir: &Ir, op: Op, def: &OpDef) -> Result {
+    def.verify.map_or(Ok(()), |hook| hook(ir, op)).map_err(|fault| located(ir, op, fault))?;
+    if def.traits.contains(Traits::ELEMENTWISE) {
+        elementwise::check(ir, op).map_err(|fault| op.error(ir, fault))?;
+    }
+    Ok(())
 }
 
 /// A hook's fault, which is about its op unless it says where else it is.

@@ -1,6 +1,6 @@
 //! Splitting aggregates into their leaves: `--decompose-tuples` and `--decompose-structs`.
 //!
-//! Functions, calls, branches and region ops are converted through their interfaces, so those of any
+//! Functions, calls, branches, selects and region ops are converted through their interfaces, so those of any
 //! dialect are. An op that is not known keeps its types, and gets materializations. Nothing is folded.
 
 mod structs;
@@ -8,15 +8,10 @@ mod structs;
 pub(crate) mod tensors;
 pub(crate) mod tuples;
 
-use smallvec::SmallVec;
-use unbraid_conversion::{Conversion, ConversionPatternRewriter, Folding, Legality, Operands};
-use unbraid_dialects::arith;
+use unbraid_conversion::{Conversion, Folding, Legality};
 use unbraid_ir::builtin::UnrealizedConversionCast;
-use unbraid_ir::{
-    Build, Builder, Context, Diagnostic, Edit, Ir, Op, OpState, Result, Type, TypedOp, Value, Values,
-};
-use unbraid_patterns::Root;
-use unbraid_pipeline::{Pass, PassSetup, PassState};
+use unbraid_ir::{Build, Builder, Context, Diagnostic, Ir, Op, OpState, Result, Type, TypedOp, Value};
+use unbraid_pipeline::{Pass, PassState};
 use unbraid_typeconv::OneToNTypeConverter;
 
 pub use self::structs::DECOMPOSE_STRUCTS;
@@ -47,28 +42,16 @@ impl Decompose {
         let mut conversion = Conversion::new(types);
         conversion.folding(Folding::Never);
         conversion.structural();
-        let mut pass = Self(conversion);
-        pass.split_select::<arith::Select>();
-        pass
-    }
-
-    fn for_setup(mut self, setup: &PassSetup<'_>) -> Self {
-        self.0.atomic(!setup.switches().discard_on_failure);
-        self
-    }
-
-    /// Makes a select of kind `T` pick each piece on its own.
-    fn split_select<T: TypedOp>(&mut self) {
-        self.0.op::<T>(Legality::IfTypesLegal);
-        self.0.pattern_for(Root::op::<T>(), "split-select", split_select).generates::<T>();
+        Self(conversion)
     }
 }
 
 impl Pass for Decompose {
     fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
-        let outcome = self.0.apply_partial(ir, op).map_err(|report| with_limit_hint(report.into()))?;
-        state.count("ops converted", outcome.converted as u64);
-        Ok(())
+        state
+            .convert(ir, &self.0, |driver, ir| driver.apply_partial(ir, op))
+            .map(drop)
+            .map_err(with_limit_hint)
     }
 
     fn legalization_graph(&self, cx: &Context) -> Option<String> {
@@ -90,16 +73,4 @@ fn cast_function(b: &mut Builder<'_>, inputs: &[Value], types: &[Type]) -> Optio
     let is_function = matches!(types, [ty] if ty.as_function(b).is_some());
     let cast = OpState::new(UnrealizedConversionCast::op_name()).operands(inputs).results(types);
     is_function.then(|| b.create(cast).result(b))
-}
-
-fn split_select(rw: &mut ConversionPatternRewriter<'_>, op: Op, operands: Operands<'_>) -> Result {
-    let (condition, if_true, if_false) = (operands.at(0).one()?, operands.at(1), operands.at(2));
-    let properties: SmallVec<[_; 2]> = op.properties(rw).collect();
-    let select = OpState::new(op.name(rw)).properties(&properties).attributes(op.attributes(rw));
-    let pick = |(a, b): (Value, Value)| {
-        let ty = a.ty(rw);
-        rw.create(select.operands(&[condition, a, b]).results(&[ty])).result(rw)
-    };
-    let pieces: Values = if_true.into_iter().zip(if_false).map(pick).collect();
-    rw.replace_op(op, pieces)
 }

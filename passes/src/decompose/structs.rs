@@ -42,8 +42,7 @@ impl DecomposeStructs {
             pack,
             |b, value, index| Ok(ExtractValue::build(b, value, &[index as i64])?.result(b)),
         );
-        let mut pass = Decompose::new(types, setup.switches().max_pieces).for_setup(setup);
-        pass.split_select::<llvm::Select>();
+        let mut pass = Decompose::new(types, setup.switches().max_pieces);
         let conversion = &mut pass.0;
         for global in ["llvm.mlir.global", "llvm.mlir.alias"] {
             conversion.recursively_legal_op_named(global, Legality::Legal);

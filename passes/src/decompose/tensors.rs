@@ -37,7 +37,7 @@ fn create(setup: &PassSetup<'_>) -> Result<Decompose> {
     let max_elements = u16::try_from(setup.option::<u64>("max-elements")?);
     let max_elements = max_elements.map_err(|_| format!("`max-elements` can be at most {}", u16::MAX))?;
     let types = scalarize_tensor_types(OneToNTypeConverter::new(), max_elements);
-    let mut pass = Decompose::without_target(types, setup.switches().max_pieces).for_setup(setup);
+    let mut pass = Decompose::without_target(types, setup.switches().max_pieces);
     populate_scalarize_tensors_patterns(&mut pass.0);
     // With no verdict, the patterns are tried on an op, and it may stay if they decline.
     let types = Arc::clone(pass.0.converter());

@@ -13,7 +13,7 @@ use super::Decompose;
 /// `tuple.make` and `tuple.get` vanish, except as materializations around ops that are not known.
 pub const DECOMPOSE_TUPLES: PassInfo =
     PassInfo::new("decompose-tuples", "Split tuples into their leaves", |setup| {
-        Ok(Box::new(Decompose(conversion(setup.switches().max_pieces)).for_setup(setup)))
+        Ok(Box::new(Decompose(conversion(setup.switches().max_pieces))))
     });
 
 pub(crate) fn conversion(max_pieces: Option<usize>) -> Conversion {

@@ -1,14 +1,8 @@
 //! Lowers `cf`. A branch converts the blocks that it leads to, and is renamed where it stands.
 
-use std::collections::{HashMap, HashSet};
-
-use smallvec::SmallVec;
 use unbraid_conversion::{Adaptor, Conversion, Operands, Structure};
 use unbraid_dialects::{cf, llvm};
-use unbraid_ir::interfaces::BranchLike;
-use unbraid_ir::{
-    Attr, Block, BlockPoint, Build, Edit, InsertPoint, Ir, Op, OpName, Result, Type, TypedOp, Use,
-};
+use unbraid_ir::{Attr, BlockPoint, Build, Edit, InsertPoint, Ir, Op, OpName, Result, Type, TypedOp};
 use unbraid_patterns::Root;
 
 use super::Rewriter;
@@ -76,43 +70,9 @@ fn fits_successors(ir: &Ir, op: Op) -> bool {
 }
 
 fn convert_edges(rw: &mut Rewriter<'_>, op: Op) -> Result {
-    let changing: SmallVec<[Block; 2]> =
-        op.successors(rw).filter(|&block| !is_converted(rw, block)).collect();
     rw.convert_structure(op, Structure::Branch)?;
     if !rw.converter().is_legal_op(rw, op) {
         return Err("a block that it leads to keeps its types, since an unknown op leads there too".into());
-    }
-    update_staying_branches(rw, op, &changing)
-}
-
-fn is_converted(rw: &Rewriter<'_>, block: Block) -> bool {
-    block.arguments(rw).all(|argument| rw.converter().is_legal_value(rw, argument))
-}
-
-/// Makes the branches that cannot be lowered pass what `blocks` now take, which `lowered` has just converted.
-fn update_staying_branches(rw: &mut Rewriter<'_>, lowered: Op, blocks: &[Block]) -> Result {
-    let mut pinned = HashMap::new();
-    let mut is_pinned = |other: Block| {
-        let is_unknown = |edge: Use| edge.op.interface::<BranchLike>(rw).is_none();
-        !is_converted(rw, other) && *pinned.entry(other).or_insert_with(|| other.uses(rw).any(is_unknown))
-    };
-    let (mut changed, mut seen) = (HashSet::new(), HashSet::new());
-    let staying: Vec<Op> = (blocks.iter().filter(|&&block| changed.insert(block)))
-        .flat_map(|block| block.uses(rw).map(|edge| edge.op))
-        .filter(|&op| op != lowered && seen.insert(op))
-        .filter(|op| {
-            op.operand_types(rw).any(|ty| rw.convert_type(ty).is_err())
-                || op.successors(rw).any(&mut is_pinned)
-        })
-        .collect();
-    for op in staying {
-        let Some(&branch) = op.interface::<BranchLike>(rw) else { continue };
-        let mut targets = branch.targets(rw, op);
-        for (_, operands) in targets.iter_mut().filter(|(block, _)| changed.contains(block)) {
-            *operands = rw.remapped(operands)?;
-        }
-        // Not through the rewriter, which would then ask for the branch to become legal.
-        branch.set_targets(rw.ir_mut(), op, &targets);
     }
     Ok(())
 }

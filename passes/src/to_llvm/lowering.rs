@@ -7,9 +7,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use unbraid_conversion::{Conversion, Outcome, Report, reconcile_unrealized_casts};
+use unbraid_conversion::{
+    Conversion, ConversionDriver, Folding, Outcome, Report, reconcile_unrealized_casts,
+};
 use unbraid_dialects::{func, llvm};
-use unbraid_ir::{Context, Edit, Ir, Op, OpName, Result, Type};
+use unbraid_ir::{Context, Diagnostic, Edit, Ir, Op, OpName, Result, Type};
 use unbraid_patterns::{FrozenPatternSet, PatternSet, Root, WalkDriver};
 use unbraid_pipeline::{Pass, PassState};
 use unbraid_typeconv::{OneToNTypeConverter, TypeConverter};
@@ -17,12 +19,17 @@ use unbraid_typeconv::{OneToNTypeConverter, TypeConverter};
 use super::options::ByWidth;
 use super::stack::Frames;
 use super::stages::{CONVERSIONS, REWRITES};
-use super::{Options, conversion, types};
+use super::{ComplexRange, Options, conversion, types};
 use crate::decompose::tuples;
 use crate::scf_to_cf;
 
 /// What is still to be rewritten after this many walks is left to the conversion, which names a cycle.
 const MOST_WALKS: usize = 64;
+
+type Apply<'a> = &'a dyn Fn(ConversionDriver<'_>, &mut Ir) -> Result<Outcome, Report>;
+
+/// Sets up a driver for a conversion, and applies it. A pass manager has its own way to.
+type Drive<'a, E> = &'a mut dyn FnMut(&mut Ir, &Conversion, Apply<'_>) -> Result<Outcome, E>;
 
 type Extend<T> = Arc<dyn Fn(&mut T) + Send + Sync>;
 
@@ -34,7 +41,7 @@ type Extend<T> = Arc<dyn Fn(&mut T) + Send + Sync>;
 ///
 /// ```
 /// use unbraid_dialects::llvm;
-/// use unbraid_ir::{Context, Edit, Ir, Type, dialect, text};
+/// use unbraid_ir::{Context, Diagnostic, Edit, Ir, Type, dialect, text};
 /// use unbraid_passes::to_llvm::Lowering;
 ///
 /// dialect! {
@@ -63,7 +70,6 @@ type Extend<T> = Arc<dyn Fn(&mut T) + Send + Sync>;
 ///     Ok(())
 /// }
 /// ```
-#[derive(Default)]
 #[must_use]
 pub struct Lowering {
     options: Options,
@@ -84,11 +90,11 @@ struct Steps {
 impl Lowering {
     /// The lowering of the shipped dialects.
     pub fn new() -> Self {
-        Self::default()
+        Self::with_options(Options { complex_range: ComplexRange::Improved, ..Options::default() })
     }
 
     pub(super) fn with_options(options: Options) -> Self {
-        Self { options, ..Self::default() }
+        Self { options, types: Vec::new(), patterns: Vec::new(), steps: ByWidth::default() }
     }
 
     /// Lets `add` give the type converter further rules, which are asked before the shipped ones. It runs once
@@ -119,6 +125,11 @@ impl Lowering {
         self.with(|this| this.options.aligned_alloc = on)
     }
 
+    /// Sets the range of complex magnitudes and quotients, which is the improved one by default.
+    pub fn complex_range(self, range: ComplexRange) -> Self {
+        self.with(|this| this.options.complex_range = range)
+    }
+
     /// As [`Conversion::atomic`].
     pub fn atomic(self, is_atomic: bool) -> Self {
         self.with(|this| this.options.may_discard = !is_atomic)
@@ -132,11 +143,15 @@ impl Lowering {
     /// Lowers `module` and all that it holds. If that fails the IR is as it was, and the report has every op
     /// that could not be lowered, with the reasons.
     pub fn apply(&self, ir: &mut Ir, module: impl Into<Op>) -> Result<Outcome, Report> {
-        let scopes = self.options.scopes(ir, module.into())?;
-        let lower = |ir: &mut Ir| {
+        self.lower(ir, module.into(), &mut |ir, conversion, apply| apply(conversion.driver(), ir))
+    }
+
+    fn lower<E: From<Diagnostic>>(&self, ir: &mut Ir, module: Op, drive: Drive<'_, E>) -> Result<Outcome, E> {
+        let scopes = self.options.scopes(ir, module)?;
+        let mut lower = |ir: &mut Ir| {
             let mut total = Outcome::default();
             for &(scope, index_width) in &scopes {
-                total.converted += self.steps(index_width).run(ir, scope)?.converted;
+                total.converted += self.steps(index_width).run(ir, scope, drive)?.converted;
             }
             Ok(total)
         };
@@ -158,7 +173,7 @@ impl Lowering {
             conversion.add_rewrite_patterns(all);
             // `apply` undoes all steps as one.
             split.atomic(false);
-            conversion.atomic(false);
+            conversion.atomic(false).folding(Folding::Ahead);
 
             let shipped = conversion.patterns().count();
             self.patterns.iter().for_each(|add| add(&mut conversion));
@@ -189,12 +204,12 @@ fn kind(root: Root) -> Option<OpName> {
 }
 
 impl Steps {
-    fn run(&self, ir: &mut Ir, root: Op) -> Result<Outcome, Report> {
+    fn run<E: From<Diagnostic>>(&self, ir: &mut Ir, root: Op, drive: Drive<'_, E>) -> Result<Outcome, E> {
         let frames = Frames::before_lowering(ir, root);
         reconcile_unrealized_casts(ir, root);
         // A user's rule may make something else of tuples.
         if self.conversion.converter().fields(ir, Type::tuple(ir, &[])).is_some() {
-            self.split.apply_partial(ir, root)?;
+            drive(ir, &self.split, &|driver, ir| driver.apply_partial(ir, root))?;
         }
         for _ in 0..MOST_WALKS {
             if !WalkDriver::new(&self.rewrites).run(ir, root).into_result()?.changed() {
@@ -208,7 +223,7 @@ impl Steps {
                 && !self.reserved.contains(&op.name(ir))
         };
         scf_to_cf::lower_each(ir, root, &mut |ir, op| is_ready(ir, op))?;
-        let outcome = self.conversion.apply_full(ir, root)?;
+        let outcome = drive(ir, &self.conversion, &|driver, ir| driver.apply_full(ir, root))?;
         frames.keep_constant(ir, root)?;
         Ok(outcome)
     }
@@ -216,12 +231,17 @@ impl Steps {
 
 impl Pass for Lowering {
     fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
-        state.count("ops lowered", self.apply(ir, op)?.converted as u64);
-        Ok(())
+        self.lower(ir, op, &mut |ir, conversion, apply| state.convert(ir, conversion, apply)).map(drop)
     }
 
     fn legalization_graph(&self, cx: &Context) -> Option<String> {
         Some(self.steps(Type::INDEX_WIDTH).conversion.coverage(cx).dot().to_owned())
+    }
+}
+
+impl Default for Lowering {
+    fn default() -> Self {
+        Self::new()
     }
 }
 

@@ -51,7 +51,7 @@ use unbraid_typeconv::TypeConverter;
 
 pub use self::arith::{populate_arith_patterns, populate_ub_patterns};
 pub use self::cf::populate_cf_patterns;
-pub use self::complex::populate_complex_patterns;
+pub use self::complex::{ComplexRange, populate_complex_patterns};
 pub use self::descriptor::MemRefDescriptor;
 pub use self::emit::call_external;
 pub use self::func::populate_func_patterns;
@@ -72,7 +72,7 @@ pub fn conversion(types: impl Into<Arc<TypeConverter>>) -> Conversion {
     let mut conversion = Conversion::new(types);
     conversion.folding(Folding::AfterPatterns).materialization(Materialization::HooksOrCasts);
     let types = Arc::clone(conversion.converter());
-    conversion.legal_dialect::<llvm::Dialect>();
+    conversion.legal_dialect::<llvm::Dialect>().require_legal_types::<llvm::Dialect>();
     conversion
         .legal_op_if::<UnrealizedConversionCast, _>(move |ir, op| !casts::is_resolvable(&types, ir, *op));
     conversion.pattern("resolve-cast", casts::resolve);

@@ -6,6 +6,8 @@ use unbraid_ir::builtin::Module;
 use unbraid_ir::{DataLayout, Ir, Op, Result};
 use unbraid_pipeline::{PassOption, PassSetup};
 
+use super::ComplexRange;
+
 /// No integer type is wider.
 const WIDEST: u32 = (1 << 24) - 1;
 
@@ -15,6 +17,11 @@ pub(super) const BARE_POINTERS: PassOption =
     PassOption::new("use-bare-ptr-memref-call-conv", "false", "Pass a memref as one pointer");
 pub(super) const ALIGNED_ALLOC: PassOption =
     PassOption::new("use-aligned-alloc", "false", "Allocate with `aligned_alloc`, and not `malloc`");
+pub(super) const BASIC_COMPLEX_RANGE: PassOption = PassOption::new("complex-range", "basic", COMPLEX_RANGES);
+pub(super) const IMPROVED_COMPLEX_RANGE: PassOption =
+    PassOption::new("complex-range", "improved", COMPLEX_RANGES);
+const COMPLEX_RANGES: &str =
+    "`improved` keeps the range of magnitudes and quotients; `basic` and `none` do not";
 pub(super) const ROLLBACK: PassOption =
     PassOption::new("allow-pattern-rollback", "true", "`false` leaves the IR unusable if the pass fails");
 
@@ -24,6 +31,7 @@ pub(super) struct Options {
     pub(super) index_width: Option<u32>,
     pub(super) bare_pointers: bool,
     pub(super) aligned_alloc: bool,
+    pub(super) complex_range: ComplexRange,
     pub(super) max_pieces: Option<usize>,
     /// Whether the IR may be left in any state after a failure.
     pub(super) may_discard: bool,
@@ -43,6 +51,11 @@ impl Options {
                 "index-bitwidth" => options.index_width = Some(setup.option(name)?).filter(|&bits| bits != 0),
                 "use-bare-ptr-memref-call-conv" => options.bare_pointers = setup.option(name)?,
                 "use-aligned-alloc" => options.aligned_alloc = setup.option(name)?,
+                "complex-range" => {
+                    use ComplexRange::{Basic, Improved};
+                    let ranges = [("improved", Improved), ("basic", Basic), ("none", Basic)];
+                    options.complex_range = setup.choice(name, &ranges)?;
+                }
                 "allow-pattern-rollback" => options.may_discard |= !setup.option::<bool>(name)?,
                 _ => {}
             }

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use unbraid_conversion::{Conversion, Legality};
+use unbraid_conversion::{Conversion, Folding, Legality};
 use unbraid_dialects::func;
 use unbraid_ir::{Context, Ir, Op, Result, Type};
 use unbraid_pipeline::{Pass, PassInfo, PassOption, PassSetup, PassState};
 use unbraid_typeconv::TypeConverter;
 
 pub use super::c_interface::LLVM_REQUEST_C_WRAPPERS;
-use super::options::{ALIGNED_ALLOC, BARE_POINTERS, ByWidth, INDEX_BITWIDTH, ROLLBACK};
+use super::options::{
+    ALIGNED_ALLOC, BARE_POINTERS, BASIC_COMPLEX_RANGE, ByWidth, IMPROVED_COMPLEX_RANGE, INDEX_BITWIDTH,
+    ROLLBACK,
+};
 use super::stages::{CONVERSIONS, add_dialect};
 use super::{Lowering, Options, conversion, types};
 
@@ -25,7 +28,8 @@ pub const LOWER_TO_LLVM: PassInfo = PassInfo::new(
 .with_options(LOWER_OPTIONS)
 .with_anchor(MODULE);
 
-const LOWER_OPTIONS: &[PassOption] = &[INDEX_BITWIDTH, BARE_POINTERS, ALIGNED_ALLOC, ROLLBACK];
+const LOWER_OPTIONS: &[PassOption] =
+    &[INDEX_BITWIDTH, BARE_POINTERS, ALIGNED_ALLOC, IMPROVED_COMPLEX_RANGE, ROLLBACK];
 
 /// `--convert-to-llvm`.
 pub const CONVERT_TO_LLVM: PassInfo =
@@ -39,6 +43,7 @@ const CONVERT_OPTIONS: &[PassOption] = &[
     INDEX_BITWIDTH,
     BARE_POINTERS,
     ALIGNED_ALLOC,
+    BASIC_COMPLEX_RANGE,
     ROLLBACK,
 ];
 
@@ -64,7 +69,7 @@ parts! {
     CONVERT_CF_TO_LLVM "convert-cf-to-llvm" ["cf"] [] MODULE;
     CONVERT_ARITH_TO_LLVM "convert-arith-to-llvm" ["arith", "ub"] [];
     CONVERT_UB_TO_LLVM "convert-ub-to-llvm" ["ub"] [];
-    CONVERT_COMPLEX_TO_LLVM "convert-complex-to-llvm" ["complex"] [];
+    CONVERT_COMPLEX_TO_LLVM "convert-complex-to-llvm" ["complex"] [BASIC_COMPLEX_RANGE];
     FINALIZE_MEMREF_TO_LLVM "finalize-memref-to-llvm" ["memref"] [ALIGNED_ALLOC] MODULE;
 }
 
@@ -101,7 +106,7 @@ impl Parts {
             types::add_rules(&mut types, index_width);
             types.set_piece_limit(self.options.max_pieces.unwrap_or(TypeConverter::DEFAULT_PIECE_LIMIT));
             let mut conversion = conversion(types);
-            conversion.atomic(!self.options.may_discard);
+            conversion.folding(Folding::Ahead).atomic(!self.options.may_discard);
             for dialect in &self.dialects {
                 add_dialect(&mut conversion, dialect, &self.options);
                 if self.is_full {
@@ -122,10 +127,9 @@ impl Pass for Parts {
     fn run(&self, ir: &mut Ir, root: Op, state: &mut PassState<'_>) -> Result {
         for (op, index_width) in self.options.scopes(ir, root)? {
             let conversion = self.conversion(index_width);
-            let outcome =
-                if self.is_full { conversion.apply_full(ir, op) } else { conversion.apply_partial(ir, op) }?;
-            state.count("ops lowered", outcome.converted as u64);
-            state.count("ops left", outcome.remaining.len() as u64);
+            state.convert(ir, &conversion, |driver, ir| {
+                if self.is_full { driver.apply_full(ir, op) } else { driver.apply_partial(ir, op) }
+            })?;
         }
         Ok(())
     }

@@ -8,6 +8,8 @@ use super::{Options, arith, cf, complex, func, memref};
 /// Patterns that turn an op into simpler ones of the same types, such as loops. They run as one set until
 /// none applies, so their order does not matter.
 pub(super) const REWRITES: &[fn(&mut PatternSet)] = &[
+    // Numbers.
+    crate::arith_expand::add_narrow_float_casts,
     // Buffers.
     memref::add_copy_expansion,
 ];
@@ -20,7 +22,7 @@ pub(super) const CONVERSIONS: &[(&str, AddPatterns)] = &[
     ("cf", |conversion, _| cf::populate_cf_patterns(conversion)),
     ("arith", |conversion, _| arith::populate_arith_patterns(conversion)),
     ("ub", |conversion, _| arith::populate_ub_patterns(conversion)),
-    ("complex", |conversion, _| complex::populate_complex_patterns(conversion)),
+    ("complex", complex::add_patterns),
     ("memref", memref::add_patterns),
 ];
 

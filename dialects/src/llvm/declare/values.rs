@@ -101,6 +101,7 @@ macro_rules! values {
                 #[attr(name = "fastmathFlags", default = FastMath::NONE)] fastmath: FastMath,
             ) -> (result: Any) {
                 same type(true_value, false_value, result);
+                implements unbraid_ir::interfaces::SelectLike::new("true_value", "false_value");
                 format "$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($result)";
             }
 

@@ -3,20 +3,10 @@
 //! The driver knows all that such a pattern will do. Where it cannot fail and leaves nothing more to make
 //! legal, the driver does that itself, with no checkpoint, no adaptor and no search.
 
-use std::sync::Arc;
+use unbraid_ir::{Attr, Edit, Ir, Op, Result};
 
-use unbraid_ir::{Attr, Edit, Ir, Op, OpName, Result};
-
-use crate::pattern::{Code, PatternId};
+use crate::pattern::Rename;
 use crate::{ConversionPatternRewriter, Operands};
-
-type Properties = dyn Fn(&Ir, Op, &mut [Option<Attr>]) -> Result + Send + Sync;
-
-#[derive(Clone)]
-pub(crate) struct Rename {
-    pub(crate) to: OpName,
-    pub(crate) properties: Arc<Properties>,
-}
 
 impl Rename {
     /// Sets `slots` to the properties that `op` will have.
@@ -49,20 +39,16 @@ impl ConversionPatternRewriter<'_> {
         Ok(())
     }
 
-    /// Does what the rename `pattern` would, if the operands of `op` keep their types and all goes well.
-    /// Otherwise it changes nothing, and returns false.
-    #[inline(never)]
-    pub(crate) fn rename_directly(&mut self, op: Op, pattern: PatternId) -> bool {
-        let Code::Rename(rename) = &self.conversion.patterns[pattern as usize].code else { return false };
-        let (operands, results) = (op.operands(self.ir), op.results(self.ir));
-        self.state.running = Some((pattern, op.name(self.ir), op.location(self.ir)));
-        let is_ready = self.all_keep_types(operands)
+    /// Does what `rename` would, if the operands of `op` keep their types and all goes well. Otherwise it changes
+    /// nothing, and returns false.
+    #[inline(always)]
+    pub(crate) fn rename_directly(&mut self, op: Op, rename: &Rename) -> bool {
+        let is_ready = self.all_keep_types(op.operands(self.ir))
             && rename.fill(self.ir, op, &mut self.state.slots).is_ok()
-            && (self.all_keep_types(results) || self.convert_only_result(op));
+            && (self.all_keep_types(op.results(self.ir)) || self.convert_only_result(op));
         if is_ready {
             self.ir.rename_op(op, rename.to, &self.state.slots);
         }
-        self.state.running = None;
         is_ready
     }
 }
