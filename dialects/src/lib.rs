@@ -6,6 +6,8 @@
 #![forbid(unsafe_code)]
 
 pub mod arith;
+#[cfg(feature = "bufferization")]
+pub mod bufferization;
 mod canonicalize;
 pub mod cf;
 mod checks;
@@ -13,6 +15,8 @@ pub mod complex;
 pub mod func;
 #[cfg(feature = "index")]
 pub mod index;
+#[cfg(feature = "linalg")]
+pub mod linalg;
 pub mod llvm;
 #[cfg(feature = "math")]
 pub mod math;
@@ -42,11 +46,15 @@ use unbraid_ir::DialectRegistry;
 pub fn registry() -> DialectRegistry {
     let mut registry = DialectRegistry::new();
     registry.add::<arith::Dialect>();
+    #[cfg(feature = "bufferization")]
+    registry.add::<bufferization::Dialect>();
     registry.add::<cf::Dialect>();
     registry.add::<complex::Dialect>();
     registry.add::<func::Dialect>();
     #[cfg(feature = "index")]
     registry.add::<index::Dialect>();
+    #[cfg(feature = "linalg")]
+    registry.add::<linalg::Dialect>();
     registry.add::<llvm::Dialect>();
     #[cfg(feature = "math")]
     registry.add::<math::Dialect>();

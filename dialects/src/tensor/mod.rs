@@ -32,8 +32,14 @@ use unbraid_ir::mixed::{parse_dynamic_index_list, print_dynamic_index_list};
 use unbraid_ir::{Ir, Op, Value, dialect};
 
 pub use self::build::sizes;
+#[cfg(feature = "bufferization")]
+pub(crate) use self::canonicalize::make_sizes_static;
+#[cfg(feature = "linalg")]
+pub(crate) use self::canonicalize::retype_result;
 pub(crate) use self::fold::before_vague_cast;
 pub use self::rearrange::{Origin, Rearrangement};
+#[cfg(feature = "linalg")]
+pub(crate) use self::rearrange::{count, position, static_shape};
 use self::types::{IndexTensor, StaticTensor, keeps_static_sizes};
 pub(crate) use self::types::{RankedTensor, dynamic_count, is_tensor, shape_of};
 use crate::arith;

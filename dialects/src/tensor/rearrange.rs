@@ -43,18 +43,18 @@ impl Rearrangement {
     }
 }
 
-pub(super) fn static_shape(ir: &Ir, tensor: Value) -> Result<&[i64], Stuck> {
+pub(crate) fn static_shape(ir: &Ir, tensor: Value) -> Result<&[i64], Stuck> {
     tensor.ty(ir).static_shape(ir).filter(|_| tensor.ty(ir).element_count(ir).is_some()).ok_or(Stuck::Unknown)
 }
 
 /// How many elements `value` has, unless that is too many to list.
-pub(super) fn count(ir: &Ir, value: Value) -> Result<usize, Stuck> {
+pub(crate) fn count(ir: &Ir, value: Value) -> Result<usize, Stuck> {
     let count = if is_tensor(ir, value.ty(ir)) { value.ty(ir).element_count(ir) } else { Some(1) };
     count.filter(|&count| count <= MAX_ELEMENTS).map(|count| count as usize).ok_or(Stuck::Unknown)
 }
 
 /// The row-major position of `indices`, if they are within the static `shape`.
-pub(super) fn position(shape: &[i64], indices: &[i64]) -> Option<usize> {
+pub(crate) fn position(shape: &[i64], indices: &[i64]) -> Option<usize> {
     shape.iter().zip(indices).try_fold(0_usize, |position, (&size, &index)| {
         let (size, index) = (usize::try_from(size).ok()?, usize::try_from(index).ok()?);
         position.checked_mul(size)?.checked_add(index).filter(|_| index < size)

@@ -7,8 +7,20 @@ use expect_test::expect_file;
 use unbraid_ir::{Context, Ir, text, verify};
 use unbraid_patterns::{GreedyDriver, Order, PatternSet};
 
-const FILES: &[&str] =
-    &["arith", "cf", "complex", "func", "index", "memref", "scf", "tensor", "tuple", "vector"];
+const FILES: &[&str] = &[
+    "arith",
+    "bufferization",
+    "cf",
+    "complex",
+    "func",
+    "index",
+    "linalg",
+    "memref",
+    "scf",
+    "tensor",
+    "tuple",
+    "vector",
+];
 
 /// The simplified text, and the names of the patterns that applied.
 fn simplify(source: &str, order: Order) -> (String, Vec<String>) {

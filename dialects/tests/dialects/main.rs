@@ -4,6 +4,7 @@ mod builders;
 mod canonicalize;
 mod folds;
 mod layouts;
+mod linalg;
 mod llvm;
 mod nesting;
 mod refusals;

@@ -11,8 +11,7 @@ macro_rules! samples {
     };
 }
 
-const SAMPLES: &[(&str, &str)] =
-    samples!("arith" "cf" "complex" "func" "index" "math" "memref" "scf" "tuple" "ub" "vector");
+const SAMPLES: &[(&str, &str)] = samples!("arith" "bufferization" "cf" "complex" "func" "index" "linalg" "math" "memref" "scf" "tensor" "tuple" "ub" "vector");
 
 #[track_caller]
 fn assert_same_lines(found: &str, wanted: &str) {

@@ -59,6 +59,10 @@ impl Machine for Interpreter<'_> {
         &mut self.current.state
     }
 
+    fn parent_state(&self) -> &[Datum] {
+        self.frame.waiting.last().map_or(&[], |(_, _, state)| state)
+    }
+
     fn get(&self, value: Value) -> Result<Datum, Stuck> {
         self.value(value)
     }

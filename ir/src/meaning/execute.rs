@@ -37,6 +37,9 @@ pub trait Machine {
     fn resumed(&mut self) -> Option<(Region, Vec<Datum>)>;
     /// Room for the op to keep what it needs until it is resumed. It starts empty.
     fn state(&mut self) -> &mut Vec<Datum>;
+
+    /// The [`state`](Self::state) of the op whose region is running.
+    fn parent_state(&self) -> &[Datum];
     /// What a value was last given, such as the counter of a loop.
     fn get(&self, value: Value) -> Result<Datum, Stuck>;
     /// The layout that memory follows.
