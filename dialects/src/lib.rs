@@ -22,6 +22,8 @@ pub mod llvm;
 pub mod math;
 mod meaning;
 pub mod memref;
+#[cfg(feature = "transforms")]
+mod middle_end;
 pub mod scf;
 pub mod shapes;
 #[cfg(feature = "tensor")]

@@ -59,7 +59,7 @@ pub use self::definition::{
     ParametricName, Symbol, SymbolName, Traits, TypeConstraint, TypedOp, TypedType, Unit,
 };
 pub use self::diagnostic::{Diagnostic, Position, Result, Severity};
-pub use self::dominance::{Dominance, DominatorTree};
+pub use self::dominance::{Dominance, DominanceFrontiers, DominatorTree};
 pub use self::edit::{Edit, Replacement};
 pub use self::effects::Effects;
 pub use self::float::FloatKind;
@@ -72,7 +72,7 @@ pub use self::meaning::Datum;
 pub use self::side_table::SideTable;
 pub use self::storage::Ir;
 pub use self::storage::journal::Checkpoint;
-pub use self::symbols::{SymbolTable, Visibility};
+pub use self::symbols::{SymbolTable, SymbolVisibility};
 pub use self::types::{Signedness, Type, TypeKind};
 pub use self::verify::{verify, verify_on};
 pub use self::workers::Workers;

@@ -12,7 +12,7 @@ const VISIBILITY: &str = "sym_visibility";
 
 /// From where a symbol may be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Visibility {
+pub enum SymbolVisibility {
     /// From anywhere, even outside the file.
     Public,
     /// From inside its own table only.
@@ -45,22 +45,22 @@ impl Op {
     }
 
     /// The visibility of the symbol that it defines.
-    pub fn visibility(self, ir: &Ir) -> Visibility {
+    pub fn symbol_visibility(self, ir: &Ir) -> SymbolVisibility {
         let word = self.property(ir, VISIBILITY).or_else(|| self.attribute(ir, VISIBILITY));
         match word.and_then(|word| word.as_bytes(ir)) {
-            Some(b"private") => Visibility::Private,
-            Some(b"nested") => Visibility::Nested,
-            _ => Visibility::Public,
+            Some(b"private") => SymbolVisibility::Private,
+            Some(b"nested") => SymbolVisibility::Nested,
+            _ => SymbolVisibility::Public,
         }
     }
 
     /// Sets the visibility: as a property if its kind declares one, and otherwise as an attribute.
-    pub fn set_visibility(self, editor: &mut impl Edit, visibility: Visibility) {
+    pub fn set_symbol_visibility(self, editor: &mut impl Edit, visibility: SymbolVisibility) {
         let ir = editor.ir_mut();
         let word = match visibility {
-            Visibility::Public => None,
-            Visibility::Private => Some(Attr::string(ir, "private")),
-            Visibility::Nested => Some(Attr::string(ir, "nested")),
+            SymbolVisibility::Public => None,
+            SymbolVisibility::Private => Some(Attr::string(ir, "private")),
+            SymbolVisibility::Nested => Some(Attr::string(ir, "nested")),
         };
         let is_property =
             self.name(ir).property_slot(VISIBILITY).is_some() || self.property(ir, VISIBILITY).is_some();
@@ -129,6 +129,16 @@ impl SymbolTable {
         op.has(ir, Traits::SYMBOL_TABLE).then(|| Self::inside(ir, op))?
     }
 
+    /// As [`of`](Self::of), and also for an unknown op that holds symbols, which may be a table.
+    pub fn maybe_of(ir: &Ir, op: Op) -> Option<Self> {
+        let holds_symbols = |table: &Self| table.body.ops(ir).any(|op| op.symbol_name(ir).is_some());
+        if op.has(ir, Traits::UNKNOWN) {
+            Self::inside(ir, op).filter(holds_symbols)
+        } else {
+            Self::of(ir, op)
+        }
+    }
+
     pub(crate) fn inside(ir: &Ir, op: Op) -> Option<Self> {
         op.regions(ir).next()?.entry(ir).map(|body| Self { body })
     }
@@ -155,6 +165,11 @@ impl SymbolTable {
     /// The op that defines `name`.
     pub fn lookup(self, ir: &Ir, name: &str) -> Option<Op> {
         self.definitions(ir, Attr::string(ir, name)).next()
+    }
+
+    /// The op that defines `name`, which is a string.
+    pub fn lookup_attr(self, ir: &Ir, name: Attr) -> Option<Op> {
+        self.definitions(ir, name).next()
     }
 
     pub(crate) fn definitions(self, ir: &Ir, name: Attr) -> impl Iterator<Item = Op> + use<'_> {

@@ -8,6 +8,8 @@ mod arith_expand;
 mod canonicalize;
 mod cse;
 mod decompose;
+#[cfg(feature = "transforms")]
+mod middle_end;
 mod reconcile;
 mod scf_to_cf;
 mod strip_debuginfo;
@@ -23,6 +25,11 @@ pub use self::decompose::tensors::{
     SCALARIZE_TENSORS, populate_scalarize_tensors_patterns, scalarize_tensor_types,
 };
 pub use self::decompose::{DECOMPOSE_STRUCTS, DECOMPOSE_TUPLES};
+#[cfg(feature = "transforms")]
+pub use self::middle_end::{
+    INLINE, LOOP_INVARIANT_CODE_MOTION, MEM2REG, OPTIMIZE, REMOVE_DEAD_VALUES, SCCP, SROA, SYMBOL_DCE,
+    SYMBOL_PRIVATIZE,
+};
 pub use self::reconcile::RECONCILE_UNREALIZED_CASTS;
 pub use self::scf_to_cf::{CONVERT_SCF_TO_CF, populate_scf_to_cf_patterns};
 pub use self::strip_debuginfo::STRIP_DEBUGINFO;
@@ -34,6 +41,25 @@ const ALL: &[PassInfo] = &[
     CSE,
     RECONCILE_UNREALIZED_CASTS,
     STRIP_DEBUGINFO,
+    // The middle end.
+    #[cfg(feature = "transforms")]
+    OPTIMIZE,
+    #[cfg(feature = "transforms")]
+    INLINE,
+    #[cfg(feature = "transforms")]
+    SROA,
+    #[cfg(feature = "transforms")]
+    MEM2REG,
+    #[cfg(feature = "transforms")]
+    SCCP,
+    #[cfg(feature = "transforms")]
+    REMOVE_DEAD_VALUES,
+    #[cfg(feature = "transforms")]
+    LOOP_INVARIANT_CODE_MOTION,
+    #[cfg(feature = "transforms")]
+    SYMBOL_DCE,
+    #[cfg(feature = "transforms")]
+    SYMBOL_PRIVATIZE,
     // Splitting 1→N.
     DECOMPOSE_TUPLES,
     DECOMPOSE_STRUCTS,

@@ -1,15 +1,19 @@
 //! Common subexpression elimination, in one walk down the dominator trees.
 //!
 //! An op is replaced by an equal one that dominates it, if it has no effects, or only reads and nothing
-//! can have written since. The second is decided by numbering the states of memory: a write, a join of
-//! several edges and the start of a region, which may be a loop's, each begin a new one.
+//! can have written since. The second is decided by numbering the states of memory: a write begins a new
+//! one, and so does a block or a region that control can reach from a write. Working that out waits until some
+//! read would gain from it.
+
+mod writes;
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHasher};
-use unbraid_ir::{Block, DominatorTree, Edit, Effects, Ir, Op, Region, Traits};
+use unbraid_ir::{Block, Edit, Effects, Ir, Op, Region, Traits};
 
+use self::writes::{Blocks, Writes};
 use crate::shape::Shape;
 
 /// Ops that hold more ops than this are not compared, which keeps deep nests linear.
@@ -31,10 +35,10 @@ pub struct CseReport {
 #[doc(alias = "cse", alias = "eliminateCommonSubExpressions")]
 pub fn eliminate_common_subexpressions(ir: &mut Ir, root: impl Into<Op>) -> CseReport {
     let mut cse = Cse { tables: vec![HashTable::new()], ..Cse::default() };
-    cse.tasks.extend(root.into().regions(ir).rev().map(Task::Region));
+    cse.tasks.extend(root.into().regions(ir).rev().map(|region| Task::Region(region, None)));
     while let Some(task) = cse.tasks.pop() {
         match task {
-            Task::Region(region) => cse.enter_region(ir, region),
+            Task::Region(region, memory) => cse.enter_region(ir, region, memory),
             Task::Block { block, depth, memory } => cse.enter_block(ir, block, depth, memory),
             Task::Ops(first) => cse.scan(ir, first),
             Task::Children(block) => cse.schedule_children(ir, block),
@@ -46,8 +50,18 @@ pub fn eliminate_common_subexpressions(ir: &mut Ir, root: impl Into<Op>) -> CseR
 }
 
 /// A state of memory. Ops that do not read it are all filed under the default.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Memory(u32);
+#[derive(Clone, Copy, Default)]
+struct Memory {
+    number: u32,
+    /// Whether a read in this state is known at the current point.
+    is_read: bool,
+}
+
+impl Memory {
+    fn new(number: u32) -> Self {
+        Self { number, is_read: false }
+    }
+}
 
 /// The state just before `op`, to go back to after its regions.
 struct Outside {
@@ -58,7 +72,8 @@ struct Outside {
 }
 
 enum Task {
-    Region(Region),
+    /// Starts in this state of memory, or else in a new one.
+    Region(Region, Option<Memory>),
     /// Opens a scope at `depth`, in `memory` or else in a new state.
     Block {
         block: Block,
@@ -77,7 +92,8 @@ struct Known {
     hash: u64,
     depth: u32,
     scope: u32,
-    memory: Memory,
+    /// The number of the state of memory that it reads.
+    memory: u32,
 }
 
 #[derive(Default)]
@@ -86,7 +102,8 @@ struct Cse {
     /// One for each isolated op that we are in.
     tables: Vec<HashTable<Known>>,
     /// One for each region of several blocks that we are in.
-    trees: Vec<DominatorTree>,
+    trees: Vec<Blocks>,
+    writes: Writes,
     /// A number for each block that dominates the current point.
     scopes: Vec<u32>,
     /// The depth at which the regions of each op that we are in begin.
@@ -108,20 +125,20 @@ impl Cse {
         self.last_number
     }
 
-    fn enter_region(&mut self, ir: &Ir, region: Region) {
+    fn enter_region(&mut self, ir: &Ir, region: Region, memory: Option<Memory>) {
         let Some(block) = region.entry(ir) else { return };
         if region.only_block(ir).is_none() {
-            self.trees.push(DominatorTree::new(ir, region));
+            self.trees.push(Blocks::new(ir, region));
             self.tasks.push(Task::LeaveTree);
         }
-        self.enter_block(ir, block, self.floors.last().copied().unwrap_or(0), None);
+        self.enter_block(ir, block, self.floors.last().copied().unwrap_or(0), memory);
     }
 
     fn enter_block(&mut self, ir: &Ir, block: Block, depth: usize, memory: Option<Memory>) {
         let scope = self.number();
         self.scopes.truncate(depth);
         self.scopes.push(scope);
-        self.memory = memory.unwrap_or(Memory(scope));
+        self.memory = memory.unwrap_or(Memory::new(scope));
         if !block.is_entry(ir) || block.next(ir).is_some() {
             self.tasks.push(Task::Children(block));
         }
@@ -130,9 +147,10 @@ impl Cse {
 
     fn schedule_children(&mut self, ir: &Ir, parent: Block) {
         let (start, depth) = (self.tasks.len(), self.scopes.len());
-        for block in self.trees.last().into_iter().flat_map(|tree| tree.children(parent)) {
-            let memory = block.uses(ir).nth(1).is_none().then_some(self.memory);
-            self.tasks.push(Task::Block { block, depth, memory });
+        let Some(blocks) = self.trees.last() else { return };
+        for block in blocks.tree.children(parent) {
+            let is_kept = self.memory.is_read && !blocks.is_join_after_write(ir, block, &mut self.writes);
+            self.tasks.push(Task::Block { block, depth, memory: is_kept.then_some(self.memory) });
         }
         self.tasks[start..].reverse();
     }
@@ -151,7 +169,12 @@ impl Cse {
             let (depth, effects) = (self.scopes.len(), std::mem::take(&mut self.effects));
             self.floors.push(depth);
             self.tasks.push(Task::Leave(Outside { op, depth, memory: self.memory, effects }));
-            return self.tasks.extend(op.regions(ir).rev().map(Task::Region));
+            let written = if self.memory.is_read { self.writes.before_regions(ir, op) } else { Vec::new() };
+            for (index, region) in op.regions(ir).enumerate().rev() {
+                let memory = (written.get(index) == Some(&false)).then_some(self.memory);
+                self.tasks.push(Task::Region(region, memory));
+            }
+            return;
         }
     }
 
@@ -172,14 +195,15 @@ impl Cse {
     #[inline]
     fn settle(&mut self, ir: &mut Ir, op: Op, effects: Effects) {
         if effects.may_write() {
-            self.memory = Memory(self.number());
+            self.memory = Memory::new(self.number());
         } else if !op.is_used(ir) {
             if op.is_trivially_dead(ir) {
                 self.report.erased += 1;
                 return ir.erase_op(op);
             }
         } else if !effects.may_allocate() && is_comparable(ir, op) {
-            let memory = if effects.may_read() { self.memory } else { Memory::default() };
+            self.memory.is_read |= effects.may_read();
+            let memory = if effects.may_read() { self.memory.number } else { 0 };
             if let Some(twin) = self.twin_or_remember(ir, op, memory)
                 && ir.replace_op(op, twin).is_ok()
             {
@@ -191,8 +215,8 @@ impl Cse {
     }
 
     #[inline]
-    fn twin_or_remember(&mut self, ir: &Ir, op: Op, memory: Memory) -> Option<Op> {
-        let (hash, depth) = (hash_op(ir, op), self.scopes.len() - 1);
+    fn twin_or_remember(&mut self, ir: &Ir, op: Op, memory: u32) -> Option<Op> {
+        let (hash, depth) = (hash_op(ir, op) ^ FxBuildHasher.hash_one(memory), self.scopes.len() - 1);
         let new = Known { op, hash, depth: depth as u32, scope: self.scopes[depth], memory };
         let table = self.tables.last_mut()?;
         let equal = |known: &Known| known.hash == hash && known.op.is_live(ir) && are_equal(ir, known.op, op);

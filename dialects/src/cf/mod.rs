@@ -14,6 +14,8 @@ dialect! {
         register = |registry| {
             canonicalize::register(registry);
             crate::meaning::control::register_cf(registry);
+            #[cfg(feature = "transforms")]
+            crate::middle_end::register_cf(registry);
         };
     }
 

@@ -11,7 +11,11 @@ use unbraid_ir::interfaces::{CallLike, FunctionLike, ReturnLike, SymbolUser};
 dialect! {
     /// The `func` dialect.
     dialect func {
-        register = canonicalize::register;
+        register = |registry| {
+            canonicalize::register(registry);
+            #[cfg(feature = "transforms")]
+            crate::middle_end::register_func(registry);
+        };
         materialize_constant = build::materialize;
     }
 

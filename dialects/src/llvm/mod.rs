@@ -32,8 +32,10 @@ mod declare;
 
 mod build;
 mod calls;
+mod canonicalize;
 mod constraints;
 mod effects;
+pub(crate) mod fold;
 mod intrinsics;
 mod layout;
 #[macro_use]
@@ -66,7 +68,13 @@ vocabulary! {
     /// The `llvm` dialect.
     #[open]
     dialect llvm {
-        register = crate::meaning::llvm::register;
+        register = |registry| {
+            crate::meaning::llvm::register(registry);
+            canonicalize::register(registry);
+            #[cfg(feature = "transforms")]
+            crate::middle_end::register_llvm(registry);
+        };
+        materialize_constant = fold::materialize;
         tables = &[&intrinsics::TABLE];
     }
 }

@@ -54,6 +54,8 @@ dialect! {
         register = |registry| {
             fold::register(registry);
             crate::meaning::buffers::register(registry);
+            #[cfg(feature = "transforms")]
+            crate::middle_end::register_memref(registry);
         };
         materialize_constant = arith::materialize;
     }

@@ -6,6 +6,10 @@ use unbraid_ir::{Attr, Build, Builder, Result, Type, Value, dialect};
 dialect! {
     /// The `ub` dialect.
     dialect ub {
+        register = |_registry| {
+            #[cfg(feature = "transforms")]
+            crate::middle_end::register_ub(_registry);
+        };
         materialize_constant = materialize;
     }
 

@@ -1,11 +1,13 @@
 //! Dominance across nested regions.
 
+mod frontiers;
 mod tree;
 
 use rustc_hash::FxHashMap;
 
 use crate::{Block, Definition, Ir, Op, Region, SideTable, Value};
 
+pub use self::frontiers::DominanceFrontiers;
 pub use self::tree::DominatorTree;
 
 /// Answers questions of dominance, and works out what it needs for each region or block once.

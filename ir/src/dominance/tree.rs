@@ -128,6 +128,18 @@ impl DominatorTree {
         std::iter::successors(first, |node| self.nodes.get(node.next_sibling as usize)).map(|node| node.block)
     }
 
+    /// The reachable blocks, each followed by those that it dominates.
+    pub fn pre_order(&self) -> Vec<Block> {
+        let mut order: Vec<Block> = self.nodes.iter().map(|node| node.block).collect();
+        self.nodes.iter().for_each(|node| order[node.start as usize] = node.block);
+        order
+    }
+
+    /// Where `block` and those that it dominates are in [`pre_order`](Self::pre_order), if it is reachable.
+    pub fn subtree(&self, block: Block) -> Option<std::ops::Range<usize>> {
+        self.node(block).map(|node| node.start as usize..(node.start + node.size) as usize)
+    }
+
     /// Whether a path leads from the entry to `block`.
     pub fn is_reachable(&self, block: Block) -> bool {
         self.numbers.contains_key(&block)

@@ -40,6 +40,31 @@ fn a_block_dominates_those_that_cannot_be_reached_without_it() {
             let position = |block| order.iter().position(|&other| other == block);
             assert!(tree.parent(a).is_none_or(|parent| position(parent) < position(a)));
         }
+        check_frontiers(&ir, &tree, &order, &mut rng);
+    }
+}
+
+fn check_frontiers(ir: &Ir, tree: &DominatorTree, blocks: &[Block], rng: &mut fastrand::Rng) {
+    let sorted = |mut found: Vec<Block>| {
+        found.sort_by_key(|&block| blocks.iter().position(|&other| other == block));
+        found
+    };
+    let is_in_frontier = |a: Block, b: Block| {
+        let follows = b.predecessors(ir).any(|from| tree.is_reachable(from) && tree.dominates(a, from));
+        follows && (a == b || !tree.dominates(a, b))
+    };
+    let mut frontiers = DominanceFrontiers::new(ir, tree.clone());
+    for &a in blocks {
+        let expected = Vec::from_iter(blocks.iter().copied().filter(|&b| is_in_frontier(a, b)));
+        assert_eq!(sorted(frontiers.of(a)), expected);
+
+        let given = [a, blocks[rng.usize(..blocks.len())]];
+        let mut expected = Vec::new();
+        for _ in blocks {
+            let meets = |&b: &Block| given.iter().chain(&expected).any(|&a| is_in_frontier(a, b));
+            expected = blocks.iter().copied().filter(meets).collect();
+        }
+        assert_eq!(sorted(frontiers.iterated(given, |_| true)), expected);
     }
 }
 

@@ -26,6 +26,7 @@ macro_rules! families {
                     $(implements $int_interface;)?
                     same type(lhs, rhs, result);
                     format "$lhs `,` $rhs attr-dict `:` type($result)";
+                    fold = fold::binary;
                 }
             )*
             $(
@@ -38,6 +39,7 @@ macro_rules! families {
                 ) -> (result: IntLike) {
                     same type(lhs, rhs, result);
                     format "$lhs `,` $rhs (`overflow` `<` $overflow^ `>`)? attr-dict `:` type($result)";
+                    fold = fold::binary;
                 }
             )*
             $(
@@ -51,6 +53,7 @@ macro_rules! families {
                     $(implements $exact_interface;)?
                     same type(lhs, rhs, result);
                     format "(`exact` $is_exact^)? $lhs `,` $rhs attr-dict `:` type($result)";
+                    fold = fold::binary;
                 }
             )*
             $(
@@ -63,6 +66,7 @@ macro_rules! families {
                 ) -> (result: FloatLike) {
                     same type(lhs, rhs, result);
                     format "$lhs `,` $rhs attr-dict `:` type($result)";
+                    fold = |ir, op| op.fold_constants(ir);
                 }
             )*
             $(
@@ -72,6 +76,7 @@ macro_rules! families {
                     same type(lhs, rhs, result);
                     parse = syntax::parse_intrinsic;
                     print = |p, op| syntax::print_intrinsic(p, *op);
+                    fold = |ir, op| op.fold_constants(ir);
                 }
             )*
             $(
@@ -85,6 +90,7 @@ macro_rules! families {
                     same type(lhs, rhs, result);
                     parse = syntax::parse_intrinsic;
                     print = |p, op| syntax::print_intrinsic(p, *op);
+                    fold = |ir, op| op.fold_constants(ir);
                 }
             )*
             $(
@@ -97,6 +103,7 @@ macro_rules! families {
                     same type(input, result);
                     parse = syntax::parse_intrinsic;
                     print = |p, op| syntax::print_intrinsic(p, *op);
+                    fold = |ir, op| op.fold_constants(ir);
                 }
             )*
             $(
@@ -105,6 +112,7 @@ macro_rules! families {
                 op $cast = $cast_name (input: $from) -> (result: $to) {
                     format "$input attr-dict `:` type($input) `to` type($result)";
                     $(verify = |ir, op| $cast_check(ir, *op);)?
+                    fold = |ir, op| fold::cast(ir, *op);
                 }
             )*
             $(
@@ -116,6 +124,7 @@ macro_rules! families {
                 ) -> (result: $unsigned_to) {
                     format "(`nneg` $non_negative^)? $input attr-dict `:` type($input) `to` type($result)";
                     $(verify = |ir, op| $unsigned_check(ir, *op);)?
+                    fold = |ir, op| fold::cast(ir, *op);
                 }
             )*
             $(

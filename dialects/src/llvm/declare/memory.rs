@@ -35,6 +35,7 @@ macro_rules! memory {
                 format "($no_wrap^)? $base `[` custom<GepIndices>($dynamic_indices, $constant_indices) `]` attr-dict
                         `:` functional-type(operands, results) `,` $elem_type";
                 verify = verify::get_element_ptr;
+                fold = fold::address;
             }
 
             /// Reads memory. A volatile or atomic one may have any effect.

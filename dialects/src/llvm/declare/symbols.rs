@@ -136,7 +136,7 @@ macro_rules! symbols {
             }
 
             /// The address of a [`Global`], a [`Function`], an [`Alias`] or an [`IFunc`].
-            #[open] #[pure]
+            #[open] #[constant]
             op AddressOf = "mlir.addressof" (#[attr] global_name: Symbol) -> (result: Ptr) {
                 implements SymbolUser::new(verify::address_target);
                 format "$global_name attr-dict `:` qualified(type($result))";

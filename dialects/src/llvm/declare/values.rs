@@ -6,7 +6,7 @@ macro_rules! values {
             [$($later)*] $($earlier)*
 
             /// A number, a string or an aggregate of them. The attribute's type need not be the result's.
-            #[open] #[pure]
+            #[open] #[constant]
             op Constant = "mlir.constant" (#[attr] value: Attr) -> (result: Compatible) {
                 format "`(` $value `)` attr-dict `:` type($result)";
                 verify = verify::constant;
@@ -17,6 +17,7 @@ macro_rules! values {
             op Or(lhs: IntLike, rhs: IntLike, #[attr(name = "isDisjoint")] is_disjoint: Unit) -> (result: IntLike) {
                 same type(lhs, rhs, result);
                 format "(`disjoint` $is_disjoint^)? $lhs `,` $rhs attr-dict `:` type($result)";
+                fold = fold::binary;
             }
 
             /// Floating-point negation.
@@ -27,6 +28,7 @@ macro_rules! values {
             ) -> (result: FloatLike) {
                 same type(input, result);
                 format "$input attr-dict `:` type($result)";
+                fold = |ir, op| op.fold_constants(ir);
             }
 
             /// Keeps the low bits of an integer.
@@ -36,6 +38,7 @@ macro_rules! values {
                 #[attr(name = "overflowFlags", default = Overflow::NONE)] overflow: Overflow,
             ) -> (result: IntLike) {
                 format "$input (`overflow` `<` $overflow^ `>`)? attr-dict `:` type($input) `to` type($result)";
+                fold = |ir, op| fold::cast(ir, *op);
             }
 
             /// A pointer to an address.
@@ -51,6 +54,7 @@ macro_rules! values {
             op Freeze(input: Compatible) -> (result: Compatible) {
                 same type(input, result);
                 format "$input attr-dict `:` type($input)";
+                fold = |ir, op| op.fold_constants(ir);
             }
 
             /// The token that stands for none.
@@ -76,6 +80,7 @@ macro_rules! values {
                 infer type(result) = |cx, lhs| bool_like(cx, lhs);
                 parse = |p| syntax::parse_comparison(p, |word| ICmpPredicate::from_keyword(word).map(|it| it as i64));
                 print = |p, op| syntax::print_comparison(p, *op, op.predicate(p.ir()).keyword());
+                fold = fold::compare;
             }
 
             /// Compares two floats.
@@ -90,6 +95,7 @@ macro_rules! values {
                 infer type(result) = |cx, lhs| bool_like(cx, lhs);
                 parse = |p| syntax::parse_comparison(p, |word| FCmpPredicate::from_keyword(word).map(|it| it as i64));
                 print = |p, op| syntax::print_comparison(p, *op, op.predicate(p.ir()).keyword());
+                fold = |ir, op| op.fold_constants(ir);
             }
 
             /// Picks one of two values. A vector as the condition picks each element.
@@ -103,6 +109,7 @@ macro_rules! values {
                 same type(true_value, false_value, result);
                 implements unbraid_ir::interfaces::SelectLike::new("true_value", "false_value");
                 format "$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($result)";
+                fold = fold::select;
             }
 
             /// The part of a struct or array at `position`, which has an index for each level.
@@ -110,6 +117,7 @@ macro_rules! values {
             op ExtractValue = "extractvalue" (container: Aggregate, #[attr] position: [i64]) -> (result: Compatible) {
                 infer type(result) = |cx, container, position| types::checked_field_type(cx, container, position);
                 format "$container `` $position attr-dict `:` type($container) ` `";
+                fold = fold::extract;
             }
 
             /// A copy of a struct or array that has `value` at `position`.
@@ -118,6 +126,7 @@ macro_rules! values {
                 same type(container, result);
                 infer type(value) = |cx, container, position| types::checked_field_type(cx, container, position);
                 format "$value `,` $container `` $position attr-dict `:` type($container) ` `";
+                fold = fold::insert;
             }
 
             /// The element of a vector at `position`.
@@ -125,6 +134,7 @@ macro_rules! values {
             op ExtractElement = "extractelement" (vector: AnyVector, position: SignlessInteger) -> (result: Any) {
                 infer type(result) = |cx, vector| vector.element(cx);
                 format "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)";
+                fold = |ir, op| op.fold_constants(ir);
             }
 
             /// A copy of a vector that has `value` at `position`.
@@ -133,6 +143,7 @@ macro_rules! values {
                 same type(vector, result);
                 infer type(value) = |cx, vector| vector.element(cx);
                 format "$value `,` $vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)";
+                fold = |ir, op| op.fold_constants(ir);
             }
 
             /// The elements of two vectors that `mask` picks, counting on from the first into the second. -1 picks poison.
@@ -141,6 +152,7 @@ macro_rules! values {
                 same type(first, second);
                 infer type(result) = |cx, first, mask| types::shuffled(cx, first, mask);
                 format "$first `,` $second $mask attr-dict `:` type($first) ` `";
+                fold = |ir, op| op.fold_constants(ir);
             }
 
             /// What the rows of the table of intrinsics start from.
