@@ -254,6 +254,17 @@ macro_rules! setup_methods {
             self
         }
 
+        /// Sets whether a large module has its symbols converted first, and then each body on its own. The bodies
+        /// are shared among the driver's [workers](crate::ConversionDriver::workers), and the result is the same on
+        /// any number of threads.
+        ///
+        /// Outside its function, a pattern may then read the module's symbols and add new ones, and should change
+        /// nothing else. It may be undone and run again. A target with recursively legal ops turns this off.
+        pub fn by_function(&mut self, on: bool) -> &mut Self {
+            self.setup_mut().by_function = on;
+            self
+        }
+
         /// Makes a full conversion fail if an op of dialect `D` is left with a type that is not legal, or with an
         /// attribute of an illegal dialect, or if a cast is left that only such ops need.
         pub fn require_legal_types<D: Dialect>(&mut self) -> &mut Self {

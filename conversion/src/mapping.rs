@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use unbraid_ir::{Block, Edit, Ir, Location, Op, Region, Result, SideTable, Type, Value};
+use unbraid_ir::{Block, Edit, Ir, Location, Op, Region, Result, SideTable, Type, Value, Values};
 
 /// A list of more pieces than this is shared with its readers instead of being copied.
 const MOST_COPIED: usize = 32;
@@ -52,6 +52,15 @@ pub(crate) struct Request {
     pub(crate) near: Block,
     /// The request for the same source before this one.
     previous: Option<u32>,
+}
+
+/// A replaced value that is still used, on its way to the mapping of another run.
+#[derive(Clone)]
+pub(crate) struct Handover {
+    record: Replaced,
+    pieces: Values,
+    /// A block in the same body.
+    pub(crate) near: Block,
 }
 
 /// What became of a value.
@@ -346,6 +355,34 @@ impl ValueMapping {
 }
 
 const ERASED: &str = "a pattern erased a value that stands for a converted one; replace such a value instead";
+
+/// Handing over.
+impl ValueMapping {
+    /// All that another run has to know, if that is only the pieces of some values, and those have definitions.
+    pub(crate) fn export(&mut self, ir: &mut Ir) -> Option<Vec<Handover>> {
+        if !self.requests.is_empty() || !self.settled_log.is_empty() {
+            return None;
+        }
+        let (mut all, mut pieces) = (Vec::new(), Vec::new());
+        for index in 0..self.replaced.len() {
+            let record = self.replaced[index];
+            let Some(user) = record.value.is_live(ir).then(|| record.value.users(ir).next()).flatten() else {
+                continue;
+            };
+            let near = user.block(ir).filter(|_| !record.is_erased)?;
+            pieces.clear();
+            self.load(ir, record.pieces, near, &mut pieces).ok()?;
+            let near = pieces.iter().try_fold(near, |_, piece| piece.block(ir))?;
+            all.push(Handover { record, pieces: Values::from_slice(&pieces), near });
+        }
+        Some(all)
+    }
+
+    pub(crate) fn import(&mut self, ir: &Ir, Handover { record, pieces, .. }: &Handover) {
+        let pieces = self.store(pieces);
+        self.replace(ir, record.value, pieces, record.converter, record.is_exact);
+    }
+}
 
 /// Undoing.
 impl ValueMapping {

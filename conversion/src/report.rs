@@ -279,6 +279,12 @@ impl Report {
         self.0.missing_materializations.push(missing);
     }
 
+    pub(crate) fn append(&mut self, mut other: Self) {
+        self.0.illegal_ops.append(&mut other.0.illegal_ops);
+        self.0.missing_materializations.append(&mut other.0.missing_materializations);
+        self.0.errors.append(&mut other.0.errors);
+    }
+
     pub(crate) fn add_error(&mut self, error: Diagnostic) {
         self.0.errors.push(error);
     }

@@ -12,6 +12,7 @@ use crate::{Block, Checkpoint, Ir, Location, Op, OpName, Traits};
 
 pub use crate::fold::{folded_values, move_constant_right};
 pub use crate::stack::on_fresh_stack;
+pub use crate::storage::bodies::is_running_ahead;
 pub use crate::verify::verify_alone;
 
 /// An op, with its record at hand.

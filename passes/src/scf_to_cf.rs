@@ -6,8 +6,8 @@
 
 use unbraid_dialects::{arith, cf, scf};
 use unbraid_ir::{
-    Attr, AttrKind, Block, BlockPoint, Build, Edit, InsertPoint, Ir, NamedAttr, Op, OpName, Region, Result,
-    Severity, Traits, Type, TypedOp, Value, Values,
+    Attr, AttrKind, Block, BlockPoint, Build, Diagnostic, Edit, InsertPoint, Ir, NamedAttr, Op, OpName,
+    Region, Result, Severity, Traits, Type, TypedOp, Value, Values,
 };
 use unbraid_patterns::{PatternSet, Rewriter};
 use unbraid_pipeline::{PassInfo, PassOption, PassState};
@@ -58,16 +58,31 @@ lowerings! {
 }
 
 fn run(ir: &mut Ir, root: Op, state: &mut PassState<'_>) -> Result {
+    let outcomes = match root.separate_bodies(ir) {
+        Some(bodies) => {
+            ir.for_each_isolated(&bodies, state.workers(), &|ir, body, _| lower_or_warn(ir, body))
+        }
+        None => vec![lower_or_warn(ir, root)],
+    };
+    for outcome in outcomes {
+        let (lowered, warnings) = outcome?;
+        warnings.into_iter().for_each(|warning| state.emit(warning));
+        state.count("ops lowered", lowered);
+    }
+    Ok(())
+}
+
+fn lower_or_warn(ir: &mut Ir, root: Op) -> Result<(u64, Vec<Diagnostic>)> {
+    let mut warnings = Vec::new();
     let lowered = lower_each(ir, root, &mut |ir, op| {
         let Err(reason) = check_room(ir, op) else { return true };
         // An scf op around it has been reported.
         if op.parent_op(ir).is_none_or(|parent| lowering(parent.name(ir)).is_none()) {
-            state.emit(op.error(ir, reason).with_severity(Severity::Warning));
+            warnings.push(op.error(ir, reason).with_severity(Severity::Warning));
         }
         false
     })?;
-    state.count("ops lowered", lowered);
-    Ok(())
+    Ok((lowered, warnings))
 }
 
 /// Lowers the ops in `root` that `select` accepts when their turn comes, and counts them.

@@ -50,9 +50,12 @@ impl PassState<'_> {
         conversion: &Conversion,
         apply: impl FnOnce(ConversionDriver<'_>, &mut Ir) -> Result<Outcome, unbraid_conversion::Report>,
     ) -> Result<Outcome> {
-        let (switches, allowed) = (self.switches, self.rewrites_left());
+        let (switches, allowed, workers) = (self.switches, self.rewrites_left(), self.workers());
         let mut log = |entry: &str| self.log(entry);
         let mut driver = allowed.into_iter().fold(conversion.driver(), ConversionDriver::max_rewrites);
+        if let Some(workers) = workers {
+            driver = driver.workers(workers);
+        }
         if switches.discard_on_failure {
             driver = driver.atomic(false);
         }

@@ -11,7 +11,15 @@ use unbraid_typeconv::display_types;
 use crate::setup::Setup;
 use crate::{Legality, Report, reconcile_unrealized_casts};
 
-pub(super) fn audit(ir: &mut Ir, setup: &Setup, root: Op) -> Result<(), Report> {
+/// How far into its root an audit goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Depth {
+    All,
+    /// To the ops directly inside. What those hold has had an audit of its own.
+    Symbols,
+}
+
+pub(super) fn audit(ir: &mut Ir, setup: &Setup, root: Op, depth: Depth) -> Result<(), Report> {
     let is_illegal = |rules: &[Legality]| matches!(rules.last(), Some(Legality::Illegal));
     let dialects = setup.target.dialects.iter().filter(|(_, rules)| is_illegal(rules));
     let illegal: Vec<&str> = dialects.map(|(name, _)| name.as_str()).collect();
@@ -19,7 +27,7 @@ pub(super) fn audit(ir: &mut Ir, setup: &Setup, root: Op) -> Result<(), Report> 
         return Ok(());
     }
     let mut audit = Audit { setup, illegal, searched: FxHashSet::default(), last_type: None, report: None };
-    let mut casts = audit.walk(ir, root);
+    let mut casts = audit.walk(ir, root, depth);
     if !casts.is_empty() && !setup.strict_dialects.is_empty() {
         casts = reconcile_unrealized_casts(ir, root);
         casts.into_iter().for_each(|cast| audit.check_cast(ir, cast));
@@ -51,7 +59,7 @@ struct Audit<'a> {
 
 impl Audit<'_> {
     /// Checks all ops but the casts, which it returns.
-    fn walk(&mut self, ir: &Ir, root: Op) -> Vec<Op> {
+    fn walk(&mut self, ir: &Ir, root: Op, depth: Depth) -> Vec<Op> {
         let (mut walk, mut casts) = (root.walk(ir), Vec::new());
         while let Some(op) = walk.next() {
             op.prefetch(ir);
@@ -63,6 +71,9 @@ impl Audit<'_> {
                 walk.skip_regions();
             } else if let Err(fault) = self.check_op(ir, op) {
                 self.report.get_or_insert_default().add_error(op.error(ir, fault));
+            }
+            if depth == Depth::Symbols && op != root {
+                walk.skip_regions();
             }
         }
         casts

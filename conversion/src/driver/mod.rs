@@ -5,6 +5,7 @@
 
 mod apply;
 mod audit;
+mod by_function;
 mod legalize;
 mod order;
 mod trace;
@@ -13,10 +14,11 @@ mod watch;
 
 use std::any::Any;
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, PoisonError};
 
-use unbraid_ir::{Context, Ir, Op, Result, verify};
+use unbraid_ir::driving::is_running_ahead;
+use unbraid_ir::{Context, Ir, Op, Result, Workers, verify};
 use unbraid_patterns::Loans;
 
 pub(crate) use self::legalize::{Driver, Search};
@@ -44,12 +46,13 @@ pub struct ConversionDriver<'a> {
     verify_each: bool,
     loans: Loans<'a>,
     watch: Watch<'a>,
+    workers: Option<&'a dyn Workers>,
 }
 
 impl<'a> ConversionDriver<'a> {
     pub(crate) fn new(setup: &'a Setup) -> Self {
         let Setup { is_atomic, verify_each, .. } = *setup;
-        Self { setup, is_atomic, verify_each, loans: Loans::new(), watch: Watch::default() }
+        Self { setup, is_atomic, verify_each, loans: Loans::new(), watch: Watch::default(), workers: None }
     }
 
     /// As [`Conversion::atomic`](crate::Conversion::atomic), for this run.
@@ -60,6 +63,11 @@ impl<'a> ConversionDriver<'a> {
     /// As [`Conversion::verify_each`](crate::Conversion::verify_each), for this run.
     pub fn verify_each(self, verify_each: bool) -> Self {
         Self { verify_each, ..self }
+    }
+
+    /// Gives it threads, which it uses if the conversion goes [by function](crate::Conversion::by_function).
+    pub fn workers(self, workers: &'a dyn Workers) -> Self {
+        Self { workers: Some(workers), ..self }
     }
 
     /// Lets patterns [borrow](crate::ConversionPatternRewriter::borrowed) `value`, such as an analysis.
@@ -108,7 +116,16 @@ impl<'a> ConversionDriver<'a> {
         let checkpoint = is_undoable.then(|| ir.checkpoint());
         let job =
             Job { setup: self.setup, loans: &self.loans, mode, is_undoable, verify_each: self.verify_each };
-        let found = job.run(ir, root, &mut self.watch);
+        let is_watched = mode == Mode::Analysis || self.verify_each || self.watch.is_on();
+        let by_function = self.setup.by_function && self.setup.target.recursive.is_empty() && !is_watched;
+        // A trace is in order only on one thread.
+        let workers = self.workers.filter(|_| !trace::is_enabled());
+        let mut found = job.walk(ir, &mut self.watch, |walk| match by_function {
+            true => walk.run_by_function(root, job, workers),
+            false => walk.run(root),
+        });
+        found.outcome.remaining.retain(|op| op.is_live(ir));
+        let found = found.report.take().map_or(Ok(found), Err);
         match checkpoint {
             Some(checkpoint) if found.is_err() || mode == Mode::Analysis => ir.rollback(checkpoint),
             Some(checkpoint) => ir.commit(checkpoint),
@@ -136,25 +153,24 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// Converts `root`. After a failure the caller rolls back.
-    fn run(self, ir: &mut Ir, root: Op, watch: &mut Watch<'_>) -> Result<Found, Report> {
+    /// Hands `run` a walk that starts afresh. After a failure the caller rolls back.
+    fn walk(self, ir: &mut Ir, watch: &mut Watch<'_>, run: impl FnOnce(&mut Walk<'_, '_>)) -> Found {
         let (setup, cx) = (self.setup, ir.context().clone());
         let mut memory = setup.memories.take(setup, &cx);
         let Memory { state, search, .. } = &mut *memory;
         search.start(self.is_undoable, self.verify_each);
         let driver = Driver { ir, setup, cx: &cx, loans: self.loans, state, search };
         let mut walk = Walk { driver, mode: self.mode, watch, found: Found::default() };
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| walk.run(root))) {
-            let error = walk.driver.recover_from(&*panic);
-            walk.found.report.get_or_insert_default().add_error(error);
+        match catch_unwind(AssertUnwindSafe(|| run(&mut walk))) {
+            Ok(()) => {}
+            Err(panic) if is_running_ahead() => resume_unwind(panic),
+            Err(panic) => walk.found.cut_short(walk.driver.recover_from(&*panic)),
         }
-        let mut found = walk.found;
-        if let Some(report) = found.report {
-            return Err(report);
+        let found = walk.found;
+        if !found.is_cut_short {
+            setup.memories.give(memory);
         }
-        setup.memories.give(memory);
-        found.outcome.remaining.retain(|op| op.is_live(ir));
-        Ok(found)
+        found
     }
 }
 

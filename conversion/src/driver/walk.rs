@@ -4,9 +4,9 @@
 
 use unbraid_ir::driving::verify_alone;
 use unbraid_ir::interfaces::BranchLike;
-use unbraid_ir::{Block, Op, Result};
+use unbraid_ir::{Block, Diagnostic, Op, Result};
 
-use super::audit::audit;
+use super::audit::{Depth, audit};
 use super::order::Order;
 use super::watch::{Step, Watch};
 use super::{Driver, Mode};
@@ -27,29 +27,45 @@ pub(super) struct Found {
     pub(super) outcome: Outcome,
     pub(super) convertible: Vec<Op>,
     pub(super) report: Option<Report>,
+    /// Whether a limit or a panic ended it.
+    pub(super) is_cut_short: bool,
+}
+
+impl Found {
+    pub(super) fn cut_short(&mut self, error: Diagnostic) {
+        self.report.get_or_insert_default().add_error(error);
+        self.is_cut_short = true;
+    }
 }
 
 impl Walk<'_, '_> {
     pub(super) fn run(&mut self, root: Op) {
-        let ir = &*self.driver.ir;
-        let home = root.regions(ir).find_map(|region| region.entry(ir)).or(root.block(ir));
-        let surroundings = root.parent_op(ir);
+        let around = root.block(self.driver.ir);
         let order = self.list(root);
-        self.visit_all(&order);
-        if let Some(limit) = self.driver.search.halt.take() {
-            self.found.report.get_or_insert_default().add_error(limit);
-        }
-        if self.found.report.is_none() && self.mode != Mode::Analysis {
-            self.driver.open_step();
-            let whole = self.finish(root, home, &order);
-            // A pattern may have put other ops in the place of the root.
-            let result = Some(root).filter(|root| root.is_live(self.driver.ir)).or(surroundings);
-            self.found.report = whole.and_then(|()| self.check(result)).err();
-            self.driver.close_step();
-        }
+        self.visit_all(&order, 0);
+        self.conclude(root, around, &order, Depth::All);
     }
 
-    fn list(&mut self, root: Op) -> Order {
+    /// Makes the IR whole and checks it, unless the run has failed. `root` was in the block `around`.
+    pub(super) fn conclude(&mut self, root: Op, around: Option<Block>, order: &Order, depth: Depth) {
+        if let Some(limit) = self.driver.search.halt.take() {
+            self.found.cut_short(limit);
+        }
+        if self.found.report.is_some() || self.mode == Mode::Analysis {
+            return;
+        }
+        // A pattern may have put other ops in the place of the root.
+        let ir = &*self.driver.ir;
+        let (stays, around) =
+            (Some(root).filter(|root| root.is_live(ir)), around.filter(|it| it.is_live(ir)));
+        let home = stays.and_then(|root| root.regions(ir).find_map(|region| region.entry(ir))).or(around);
+        let result = stays.or_else(|| around?.parent_op(ir));
+        self.driver.open_step();
+        self.found.report = self.finish(root, home, order).and_then(|()| self.check(result, depth)).err();
+        self.driver.close_step();
+    }
+
+    pub(super) fn list(&mut self, root: Op) -> Order {
         let Self { driver, watch, found, mode } = self;
         if driver.setup.folding != Folding::Ahead || *mode == Mode::Analysis {
             return driver.list(root, |_, op, ops| ops.push(op));
@@ -67,8 +83,9 @@ impl Walk<'_, '_> {
         })
     }
 
-    fn visit_all(&mut self, Order { ops, unreachable }: &Order) {
-        let (stops, mut start) = (unreachable.iter().map(|&(end, block)| (end, Some(block))), 0);
+    /// Visits the ops from the one at `start` on.
+    pub(super) fn visit_all(&mut self, Order { ops, unreachable }: &Order, mut start: usize) {
+        let stops = unreachable.iter().map(|&(end, block)| (end, Some(block)));
         for (end, block) in stops.chain([(ops.len(), None)]) {
             for &op in &ops[std::mem::replace(&mut start, end)..end] {
                 op.prefetch(self.driver.ir);
@@ -134,7 +151,7 @@ impl Walk<'_, '_> {
             .run(root)
     }
 
-    fn check(&mut self, result: Option<Op>) -> Result<(), Report> {
+    fn check(&mut self, result: Option<Op>, depth: Depth) -> Result<(), Report> {
         let Driver { ir, setup, state, search, .. } = &mut self.driver;
         for &op in state.retyped.iter().filter(|op| op.is_live(ir)) {
             verify_alone(ir, op)
@@ -142,7 +159,7 @@ impl Walk<'_, '_> {
         }
         let Some(result) = result else { return Ok(()) };
         if self.mode == Mode::Full && self.found.outcome.stopped_before.is_none() {
-            audit(ir, setup, result)?;
+            audit(ir, setup, result, depth)?;
         }
         search.authors.as_ref().map_or(Ok(()), |authors| Ok(authors.verify(ir, setup, result)?))
     }

@@ -85,6 +85,7 @@ impl State {
     /// Forgets the IR of a run.
     pub(crate) fn clear(&mut self) {
         self.mapping.clear();
+        self.touched.clear();
         self.retyped.clear();
         self.convertible_blocks = FxHashMap::default();
     }

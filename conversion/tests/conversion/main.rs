@@ -1,6 +1,7 @@
 //! Tests of dialect conversion, through the public API.
 
 mod atomic;
+mod by_function;
 mod hops;
 mod legality;
 mod materialize;

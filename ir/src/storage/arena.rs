@@ -25,7 +25,7 @@ const FULL_PAGES: usize = 10;
 /// The ops that define each name in each block. A name has several only in invalid IR.
 pub(super) type SymbolIndex = FxHashMap<(u32, Attr), SmallVec<[u32; 1]>>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Arena {
     pub(super) ops: Share<1>,
     pub(super) loose_values: Share<1>,
@@ -34,6 +34,8 @@ pub(super) struct Arena {
     pub(super) loose_uses: Share<RUN_CLASSES>,
     pub(super) words: Share<RUN_CLASSES>,
     pub(super) symbols: SymbolIndex,
+    /// Whether it is a thread's own copy, which is only there to be read.
+    pub(super) is_copy: bool,
 }
 
 pub(super) struct Arenas {

@@ -58,6 +58,26 @@ pub(super) struct Journal {
     pub(super) emitted: Vec<Diagnostic>,
 }
 
+impl Journal {
+    pub(super) fn since(&self, checkpoint: &Checkpoint) -> &[Entry] {
+        &self.entries[checkpoint.position..]
+    }
+
+    /// Adds the edits that were made to other arenas meanwhile, but for the diagnostics.
+    pub(super) fn append(&mut self, mut other: Self) {
+        let earlier = self.defs.len() as u32;
+        self.entries.reserve(other.entries.len());
+        self.entries.extend(other.entries.into_iter().filter_map(|entry| match entry {
+            Entry::OpRenamed { op, def, properties } => {
+                Some(Entry::OpRenamed { op, def: earlier + def, properties })
+            }
+            Entry::Emitted(_) => None,
+            _ => Some(entry),
+        }));
+        self.defs.append(&mut other.defs);
+    }
+}
+
 /// A state of the IR that can be returned to.
 ///
 /// Give it to [`Ir::commit`] or [`Ir::rollback`]. Checkpoints nest, and closing one closes all that

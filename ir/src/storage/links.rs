@@ -214,6 +214,12 @@ impl Ir {
 
     /// The ops in `block` that define the symbol `name`.
     pub(crate) fn symbols_named(&self, block: u32, name: Attr) -> &[u32] {
-        self.arenas.get(self.blocks.arena_of(block)).symbols.get(&(block, name)).map_or(&[], |ops| ops)
+        let arena = self.arenas.get(self.blocks.arena_of(block));
+        match arena.symbols.get(&(block, name)) {
+            Some(ops) => ops,
+            // A body whose turn comes earlier may yet add it.
+            None if arena.is_copy => crate::driving::stop_at_fence(),
+            None => &[],
+        }
     }
 }

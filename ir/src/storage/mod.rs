@@ -4,6 +4,7 @@
 
 mod access;
 mod arena;
+pub(crate) mod bodies;
 mod changes;
 mod create;
 mod erase;

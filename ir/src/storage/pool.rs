@@ -24,7 +24,7 @@ const EXACT_SIZES: u32 = 8;
 pub(super) const RUN_CLASSES: usize = EXACT_SIZES as usize + 28;
 
 /// What a pool stores.
-pub(crate) trait Record: Sized {
+pub(crate) trait Record: Clone {
     /// A slot that has never been used, whose link is `NONE`. `epoch` is its first generation, if it has one.
     fn vacant(epoch: u32) -> Self;
 
@@ -43,6 +43,7 @@ pub(crate) struct Pool<T, const N: usize> {
 }
 
 /// One arena's share of a pool, with `CLASSES` free lists.
+#[derive(Clone)]
 pub(super) struct Share<const CLASSES: usize> {
     unused: u32,
     end: u32,
@@ -213,6 +214,14 @@ impl<T: Record, const N: usize> Pool<T, N> {
         }
     }
 
+    /// Gives `other` a copy of each page of `share`.
+    pub(super) fn copy_to<const C: usize>(&self, share: &Share<C>, other: &mut Self) {
+        for &number in &share.pages {
+            let page = self.rest_of_page(number * N as u32).to_vec();
+            other.install(number, self.arenas[number as usize], page.try_into().ok());
+        }
+    }
+
     /// Takes all pages of a sibling, whose arenas are numbered from `first_arena` here.
     pub(super) fn annex(&mut self, other: Self, first_arena: u32) {
         for (number, (page, arena)) in (0..).zip(other.pages.into_iter().zip(other.arenas)) {
@@ -260,5 +269,8 @@ fn nearly_always<T>(option: Option<T>) -> Option<T> {
 #[cold]
 #[inline(never)]
 pub(crate) fn out_of_reach() -> ! {
+    if super::bodies::is_running_ahead() {
+        crate::driving::stop_at_fence();
+    }
     panic!("a nested pass reached outside the op that it runs on; run it on an enclosing op instead")
 }

@@ -163,6 +163,13 @@ pub(crate) struct OpData {
     pub(crate) uses: [UseData; HOUSED_USES as usize],
 }
 
+/// A copy has no mark.
+impl Clone for OpData {
+    fn clone(&self) -> Self {
+        Self { mark: AtomicU32::new(0), ..*self }
+    }
+}
+
 /// In the `prev` of an op or the `position` of the value that it houses: that part of the record is free.
 pub(crate) const VACATED: u32 = u32::MAX;
 

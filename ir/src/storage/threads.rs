@@ -12,7 +12,7 @@ use super::Ir;
 use super::arena::Arenas;
 use super::journal::Journal;
 use super::records::Defined;
-use crate::workers::map;
+use crate::workers::{map, runs};
 use crate::{Edit, Op, OpState, Traits, Workers};
 
 /// A batch takes this fraction of one thread's share of the ops that are left, so the last ones are small
@@ -24,16 +24,16 @@ const SMALLEST_BATCH_DIVISOR: usize = 64;
 
 /// The arenas that an op occupies, and how many ops it holds.
 #[derive(Default)]
-struct Footprint {
+pub(super) struct Footprint {
     arenas: SmallVec<[u32; 2]>,
     ops: usize,
 }
 
 /// Ops that go to one thread, by their positions, and their arenas.
 #[derive(Default)]
-struct Batch {
-    positions: Vec<usize>,
-    arenas: Vec<u32>,
+pub(super) struct Batch {
+    pub(super) positions: Vec<usize>,
+    pub(super) arenas: Vec<u32>,
     ops: usize,
 }
 
@@ -103,10 +103,9 @@ impl Ir {
         workers: &dyn Workers,
         work: &(dyn Fn(&mut Ir, Op, usize) -> T + Sync),
     ) -> std::thread::Result<Vec<T>> {
-        let chunks = ops.chunks(ops.len().div_ceil(workers.count() * SMALLEST_BATCH_DIVISOR)).collect();
-        let measure = |chunk: &[Op]| chunk.iter().map(|&op| self.footprint(op)).collect::<Vec<_>>();
-        let footprints: Vec<Footprint> = map(workers, chunks, measure).into_iter().flatten().collect();
-        let batches = batches(&footprints, self.arenas.all.len(), workers.count());
+        let footprints = self.footprints(ops, workers);
+        let batches =
+            batches(&Vec::from_iter(footprints.iter().enumerate()), self.arenas.all.len(), workers.count());
 
         let parts = batches.iter().map(|batch| (self.split_off(&batch.arenas), batch)).collect();
         let finished = map(workers, parts, |(mut part, batch): (Ir, &Batch)| {
@@ -120,10 +119,8 @@ impl Ir {
         });
 
         let mut outcomes = Vec::new();
-        for ((mut part, results), batch) in finished.into_iter().zip(&batches) {
-            part.hand_over(&batch.arenas, self);
-            self.last_stamp = self.last_stamp.max(part.last_stamp);
-            self.has_had_cast |= part.has_had_cast;
+        for ((part, results), batch) in finished.into_iter().zip(&batches) {
+            self.take_back(part, &batch.arenas);
             outcomes.push(results);
         }
         let mut results: Vec<_> =
@@ -133,6 +130,12 @@ impl Ir {
         Ok(results.into_iter().map(|(_, result, _)| result).collect())
     }
 
+    pub(super) fn footprints(&self, ops: &[Op], workers: &dyn Workers) -> Vec<Footprint> {
+        let measure = |run: &[Op]| run.iter().map(|&op| self.footprint(op)).collect::<Vec<_>>();
+        map(workers, runs(workers, ops), measure).into_iter().flatten().collect()
+    }
+
+    /// The arenas of what `root` holds, without that of its own record.
     fn footprint(&self, root: Op) -> Footprint {
         let mut footprint = Footprint::default();
         let mut note = |arena| {
@@ -147,7 +150,9 @@ impl Ir {
         for op in root.walk(self) {
             let (results, regions) = (op.data(self).results, op.regions(self));
             footprint.ops += 1;
-            note(self.ops.arena_of(op.index()));
+            if op != root {
+                note(self.ops.arena_of(op.index()));
+            }
             if results != Defined(op.index()) {
                 value_arenas(results).for_each(&mut note);
             }
@@ -163,7 +168,7 @@ impl Ir {
     }
 
     /// An `Ir` with no pages, whose handles will differ from all of this one's.
-    fn sibling(&self, arenas: Arenas) -> Ir {
+    pub(super) fn sibling(&self, arenas: Arenas) -> Ir {
         Ir {
             context: self.context.clone(),
             ops: self.ops.sibling(),
@@ -204,13 +209,21 @@ impl Ir {
     }
 
     /// An `Ir` that holds only `arenas`, under the same handles.
-    fn split_off(&mut self, arenas: &[u32]) -> Ir {
+    pub(super) fn split_off(&mut self, arenas: &[u32]) -> Ir {
         let mut part = self.sibling(Arenas::absent(self.arenas.all.len()));
         self.hand_over(arenas, &mut part);
         part
     }
 
-    fn hand_over(&mut self, arenas: &[u32], other: &mut Ir) {
+    /// Takes back what was [split off](Self::split_off).
+    pub(super) fn take_back(&mut self, mut part: Ir, arenas: &[u32]) {
+        part.hand_over(arenas, self);
+        self.last_stamp = self.last_stamp.max(part.last_stamp);
+        self.has_had_cast |= part.has_had_cast;
+        self.journal.append(part.journal);
+    }
+
+    pub(super) fn hand_over(&mut self, arenas: &[u32], other: &mut Ir) {
         for &number in arenas {
             let arena = self.arenas.get(number);
             self.ops.hand_over(&arena.ops, &mut other.ops);
@@ -224,8 +237,9 @@ impl Ir {
     }
 }
 
-/// Batches for `threads`, from the largest down, no two of which share an arena.
-fn batches(footprints: &[Footprint], arena_count: usize, threads: usize) -> Vec<Batch> {
+/// Batches for `threads`, from the largest down, no two of which share an arena. Each footprint has the
+/// position of its op.
+pub(super) fn batches(footprints: &[(usize, &Footprint)], arena_count: usize, threads: usize) -> Vec<Batch> {
     let mut leaders: Vec<u32> = (0..arena_count as u32).collect();
     let find = |leaders: &mut [u32], mut arena: u32| {
         while leaders[arena as usize] != arena {
@@ -234,16 +248,16 @@ fn batches(footprints: &[Footprint], arena_count: usize, threads: usize) -> Vec<
         }
         arena as usize
     };
-    for pair in footprints.iter().flat_map(|footprint| footprint.arenas.windows(2)) {
+    for pair in footprints.iter().flat_map(|(_, footprint)| footprint.arenas.windows(2)) {
         let (a, b) = (find(&mut leaders, pair[0]), find(&mut leaders, pair[1]));
         leaders[b] = a as u32;
     }
 
-    let total: usize = footprints.iter().map(|footprint| footprint.ops).sum();
+    let total: usize = footprints.iter().map(|(_, footprint)| footprint.ops).sum();
     let (mut left, mut full) = (total, 0);
     let mut batch_of: Vec<Option<usize>> = vec![None; arena_count];
     let mut batches: Vec<Batch> = Vec::new();
-    for (position, footprint) in footprints.iter().enumerate() {
+    for &(position, footprint) in footprints {
         let batch = *batch_of[find(&mut leaders, footprint.arenas[0])].get_or_insert_with(|| {
             if batches.last().is_none_or(|batch| batch.ops >= full) {
                 batches.push(Batch::default());

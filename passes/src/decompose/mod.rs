@@ -41,7 +41,7 @@ impl Decompose {
         }
         let mut conversion = Conversion::new(types);
         conversion.folding(Folding::Never);
-        conversion.structural();
+        conversion.structural().by_function(true);
         Self(conversion)
     }
 }

@@ -11,7 +11,7 @@ use unbraid_conversion::{
     Conversion, ConversionDriver, Folding, Outcome, Report, reconcile_unrealized_casts,
 };
 use unbraid_dialects::{func, llvm};
-use unbraid_ir::{Context, Diagnostic, Edit, Ir, Op, OpName, Result, Type};
+use unbraid_ir::{Context, Diagnostic, Edit, Ir, Op, OpName, Result, Type, Workers};
 use unbraid_patterns::{FrozenPatternSet, PatternSet, Root, WalkDriver};
 use unbraid_pipeline::{Pass, PassState};
 use unbraid_typeconv::{OneToNTypeConverter, TypeConverter};
@@ -104,7 +104,8 @@ impl Lowering {
     }
 
     /// Lets `add` give the conversion further patterns and rules. A pattern may make ops of any dialect that is
-    /// lowered, and one for a shipped op takes the place of the shipped pattern unless it declines.
+    /// lowered, and one for a shipped op takes the place of the shipped pattern unless it declines. The conversion
+    /// goes [by function](Conversion::by_function), unless `add` turns that off.
     pub fn patterns(self, add: impl Fn(&mut Conversion) + Send + Sync + 'static) -> Self {
         self.with(|this| this.patterns.push(Arc::new(add)))
     }
@@ -143,15 +144,33 @@ impl Lowering {
     /// Lowers `module` and all that it holds. If that fails the IR is as it was, and the report has every op
     /// that could not be lowered, with the reasons.
     pub fn apply(&self, ir: &mut Ir, module: impl Into<Op>) -> Result<Outcome, Report> {
-        self.lower(ir, module.into(), &mut |ir, conversion, apply| apply(conversion.driver(), ir))
+        self.lower(ir, module.into(), None, &mut |ir, conversion, apply| apply(conversion.driver(), ir))
     }
 
-    fn lower<E: From<Diagnostic>>(&self, ir: &mut Ir, module: Op, drive: Drive<'_, E>) -> Result<Outcome, E> {
+    /// As [`apply`](Self::apply), with the functions of a large module shared among `workers`.
+    pub fn apply_on(
+        &self,
+        ir: &mut Ir,
+        module: impl Into<Op>,
+        workers: &dyn Workers,
+    ) -> Result<Outcome, Report> {
+        self.lower(ir, module.into(), Some(workers), &mut |ir, conversion, apply| {
+            apply(conversion.driver().workers(workers), ir)
+        })
+    }
+
+    fn lower<E: From<Diagnostic>>(
+        &self,
+        ir: &mut Ir,
+        module: Op,
+        workers: Option<&dyn Workers>,
+        drive: Drive<'_, E>,
+    ) -> Result<Outcome, E> {
         let scopes = self.options.scopes(ir, module)?;
         let mut lower = |ir: &mut Ir| {
             let mut total = Outcome::default();
             for &(scope, index_width) in &scopes {
-                total.converted += self.steps(index_width).run(ir, scope, drive)?.converted;
+                total.converted += self.steps(index_width).run(ir, scope, workers, drive)?.converted;
             }
             Ok(total)
         };
@@ -173,7 +192,7 @@ impl Lowering {
             conversion.add_rewrite_patterns(all);
             // `apply` undoes all steps as one.
             split.atomic(false);
-            conversion.atomic(false).folding(Folding::Ahead);
+            conversion.atomic(false).folding(Folding::Ahead).by_function(true);
 
             let shipped = conversion.patterns().count();
             self.patterns.iter().for_each(|add| add(&mut conversion));
@@ -204,13 +223,28 @@ fn kind(root: Root) -> Option<OpName> {
 }
 
 impl Steps {
-    fn run<E: From<Diagnostic>>(&self, ir: &mut Ir, root: Op, drive: Drive<'_, E>) -> Result<Outcome, E> {
+    fn run<E: From<Diagnostic>>(
+        &self,
+        ir: &mut Ir,
+        root: Op,
+        workers: Option<&dyn Workers>,
+        drive: Drive<'_, E>,
+    ) -> Result<Outcome, E> {
         let frames = Frames::before_lowering(ir, root);
         reconcile_unrealized_casts(ir, root);
         // A user's rule may make something else of tuples.
         if self.conversion.converter().fields(ir, Type::tuple(ir, &[])).is_some() {
             drive(ir, &self.split, &|driver, ir| driver.apply_partial(ir, root))?;
         }
+        let bodies = root.separate_bodies(ir).unwrap_or_else(|| vec![root]);
+        ir.for_each_body(&bodies, workers, &|ir, body, _| self.simplify(ir, body))?;
+        let outcome = drive(ir, &self.conversion, &|driver, ir| driver.apply_full(ir, root))?;
+        frames.keep_constant(ir, root)?;
+        Ok(outcome)
+    }
+
+    /// The steps that keep the types.
+    fn simplify(&self, ir: &mut Ir, root: Op) -> Result {
         for _ in 0..MOST_WALKS {
             if !WalkDriver::new(&self.rewrites).run(ir, root).into_result()?.changed() {
                 break;
@@ -222,16 +256,14 @@ impl Steps {
                 .is_some_and(|parent| parent.is::<func::Func>(ir) || parent.is::<llvm::Function>(ir))
                 && !self.reserved.contains(&op.name(ir))
         };
-        scf_to_cf::lower_each(ir, root, &mut |ir, op| is_ready(ir, op))?;
-        let outcome = drive(ir, &self.conversion, &|driver, ir| driver.apply_full(ir, root))?;
-        frames.keep_constant(ir, root)?;
-        Ok(outcome)
+        scf_to_cf::lower_each(ir, root, &mut |ir, op| is_ready(ir, op)).map(drop)
     }
 }
 
 impl Pass for Lowering {
     fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
-        self.lower(ir, op, &mut |ir, conversion, apply| state.convert(ir, conversion, apply)).map(drop)
+        self.lower(ir, op, state.workers(), &mut |ir, conversion, apply| state.convert(ir, conversion, apply))
+            .map(drop)
     }
 
     fn legalization_graph(&self, cx: &Context) -> Option<String> {

@@ -106,7 +106,7 @@ impl Parts {
             types::add_rules(&mut types, index_width);
             types.set_piece_limit(self.options.max_pieces.unwrap_or(TypeConverter::DEFAULT_PIECE_LIMIT));
             let mut conversion = conversion(types);
-            conversion.folding(Folding::Ahead).atomic(!self.options.may_discard);
+            conversion.folding(Folding::Ahead).by_function(true).atomic(!self.options.may_discard);
             for dialect in &self.dialects {
                 add_dialect(&mut conversion, dialect, &self.options);
                 if self.is_full {
