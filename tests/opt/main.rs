@@ -6,6 +6,7 @@ mod deep;
 mod diagnostics;
 mod flags;
 mod fuzzed;
+mod lower_all;
 mod lowering;
 #[cfg(unix)]
 mod output;
