@@ -5,6 +5,8 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "affine")]
+pub mod affine;
 pub mod arith;
 #[cfg(feature = "bufferization")]
 pub mod bufferization;
@@ -47,6 +49,8 @@ use unbraid_ir::DialectRegistry;
 /// ```
 pub fn registry() -> DialectRegistry {
     let mut registry = DialectRegistry::new();
+    #[cfg(feature = "affine")]
+    registry.add::<affine::Dialect>();
     registry.add::<arith::Dialect>();
     #[cfg(feature = "bufferization")]
     registry.add::<bufferization::Dialect>();

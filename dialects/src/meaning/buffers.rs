@@ -1,10 +1,15 @@
 //! Buffers. One is held as its descriptor, just as it is lowered: two pointers, an offset, sizes and strides.
 
+use std::cmp::Ordering::{Greater, Less};
+
 use unbraid_ir::interfaces::{Execute, Inputs, Machine, Step, Storage, Stuck};
 use unbraid_ir::{Attr, Datum, DialectRegistry, Ir, Type};
 
 use super::control::{ONCE, mixed_lists};
+use super::float::{Operator, Real};
 use super::{Outcome, attach, nothing, one, word};
+use crate::memref::AtomicRMWKind;
+use crate::shapes::{Reassociation, reassociation};
 
 #[derive(Clone)]
 pub(crate) struct Buffer {
@@ -85,14 +90,12 @@ impl Buffer {
         let bytes = element_size(machine, ir, element)? as i64;
         Ok(self.aligned.wrapping_add(self.position(indices).wrapping_mul(bytes)) as u64)
     }
+}
 
-    /// All its indices, in row-major order.
-    fn indices(&self) -> impl Iterator<Item = Vec<i64>> {
-        let (count, strides) =
-            (self.sizes.iter().fold(1, |all, &size| size.saturating_mul(all)), row_major(&self.sizes));
-        (0..count)
-            .map(move |at| strides.iter().zip(&self.sizes).map(|(stride, size)| at / stride % size).collect())
-    }
+/// All indices below `sizes`, in row-major order.
+pub(crate) fn indices(sizes: &[i64]) -> impl Iterator<Item = Vec<i64>> {
+    let (count, strides) = (sizes.iter().fold(1, |all, &size| size.saturating_mul(all)), row_major(sizes));
+    (0..count).map(move |at| strides.iter().zip(sizes).map(|(stride, size)| at / stride % size).collect())
 }
 
 impl From<Buffer> for Datum {
@@ -132,6 +135,16 @@ pub(crate) fn register(registry: &mut DialectRegistry) {
         ("get_global", Execute::new(get_global)),
         ("subview", Execute::new(subview)),
         ("reinterpret_cast", Execute::new(reinterpret)),
+        ("expand_shape", Execute::new(expand)),
+        ("collapse_shape", Execute::new(collapse)),
+        ("transpose", Execute::new(transpose)),
+        ("reshape", Execute::new(reshape)),
+        ("view", Execute::new(view)),
+        ("realloc", Execute::new(reallocate)),
+        ("atomic_rmw", Execute::new(atomic)),
+        ("generic_atomic_rmw", Execute::new(generic_atomic)),
+        ("distinct_objects", Execute::new(|_, x| Ok(Step::Done(x.all().to_vec())))),
+        ("prefetch", Execute::new(|_, _| nothing())),
         ("extract_strided_metadata", Execute::new(metadata)),
         ("extract_aligned_pointer_as_index", Execute::new(|_, x| one(Buffer::of(x.get(0))?.aligned))),
     ];
@@ -159,7 +172,7 @@ fn copy(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
     if source.sizes != target.sizes {
         return Err(Stuck::Undefined("the shapes differ"));
     }
-    for indices in source.indices() {
+    for indices in indices(&source.sizes) {
         let [to, from] = [&target, &source].map(|buffer| buffer.address(machine, ir, element, &indices));
         machine.copy(to?, from?, element_size(machine, ir, element)?)?;
     }
@@ -175,7 +188,7 @@ fn global(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
     let (ir, ty) = (x.ir(), property(x, "type")?.as_type(x.ir()).ok_or(Stuck::Unknown)?);
     let (buffer, element) = (allocate(machine, x, Storage::Global(x.op()), ty)?, ty.element_or_self(ir));
     let initial = property(x, "initial_value").ok().and_then(|value| value.elements(ir));
-    for (indices, value) in buffer.indices().zip(initial.into_iter().flatten()) {
+    for (indices, value) in indices(&buffer.sizes).zip(initial.into_iter().flatten()) {
         machine.store(
             buffer.address(machine, ir, element, &indices)?,
             element,
@@ -215,4 +228,126 @@ fn metadata(_: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
     let base = Buffer { allocated, aligned, offset: 0, sizes: Vec::new(), strides: Vec::new() };
     let numbers = [offset].into_iter().chain(sizes).chain(strides).map(Datum::from);
     Ok(Step::Done([base.into()].into_iter().chain(numbers).collect()))
+}
+
+fn groups(x: &Inputs<'_>) -> Outcome<Reassociation> {
+    let groups = property(x, "reassociation")?.as_array(x.ir());
+    groups.and_then(|groups| reassociation(x.ir(), groups)).ok_or(Stuck::Unknown)
+}
+
+fn expand(_: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
+    let (source, sizes) = (Buffer::of(x.get(0))?, words(&mixed_lists(x, 1, &["static_output_shape"])?)?);
+    let mut strides = vec![1; sizes.len()];
+    for ((group, &size), &stride) in groups(x)?.iter().zip(&source.sizes).zip(&source.strides) {
+        let mut inner = 1_i64;
+        for &dimension in group.iter().rev() {
+            strides[dimension] = stride.wrapping_mul(inner);
+            inner = inner.saturating_mul(sizes[dimension]);
+        }
+        if inner != size {
+            return Err(Stuck::Undefined("the sizes of a group do not make up the one that it splits"));
+        }
+    }
+    one(Buffer { sizes, strides, ..source })
+}
+
+fn collapse(_: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
+    let (source, mut sizes, mut strides) = (Buffer::of(x.get(0))?, Vec::new(), Vec::new());
+    for group in groups(x)? {
+        let (mut size, mut stride) = (1_i64, source.strides[group[0]]);
+        for &dimension in group.iter().rev().filter(|&&dimension| source.sizes[dimension] != 1) {
+            if size == 1 {
+                stride = source.strides[dimension];
+            } else if source.strides[dimension] != stride.wrapping_mul(size) {
+                return Err(Stuck::Undefined("it merges dimensions that are not contiguous"));
+            }
+            size = size.saturating_mul(source.sizes[dimension]);
+        }
+        sizes.push(size);
+        strides.push(stride);
+    }
+    one(Buffer { sizes, strides, ..source })
+}
+
+fn transpose(_: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
+    let order = property(x, "permutation")?.as_affine_map(x.ir()).and_then(|map| map.result_dimensions());
+    let source = Buffer::of(x.get(0))?;
+    let (sizes, strides) =
+        order.ok_or(Stuck::Unknown)?.into_iter().map(|at| (source.sizes[at], source.strides[at])).unzip();
+    one(Buffer { sizes, strides, ..source })
+}
+
+fn reshape(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
+    let shape = Buffer::of(x.get(1))?;
+    let size = |at: Vec<i64>| word(&machine.load(shape.address(machine, x.ir(), x.ty(1), &at)?, x.ty(1))?);
+    let sizes = indices(&shape.sizes).map(size).collect::<Outcome<Vec<_>>>()?;
+    one(Buffer { strides: row_major(&sizes), sizes, ..Buffer::of(x.get(0))? })
+}
+
+fn view(_: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
+    let Buffer { allocated, aligned, .. } = Buffer::of(x.get(0))?;
+    let aligned = aligned.wrapping_add(word(x.get(1))?);
+    one(Buffer { allocated, aligned, ..Buffer::fresh(x.ir(), result_type(x), &x.all()[2..])? })
+}
+
+fn reallocate(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
+    let (old, new) = (Buffer::of(x.get(0))?, Buffer::fresh(x.ir(), result_type(x), &x.all()[1..])?);
+    let bytes = element_size(machine, x.ir(), x.ty(0))?;
+    let address = machine.allocate(Storage::Heap, new.extent().saturating_mul(bytes))?;
+    if let kept @ 1.. = old.extent().min(new.extent()) {
+        machine.copy(address, old.aligned as u64, kept.saturating_mul(bytes))?;
+    }
+    machine.free(old.allocated as u64)?;
+    one(new.at(address))
+}
+
+/// What `kind` makes of two numbers of type `ty`.
+pub(crate) fn combine(ir: &Ir, kind: AtomicRMWKind, ty: Type, old: &Datum, new: &Datum) -> Outcome {
+    use AtomicRMWKind as Kind;
+    let unsigned = |value: &unbraid_ir::Int| value.wrap_unsigned(ty.integer_width(ir).unwrap_or_default());
+    match (old, new, ty.as_float(ir)) {
+        _ if kind == Kind::Assign => Ok(new.clone()),
+        (Datum::Int(a), Datum::Int(b), _) => Ok(Datum::from(match kind {
+            Kind::AddI => a + b,
+            Kind::MulI => a * b,
+            Kind::AndI => a & b,
+            Kind::OrI => a | b,
+            Kind::XOrI => a ^ b,
+            Kind::MaxS => a.max(b).clone(),
+            Kind::MinS => a.min(b).clone(),
+            Kind::MaxU => unsigned(a).max(unsigned(b)),
+            _ => unsigned(a).min(unsigned(b)),
+        })
+        .wrapped(ir, ty)),
+        (&Datum::Float(a), &Datum::Float(b), Some(format)) => {
+            let operator = match kind {
+                Kind::AddF => Operator::Add,
+                Kind::MulF => Operator::Multiply,
+                Kind::MaximumF => Operator::Extreme(Greater),
+                Kind::MinimumF => Operator::Extreme(Less),
+                Kind::MaxNumF => Operator::ExtremeNumber(Greater),
+                _ => Operator::ExtremeNumber(Less),
+            };
+            let [a, b] = [a, b].map(|bits| Real { kind: format, bits });
+            Ok(Datum::Float(operator.on(a, b)?.bits))
+        }
+        _ => Ok(Datum::Poison),
+    }
+}
+
+fn atomic(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
+    let kind = property(x, "kind")?.cast::<AtomicRMWKind>(x.ir()).ok_or(Stuck::Unknown)?;
+    let (address, ty) = (accessed(machine, x, 1)?, x.ty(0));
+    let old = machine.load(address, ty)?;
+    machine.store(address, ty, &combine(x.ir(), kind, ty, &old, x.get(0))?)?;
+    one(old)
+}
+
+fn generic_atomic(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
+    let (address, ty) = (accessed(machine, x, 0)?, x.ty(0));
+    let old = machine.load(address, ty)?;
+    match machine.resumed() {
+        None => Ok(Step::Enter(x.op().region(x.ir(), 0), vec![old])),
+        Some((_, new)) => machine.store(address, ty, new.first().ok_or(Stuck::Unknown)?).and(one(old)),
+    }
 }

@@ -39,7 +39,7 @@ pub(crate) fn register_scf(registry: &mut DialectRegistry) {
 pub(crate) const ONCE: Execute = Execute::new(|machine, x| one_of(machine, x, || Ok(0)));
 
 /// Runs the region that `pick` gives the index of, and has what it yields.
-fn one_of(machine: &mut dyn Machine, x: &Inputs<'_>, pick: impl Fn() -> Outcome<usize>) -> Outcome<Step> {
+pub(crate) fn one_of(machine: &mut dyn Machine, x: &Inputs<'_>, pick: impl Fn() -> Outcome<usize>) -> Outcome<Step> {
     Ok(match machine.resumed() {
         Some((_, yielded)) => Step::Done(yielded),
         None => Step::Enter(x.op().region(x.ir(), pick()?), Vec::new()),
@@ -87,7 +87,7 @@ fn conditioned(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
 }
 
 /// The point numbered `number` in row-major order, among those from each lower to each upper bound in steps.
-fn point(bounds: &[Datum], rank: usize, mut number: i64) -> Outcome<Option<Vec<Datum>>> {
+pub(crate) fn point(bounds: &[Datum], rank: usize, mut number: i64) -> Outcome<Option<Vec<Datum>>> {
     let mut point = vec![Datum::Poison; rank];
     for dimension in (0..rank).rev() {
         let [lower, upper, step] =
@@ -142,7 +142,7 @@ fn forall(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
 }
 
 /// The entries of some lists of constants and values, whose values are the operands from `first` on.
-pub(super) fn mixed_lists(x: &Inputs<'_>, first: usize, properties: &[&str]) -> Outcome<Vec<Datum>> {
+pub(crate) fn mixed_lists(x: &Inputs<'_>, first: usize, properties: &[&str]) -> Outcome<Vec<Datum>> {
     let (mut values, mut all) = (x.all()[first..].iter().cloned(), Vec::new());
     for name in properties {
         let list = x.op().property(x.ir(), name).and_then(|it| it.as_dense_array(x.ir()));

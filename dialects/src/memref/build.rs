@@ -1,7 +1,7 @@
 //! Builders that work out the type of a view, and accessors for what ops store in parts.
 
 use unbraid_ir::mixed::{self, Mixed};
-use unbraid_ir::{AffineMap, Build, Ir, Op, Replacement, Result, Type, TypeConstraint, Value, Values};
+use unbraid_ir::{AffineMap, Attr, Build, Context, Int, Ir, Op, Replacement, Result, Type, TypeConstraint, Value, Values};
 
 use super::layout::{self, Geometry};
 use super::{
@@ -180,6 +180,27 @@ impl AtomicRMWKind {
     pub(crate) fn is_for_floats(self) -> bool {
         use AtomicRMWKind::{AddF, MaxNumF, MaximumF, MinNumF, MinimumF, MulF};
         matches!(self, AddF | MulF | MaximumF | MinimumF | MaxNumF | MinNumF)
+    }
+
+    /// The number of type `ty` that changes nothing when it is combined in this way, if there is one.
+    #[doc(alias = "getIdentityValueAttr")]
+    pub fn identity(self, cx: &Context, ty: Type) -> Option<Attr> {
+        let float = |value| ty.as_float(cx).map(|_| Attr::float(cx, ty, value));
+        let half = || Some(Int::ONE << ty.integer_width(cx)?.checked_sub(1)?);
+        let number: Int = match self {
+            Self::Assign => return None,
+            Self::AddF => return float(0.0),
+            Self::MulF => return float(1.0),
+            Self::MaximumF => return float(f64::NEG_INFINITY),
+            Self::MinimumF => return float(f64::INFINITY),
+            Self::MaxNumF | Self::MinNumF => return float(f64::NAN),
+            Self::AddI | Self::OrI | Self::XOrI | Self::MaxU => Int::ZERO,
+            Self::MulI => Int::ONE,
+            Self::AndI | Self::MinU => -Int::ONE,
+            Self::MaxS => -half()?,
+            Self::MinS => half()? - Int::ONE,
+        };
+        ty.integer_width(cx).map(|_| Attr::integer(cx, ty, number))
     }
 
     /// Builds the `arith` op that combines `old` and `new` in this way.

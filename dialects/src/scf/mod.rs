@@ -10,7 +10,7 @@ mod canonicalize_if;
 mod canonicalize_loops;
 pub(crate) mod carried;
 mod flow;
-mod parallel;
+pub(crate) mod parallel;
 pub(crate) mod syntax;
 mod syntax_parallel;
 pub(crate) mod verify;
