@@ -8,10 +8,15 @@ mod arith_expand;
 mod canonicalize;
 mod cse;
 mod decompose;
+mod expand_memref;
+#[cfg(feature = "affine")]
+mod lower_affine;
 #[cfg(feature = "transforms")]
 mod middle_end;
 mod reconcile;
 mod scf_to_cf;
+mod serialize;
+mod strided;
 mod strip_debuginfo;
 pub mod to_llvm;
 
@@ -25,6 +30,11 @@ pub use self::decompose::tensors::{
     SCALARIZE_TENSORS, populate_scalarize_tensors_patterns, scalarize_tensor_types,
 };
 pub use self::decompose::{DECOMPOSE_STRUCTS, DECOMPOSE_TUPLES};
+pub use self::expand_memref::{
+    EXPAND_REALLOC, EXPAND_STRIDED_METADATA, MEMREF_EXPAND, populate_expand_strided_metadata_patterns,
+};
+#[cfg(feature = "affine")]
+pub use self::lower_affine::{LOWER_AFFINE, populate_lower_affine_patterns};
 #[cfg(feature = "transforms")]
 pub use self::middle_end::{
     INLINE, LOOP_INVARIANT_CODE_MOTION, MEM2REG, OPTIMIZE, REMOVE_DEAD_VALUES, SCCP, SROA, SYMBOL_DCE,
@@ -32,6 +42,7 @@ pub use self::middle_end::{
 };
 pub use self::reconcile::RECONCILE_UNREALIZED_CASTS;
 pub use self::scf_to_cf::{CONVERT_SCF_TO_CF, populate_scf_to_cf_patterns};
+pub use self::serialize::{SCF_FORALL_TO_FOR, SCF_FORALL_TO_PARALLEL};
 pub use self::strip_debuginfo::STRIP_DEBUGINFO;
 pub use self::to_llvm::passes::*;
 
@@ -69,6 +80,13 @@ const ALL: &[PassInfo] = &[
     LOWER_TO_LLVM,
     LLVM_REQUEST_C_WRAPPERS,
     ARITH_EXPAND,
+    #[cfg(feature = "affine")]
+    LOWER_AFFINE,
+    EXPAND_STRIDED_METADATA,
+    EXPAND_REALLOC,
+    MEMREF_EXPAND,
+    SCF_FORALL_TO_FOR,
+    SCF_FORALL_TO_PARALLEL,
     CONVERT_SCF_TO_CF,
     CONVERT_TO_LLVM,
     CONVERT_FUNC_TO_LLVM,

@@ -12,6 +12,8 @@ use unbraid_ir::{
 use unbraid_patterns::{PatternSet, Rewriter};
 use unbraid_pipeline::{PassInfo, PassOption, PassState};
 
+use crate::serialize::{check_buffers, forall_to_loops, parallel_to_loops};
+
 /// `--convert-scf-to-cf`.
 pub const CONVERT_SCF_TO_CF: PassInfo =
     PassInfo::new("convert-scf-to-cf", "Lowers scf ops to branches", |setup| {
@@ -55,6 +57,8 @@ lowerings! {
     While "scf-while-to-cf" lower_while;
     IndexSwitch "scf-index-switch-to-cf" lower_index_switch;
     ExecuteRegion "scf-execute-region-to-cf" lower_execute_region;
+    Parallel "scf-parallel-to-cf" lower_parallel;
+    Forall "scf-forall-to-cf" lower_forall;
 }
 
 fn run(ir: &mut Ir, root: Op, state: &mut PassState<'_>) -> Result {
@@ -75,7 +79,7 @@ fn run(ir: &mut Ir, root: Op, state: &mut PassState<'_>) -> Result {
 fn lower_or_warn(ir: &mut Ir, root: Op) -> Result<(u64, Vec<Diagnostic>)> {
     let mut warnings = Vec::new();
     let lowered = lower_each(ir, root, &mut |ir, op| {
-        let Err(reason) = check_room(ir, op) else { return true };
+        let Err(reason) = check_room(ir, op).and_then(|()| check_buffers(ir, op)) else { return true };
         // An scf op around it has been reported.
         if op.parent_op(ir).is_none_or(|parent| lowering(parent.name(ir)).is_none()) {
             warnings.push(op.error(ir, reason).with_severity(Severity::Warning));
@@ -100,7 +104,7 @@ pub(crate) fn lower_each(ir: &mut Ir, root: Op, select: &mut dyn FnMut(&Ir, Op) 
             op.prefetch(ir);
         }
         for (op, lower) in ops.drain(..) {
-            if select(ir, op) {
+            if select(ir, op) && check_buffers(ir, op).is_ok() {
                 lower(&mut Rewriter::before(ir, op), op)?;
                 lowered += 1;
             }
@@ -242,6 +246,14 @@ fn lower_for(rw: &mut Rewriter<'_>, op: scf::For) -> Result {
     rw.replace_op(op, carried)
 }
 
+fn lower_parallel(rw: &mut Rewriter<'_>, op: scf::Parallel) -> Result {
+    parallel_to_loops(rw, op)?.into_iter().try_for_each(|each| lower_for(rw, each))
+}
+
+fn lower_forall(rw: &mut Rewriter<'_>, op: scf::Forall) -> Result {
+    forall_to_loops(rw, op)?.into_iter().try_for_each(|each| lower_for(rw, each))
+}
+
 fn lower_while(rw: &mut Rewriter<'_>, op: scf::While) -> Result {
     let (before, after) = (op.before_body(rw), op.after_body(rw));
     let (test, exit) = (terminator::<scf::Condition>(rw, before)?, terminator::<scf::Yield>(rw, after)?);
@@ -266,7 +278,11 @@ fn lower_while(rw: &mut Rewriter<'_>, op: scf::While) -> Result {
 /// Copies a loop's attributes of the LLVM dialect, such as `#llvm.loop_annotation`, to its back edge.
 fn keep_loop_hints(rw: &mut Rewriter<'_>, op: Op, latch: Op) {
     let Some(entries) = op.attributes(rw).and_then(|all| all.as_dictionary(rw)) else { return };
-    let is_hint = |entry: &&NamedAttr| matches!(entry.value.kind(rw), AttrKind::Opaque { body, .. } if body.dialect() == "llvm");
+    let is_hint = |entry: &&NamedAttr| match entry.value.kind(rw) {
+        AttrKind::Opaque { body, .. } => body.dialect() == "llvm",
+        AttrKind::Dialect { name, .. } => name.dialect().as_str() == "llvm",
+        _ => false,
+    };
     let hints: Vec<_> = entries.iter().filter(is_hint).copied().collect();
     let hints = Attr::new(rw, AttrKind::Dictionary(&hints));
     rw.set_attributes(latch, Some(hints));

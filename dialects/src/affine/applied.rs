@@ -96,17 +96,21 @@ impl Applied {
 
     fn substituted(&self, ir: &Ir, composes: bool) -> Self {
         let is_fixed = |value| role(ir, value) == Some(Role::Symbol);
-        let (mut inputs, mut leaves) = (Inputs::default(), vec![AffineExpr::constant(0); self.operands.len()]);
+        let (mut inputs, mut leaves) =
+            (Inputs::default(), vec![AffineExpr::constant(0); self.operands.len()]);
         // Symbols go first, so that those which were symbols keep their numbers.
         let first_symbol = self.map.dimensions();
         for position in (first_symbol..leaves.len()).chain(0..first_symbol) {
             let (value, is_symbol) = (self.operands[position], position >= first_symbol);
-            let may_be_symbol = |&value: &Value| matches!(role(ir, value), Some(Role::Symbol | Role::Neither));
+            let may_be_symbol =
+                |&value: &Value| matches!(role(ir, value), Some(Role::Symbol | Role::Neither));
             let inner = producer::<Apply>(ir, value)
                 .filter(|inner| composes && (!is_symbol || inner.operands.iter().all(may_be_symbol)));
             leaves[position] = match (Mixed::Value(value).known(ir), inner) {
                 (Some(number), _) => number.into(),
-                (_, Some(inner)) => inputs.adopt(&inner, |it, was| was || is_symbol || is_fixed(it)).swap_remove(0),
+                (_, Some(inner)) => {
+                    inputs.adopt(&inner, |it, was| was || is_symbol || is_fixed(it)).swap_remove(0)
+                }
                 _ => inputs.add(value, is_symbol || is_fixed(value)),
             };
         }
@@ -125,7 +129,8 @@ impl Applied {
             return self.clone();
         }
         let mut inputs = Inputs::default();
-        let keep = |at: usize| if used[at] { inputs.add(self.operands[at], at >= first_symbol) } else { 0.into() };
+        let keep =
+            |at: usize| if used[at] { inputs.add(self.operands[at], at >= first_symbol) } else { 0.into() };
         let leaves: Vec<AffineExpr> = (0..used.len()).map(keep).collect();
         let (dimensions, symbols) = leaves.split_at(first_symbol);
         inputs.apply(self.map.results().iter().map(|result| result.replace(dimensions, symbols)).collect())
@@ -149,7 +154,8 @@ fn size(map: &AffineMap) -> usize {
 fn producer<T: unbraid_ir::TypedOp>(ir: &Ir, value: Value) -> Option<Applied> {
     let op: Op = value.defined_by::<T>(ir)?.into();
     let is_in_graph = op.parent_region(ir).is_some_and(|region| region.is_graph(ir));
-    let may_cycle = is_in_graph && op.operands(ir).any(|it| it.defining_op(ir).is_some_and(|it| has_maps(ir, it)));
+    let may_cycle =
+        is_in_graph && op.operands(ir).any(|it| it.defining_op(ir).is_some_and(|it| has_maps(ir, it)));
     maps(ir, op).pop().filter(|inner| !may_cycle && inner.is_small() && !inner.map.results().is_empty())
 }
 
@@ -198,7 +204,8 @@ impl Inputs {
     /// The results of `other`, over these inputs. `is_symbol` gets each operand, and whether it was one.
     fn adopt(&mut self, other: &Applied, is_symbol: impl Fn(Value, bool) -> bool) -> Vec<AffineExpr> {
         let first_symbol = other.map.dimensions();
-        let add = |(position, &value): (usize, &Value)| self.add(value, is_symbol(value, position >= first_symbol));
+        let add =
+            |(position, &value): (usize, &Value)| self.add(value, is_symbol(value, position >= first_symbol));
         let leaves: Vec<AffineExpr> = other.operands.iter().enumerate().map(add).collect();
         let (dimensions, symbols) = leaves.split_at(first_symbol);
         other.map.results().iter().map(|result| result.replace(dimensions, symbols)).collect()

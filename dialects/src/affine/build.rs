@@ -2,8 +2,8 @@
 
 use unbraid_ir::mixed::{self, Mixed, MixedList};
 use unbraid_ir::{
-    AffineExpr, AffineMap, Attr, Block, Build, Context, IntegerSet, Ir, Op, Replacement, Result, Type, TypeKind,
-    Value, Values,
+    AffineExpr, AffineMap, Attr, Block, Build, Context, IntegerSet, Ir, Op, Replacement, Result, Type,
+    TypeKind, Value, Values,
 };
 
 use super::applied::sites;
@@ -31,7 +31,8 @@ pub fn apply(b: &mut impl Build, map: &AffineMap, inputs: &[Mixed]) -> Result<Mi
         list.iter().filter_map(each).collect::<Vec<_>>()
     };
     let (operands, count) = (mixed::split(inputs).1, mixed::split(dimensions).1.len());
-    let (dimensions, symbols) = (leaves(dimensions, AffineExpr::dimension), leaves(symbols, AffineExpr::symbol));
+    let (dimensions, symbols) =
+        (leaves(dimensions, AffineExpr::dimension), leaves(symbols, AffineExpr::symbol));
     let each = |result: &AffineExpr| {
         let map = AffineMap::new(count, operands.len() - count, [result.replace(&dimensions, &symbols)]);
         let one = Applied::new(map, &operands).simplified(b);
@@ -63,7 +64,8 @@ fn block_of(ir: &Ir, op: Op) -> Block {
 
 /// How many indices lie between two bounds whose results are all constants.
 fn count_between(lower: &[AffineExpr], upper: &[AffineExpr], step: i64) -> Option<u64> {
-    let numbers = |results: &[AffineExpr]| results.iter().map(AffineExpr::as_constant).collect::<Option<Vec<_>>>();
+    let numbers =
+        |results: &[AffineExpr]| results.iter().map(AffineExpr::as_constant).collect::<Option<Vec<_>>>();
     trips(numbers(lower)?.into_iter().max()?.into(), numbers(upper)?.into_iter().min()?.into(), step.into())
 }
 
@@ -81,7 +83,8 @@ impl For {
     ) -> Result<Self> {
         let [lower, upper] = [lower_bound.into(), upper_bound.into()].map(|bound| bound.simplified(b));
         b.transaction(|b| {
-            let op = Self::build(b, lower.operands(), upper.operands(), inits, lower.map(), upper.map(), step)?;
+            let op =
+                Self::build(b, lower.operands(), upper.operands(), inits, lower.map(), upper.map(), step)?;
             let types: Vec<Type> = [Type::INDEX].into_iter().chain(types_of(b, inits)).collect();
             fill(b, op.region(b), &types, |b, all| body(b, all[0], &all[1..]), Yield::build)?;
             let end = crate::scf::canonicalize::terminator(b, op.body(b));
@@ -177,8 +180,17 @@ impl Parallel {
         let kinds = numbers(b, kinds.iter().map(|kind| kind.value()));
         let inputs = [lower.operands(), upper.operands()].concat();
         b.transaction(|b| {
-            let op =
-                Self::build(b, &[], &kinds, lower.map(), lower_groups, upper.map(), upper_groups, &steps, &inputs)?;
+            let op = Self::build(
+                b,
+                &[],
+                &kinds,
+                lower.map(),
+                lower_groups,
+                upper.map(),
+                upper_groups,
+                &steps,
+                &inputs,
+            )?;
             let values = fill(b, op.region(b), &vec![Type::INDEX; steps.len()], body, Yield::build)?;
             let types = types_of(b, &values);
             b.add_results(op, &types);

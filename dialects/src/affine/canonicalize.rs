@@ -70,8 +70,8 @@ pub(super) fn fold_application(ir: &mut Ir, op: Op) -> Option<Folded> {
 fn deciding(bound: &Applied, is_max: bool) -> Applied {
     let constants = bound.map().results().iter().filter_map(AffineExpr::as_constant);
     let (best, mut seen) = (if is_max { constants.max() } else { constants.min() }, FxHashSet::default());
-    let counts = |result: &&AffineExpr| result.as_constant().is_none_or(|it| Some(it) == best) && seen.insert(*result);
-    bound.with_results(bound.map().results().iter().filter(counts).cloned())
+    let counts = |result: &AffineExpr| result.as_constant().is_none_or(|it| Some(it) == best);
+    bound.with_results(bound.map().results().iter().filter(|&it| counts(it) && seen.insert(it)).cloned())
 }
 
 /// Takes in the results of operands of the same kind, and drops those that decide nothing.
@@ -88,7 +88,8 @@ fn shorten<T: TypedOp>(rw: &mut Rewriter<'_>, op: T) -> Result {
     for result in old.map().results() {
         old.behind::<T>(rw, result).map_or_else(|| own.push(result.clone()), |inner| parts.push(inner));
     }
-    let merged = (!parts.is_empty()).then(|| Applied::concat([&old.with_results(own)].into_iter().chain(&parts)));
+    let merged =
+        (!parts.is_empty()).then(|| Applied::concat([&old.with_results(own)].into_iter().chain(&parts)));
     let new = deciding(&merged.filter(Applied::is_small).unwrap_or(old), op.is::<Max>(rw));
     change_maps(rw, op, |_, _, _| new.clone())
 }
@@ -112,7 +113,9 @@ fn prune_carried(rw: &mut Rewriter<'_>, op: For) -> Result {
 }
 
 fn inline_known(rw: &mut Rewriter<'_>, op: If) -> Result {
-    let holds = |(side, is_equality): (&AffineExpr, bool)| side.as_constant().map(|it| it == 0 || it > 0 && !is_equality);
+    let holds = |(side, is_equality): (&AffineExpr, bool)| {
+        side.as_constant().map(|it| it == 0 || it > 0 && !is_equality)
+    };
     let outcomes: SmallVec<[Option<bool>; 4]> = op.condition(rw).constraints().map(holds).collect();
     let region = match () {
         () if outcomes.contains(&Some(false)) => op.else_region(rw),
@@ -126,7 +129,8 @@ fn inline_known(rw: &mut Rewriter<'_>, op: If) -> Result {
 }
 
 fn drop_empty_else(rw: &mut Rewriter<'_>, op: If) -> Result {
-    let is_empty = |block: &unbraid_ir::Block| op.result_count(rw) == 0 && block.first_op(rw) == block.last_op(rw);
+    let is_empty =
+        |block: &unbraid_ir::Block| op.result_count(rw) == 0 && block.first_op(rw) == block.last_op(rw);
     let block = op.else_region(rw).entry(rw).filter(is_empty).ok_or("it has no `else` that does nothing")?;
     rw.erase_blocks(&[block]);
     Ok(())
@@ -155,7 +159,10 @@ pub(super) fn fold_delinearize(ir: &mut Ir, op: DelinearizeIndex) -> Option<Fold
     }
     let undone = |it: &LinearizeIndex| it.disjoint(ir) && it.radices(ir) == op.radices(ir);
     match index.defined_by::<LinearizeIndex>(ir).filter(undone).map(|it| it.digits(ir)) {
-        Some(digits) if digits.len() == op.result_count(ir) && digits.iter().all(|it| it.defining_op(ir) != Some(*op)) => {
+        Some(digits)
+            if digits.len() == op.result_count(ir)
+                && digits.iter().all(|it| it.defining_op(ir) != Some(*op)) =>
+        {
             Some(Folded::Results(digits.into_iter().map(Folded::Value).collect()))
         }
         _ => op.fold_constants(ir),
@@ -164,7 +171,8 @@ pub(super) fn fold_delinearize(ir: &mut Ir, op: DelinearizeIndex) -> Option<Fold
 
 pub(super) fn fold_linearize(ir: &mut Ir, op: LinearizeIndex) -> Option<Folded> {
     let digits = op.digits(ir);
-    let undone = |it: &DelinearizeIndex| it.results(ir).eq(digits.iter().copied()) && it.radices(ir) == op.radices(ir);
+    let undone =
+        |it: &DelinearizeIndex| it.results(ir).eq(digits.iter().copied()) && it.radices(ir) == op.radices(ir);
     let whole = match digits[..] {
         [only] => Some(only),
         _ => digits.first().and_then(|first| first.defined_by(ir)).filter(undone).map(|it| it.index(ir)),

@@ -2,7 +2,8 @@
 
 use unbraid_ir::interfaces::{Evaluate, Execute, Inputs, Machine, RegionPoint, Step, Stuck};
 use unbraid_ir::{
-    AffineExpr, AffineExprKind, AffineMap, AffineOperator, Attr, Datum, DialectRegistry, Int, Ir, Op, Type, Value,
+    AffineExpr, AffineExprKind, AffineMap, AffineOperator, Attr, Datum, DialectRegistry, Int, Ir, Op, Type,
+    Value,
 };
 
 use super::applied::sites;
@@ -42,7 +43,9 @@ fn divides(operator: AffineOperator) -> bool {
 /// Whether the op is defined for all operands, overflow aside, and ends.
 pub(super) fn is_total(ir: &Ir, op: Op) -> bool {
     let is_safe = |expr: &AffineExpr| match expr.kind() {
-        AffineExprKind::Binary(operator, _, by) if divides(operator) => by.as_constant().is_some_and(|by| by > 0),
+        AffineExprKind::Binary(operator, _, by) if divides(operator) => {
+            by.as_constant().is_some_and(|by| by > 0)
+        }
         _ => true,
     };
     op.cast::<For>(ir).is_none_or(|op| op.step(ir) > 0)
@@ -59,7 +62,9 @@ fn evaluate(map: &AffineMap, inputs: &[i64]) -> Outcome<Vec<i64>> {
     let (dimensions, symbols) = inputs.split_at(map.dimensions());
     let step = |expr: &AffineExpr, operands| match (expr.kind(), operands) {
         (AffineExprKind::Binary(operator, ..), Some((_, ..=0))) if divides(operator) => Err(DIVISOR),
-        (AffineExprKind::Binary(operator, ..), Some((left, right))) => operator.evaluate(left, right).ok_or(OVERFLOW),
+        (AffineExprKind::Binary(operator, ..), Some((left, right))) => {
+            operator.evaluate(left, right).ok_or(OVERFLOW)
+        }
         _ => expr.evaluate(dimensions, symbols).ok_or(Stuck::Unknown),
     };
     map.results().iter().map(|result| result.try_fold(step)).collect()
@@ -91,7 +96,11 @@ fn delinearize(x: &Inputs<'_>) -> Outcome {
         digits.push(AffineOperator::Mod.evaluate(rest, radix).ok_or(DIVISOR)?.into());
         rest = rest.div_euclid(radix);
     }
-    Ok(if digits.is_empty() { rest.into() } else { Datum::parts([rest.into()].into_iter().chain(digits.into_iter().rev())) })
+    Ok(if digits.is_empty() {
+        rest.into()
+    } else {
+        Datum::parts([rest.into()].into_iter().chain(digits.into_iter().rev()))
+    })
 }
 
 fn linearize(x: &Inputs<'_>) -> Outcome {
@@ -156,7 +165,11 @@ fn parallel(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
 /// The address that the map gives in the memref that is operand `index`, with `shift` added to the last indices.
 fn address(machine: &dyn Machine, x: &Inputs<'_>, index: usize, shift: &[i64]) -> Outcome<u64> {
     let mut indices = results(x, 0)?;
-    indices.iter_mut().rev().zip(shift.iter().rev()).for_each(|(index, by)| *index = index.saturating_add(*by));
+    indices
+        .iter_mut()
+        .rev()
+        .zip(shift.iter().rev())
+        .for_each(|(index, by)| *index = index.saturating_add(*by));
     Buffer::of(x.get(index))?.address(machine, x.ir(), x.ty(index), &indices)
 }
 

@@ -71,7 +71,9 @@ fn search(ir: &Ir, value: Value, is_fixed: &dyn Fn(Value) -> bool) -> Option<Rol
         match value.definition(ir) {
             _ if is_fixed(value) => {}
             Definition::Argument(block, position) if may_vary => match block.parent_op(ir) {
-                Some(op) if op.is::<Parallel>(ir) || op.is::<For>(ir) && position == 0 => found = Role::Dimension,
+                Some(op) if op.is::<Parallel>(ir) || op.is::<For>(ir) && position == 0 => {
+                    found = Role::Dimension
+                }
                 _ => return Some(Role::Neither),
             },
             Definition::Result(op, _) if is_affine_function(ir, op) => {

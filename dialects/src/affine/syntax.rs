@@ -11,7 +11,9 @@ use crate::memref::syntax::{CACHE_HINTS, add_indices, add_place, parse_cache_hin
 
 /// Reads `(%dimensions)[%symbols]` for `map`, and adds them to the op.
 pub(super) fn parse_inputs(p: &mut OpParser<'_, '_>, map: &AffineMap) -> Result {
-    for (open, close, noun, wanted) in [("(", ")", "dimension", map.dimensions()), ("[", "]", "symbol", map.symbols())] {
+    for (open, close, noun, wanted) in
+        [("(", ")", "dimension", map.dimensions()), ("[", "]", "symbol", map.symbols())]
+    {
         let (mark, mut list) = (p.mark(), UnresolvedOperands::new());
         if open == "(" || p.peek(open) {
             p.delimited(open, close, |p| p.operand().map(|operand| list.push(operand)))?;
@@ -137,7 +139,8 @@ fn print_place(p: &mut OpPrinter<'_, '_>, memref: Value, indices: &Applied) {
 pub(super) fn parse_access(p: &mut OpParser<'_, '_>) -> Result {
     let name = p.op_name();
     let is_store = name == Store::op_name() || name == VectorStore::op_name();
-    let stored = if is_store { Some(p.operand().and_then(|value| p.expect(",").map(|()| value))?) } else { None };
+    let stored =
+        if is_store { Some(p.operand().and_then(|value| p.expect(",").map(|()| value))?) } else { None };
     let place = parse_place(p, "map")?;
     if name == Prefetch::op_name() {
         parse_cache_hints(p)?;
@@ -197,7 +200,8 @@ pub(super) fn parse_dma(p: &mut OpParser<'_, '_>) -> Result {
 
 pub(super) fn print_dma(p: &mut OpPrinter<'_, '_>, op: Op) {
     let (ir, all) = (p.ir(), maps(p.ir(), op));
-    let attributes = op.attributes(ir).and_then(|attributes| attributes.as_dictionary(ir)).unwrap_or_default();
+    let attributes =
+        op.attributes(ir).and_then(|attributes| attributes.as_dictionary(ir)).unwrap_or_default();
     if attributes.len() != all.len() || !all.iter().all(reads_back) {
         return p.use_generic_form();
     }

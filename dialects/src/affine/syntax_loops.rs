@@ -37,7 +37,9 @@ fn parse_bound(p: &mut OpParser<'_, '_>, slot: usize, extreme: &str) -> Result<u
 fn print_bound(p: &mut OpPrinter<'_, '_>, bound: &Applied, extreme: &str) {
     let map = bound.map();
     match (map.results(), bound.operands()) {
-        ([result], []) if result.as_constant().is_some() => return p.integer(result.as_constant().unwrap_or(0)),
+        ([result], []) if result.as_constant().is_some() => {
+            return p.integer(result.as_constant().unwrap_or(0));
+        }
         ([result], &[symbol]) if result.as_symbol().is_some() => return p.value(symbol),
         ([_], _) => {}
         _ => write!(p, "{extreme} "),
@@ -134,8 +136,11 @@ fn parse_bounds(p: &mut OpParser<'_, '_>, names: &[&str], extreme: &str) -> Resu
     p.delimited("(", ")", |p| {
         inputs.forget_roles();
         let (before, is_group) = (results.len(), p.eat(extreme));
-        let mut result = |p: &mut OpParser<'_, _>| p.affine_expr(&mut inputs).map(|it| results.push(it));
-        if is_group { p.delimited("(", ")", result) } else { result(p) }?;
+        if is_group {
+            p.delimited("(", ")", |p| p.affine_expr(&mut inputs).map(|result| results.push(result)))?;
+        } else {
+            results.push(p.affine_expr(&mut inputs)?);
+        }
         sizes.push(results.len() - before);
         Ok(())
     })?;
@@ -198,7 +203,8 @@ fn print_bounds<'a>(p: &mut OpPrinter<'_, '_>, bounds: impl Iterator<Item = &'a 
 
 pub(super) fn print_parallel(p: &mut OpPrinter<'_, '_>, op: Parallel) {
     let ir = p.ir();
-    let is_readable = |all: &Vec<(Applied, Applied, i64)>| all.iter().all(|it| reads_back(&it.0) && reads_back(&it.1));
+    let is_readable =
+        |all: &Vec<(Applied, Applied, i64)>| all.iter().all(|it| reads_back(&it.0) && reads_back(&it.1));
     let Some((dimensions, kinds)) = op.dimensions(ir).filter(is_readable).zip(op.kinds(ir)) else {
         return p.use_generic_form();
     };

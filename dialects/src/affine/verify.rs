@@ -5,7 +5,8 @@ use unbraid_ir::{Ir, Op, Result, Signedness, Type, TypeKind, Value, mixed};
 use super::applied::{Maps, sites};
 use super::roles::role_for;
 use super::{
-    Apply, DelinearizeIndex, DmaStart, DmaWait, For, If, LinearizeIndex, Parallel, Prefetch, Role, Yield, role,
+    Apply, DelinearizeIndex, DmaStart, DmaWait, For, If, LinearizeIndex, Parallel, Prefetch, Role, Yield,
+    role,
 };
 use crate::checks::{counted, same_types};
 use crate::memref::{self, AtomicRMWKind};
@@ -66,9 +67,12 @@ pub(super) fn extreme(ir: &Ir, op: Op) -> Result {
 fn basis(ir: &Ir, op: Op, statics: &[i64], digits: usize) -> Result {
     if digits != statics.len() && digits != statics.len() + 1 {
         let (basis, digits) = (statics.len(), counted(digits, "digit"));
-        return Err(op.error(ir, format!("has a basis of {basis} for {digits}; only the first may lack an entry")));
+        return Err(
+            op.error(ir, format!("has a basis of {basis} for {digits}; only the first may lack an entry"))
+        );
     }
-    mixed::check("entry of the basis", statics, op.operand_range(ir, 1).len()).map_err(|why| op.error(ir, why))
+    mixed::check("entry of the basis", statics, op.operand_range(ir, 1).len())
+        .map_err(|why| op.error(ir, why))
 }
 
 pub(super) fn delinearize(ir: &Ir, op: DelinearizeIndex) -> Result {
@@ -93,7 +97,8 @@ pub(super) fn for_op(ir: &Ir, op: For) -> Result {
     }
     has_results(ir, *op)?;
     counters(ir, *op, block, 1, true)?;
-    let (inits, results) = (op.operand_types(ir).skip(inputs[0] + inputs[1]), || ("result", op.result_types(ir)));
+    let (inits, results) =
+        (op.operand_types(ir).skip(inputs[0] + inputs[1]), || ("result", op.result_types(ir)));
     same_types(ir, *op, ("initial value", inits), results())?;
     hands_on(ir, *op, exit, 0, results())?;
     roles(ir, *op)
@@ -127,7 +132,9 @@ pub(super) fn reductions(ir: &Ir, op: Parallel) -> Result {
     let kinds = op.kinds(ir).filter(|kinds| kinds.len() == op.result_count(ir));
     let kinds = kinds.ok_or_else(|| op.error(ir, "needs a kind of reduction for each result"))?;
     match kinds.into_iter().zip(op.result_types(ir)).find(|&(kind, ty)| !can_reduce(ir, kind, ty)) {
-        Some((kind, ty)) => Err(op.error(ir, format!("cannot reduce `{}` by `{}`", ty.display(ir), kind.keyword()))),
+        Some((kind, ty)) => {
+            Err(op.error(ir, format!("cannot reduce `{}` by `{}`", ty.display(ir), kind.keyword())))
+        }
         None => Ok(()),
     }
 }

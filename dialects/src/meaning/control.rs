@@ -39,7 +39,11 @@ pub(crate) fn register_scf(registry: &mut DialectRegistry) {
 pub(crate) const ONCE: Execute = Execute::new(|machine, x| one_of(machine, x, || Ok(0)));
 
 /// Runs the region that `pick` gives the index of, and has what it yields.
-pub(crate) fn one_of(machine: &mut dyn Machine, x: &Inputs<'_>, pick: impl Fn() -> Outcome<usize>) -> Outcome<Step> {
+pub(crate) fn one_of(
+    machine: &mut dyn Machine,
+    x: &Inputs<'_>,
+    pick: impl Fn() -> Outcome<usize>,
+) -> Outcome<Step> {
     Ok(match machine.resumed() {
         Some((_, yielded)) => Step::Done(yielded),
         None => Step::Enter(x.op().region(x.ir(), pick()?), Vec::new()),

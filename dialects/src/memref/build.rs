@@ -1,7 +1,9 @@
 //! Builders that work out the type of a view, and accessors for what ops store in parts.
 
 use unbraid_ir::mixed::{self, Mixed};
-use unbraid_ir::{AffineMap, Attr, Build, Context, Int, Ir, Op, Replacement, Result, Type, TypeConstraint, Value, Values};
+use unbraid_ir::{
+    AffineMap, Attr, Build, Context, Int, Ir, Op, Replacement, Result, Type, TypeConstraint, Value, Values,
+};
 
 use super::layout::{self, Geometry};
 use super::{

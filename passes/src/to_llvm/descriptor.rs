@@ -47,6 +47,15 @@ impl<'a> MemRefDescriptor<'a> {
     /// and strides that the type states, are worked out at once.
     #[doc(alias = "getStridedElementPtr", alias = "bufferPtr")]
     pub fn element_address(self, rw: &mut ConversionPatternRewriter<'_>, indices: &[Value]) -> Result<Value> {
+        self.address(rw, indices, !indices.is_empty())
+    }
+
+    /// As [`element_address`](Self::element_address), for `indices` that may be out of bounds.
+    pub(super) fn any_address(self, rw: &mut Rewriter<'_>, indices: &[Value]) -> Result<Value> {
+        self.address(rw, indices, false)
+    }
+
+    fn address(self, rw: &mut Rewriter<'_>, indices: &[Value], is_in_bounds: bool) -> Result<Value> {
         let (strides, offset) = memref::strides_and_offset(rw, self.ty).ok_or(NOT_STRIDED)?;
         let mut distance = Extent::stated_or(offset, self.offset);
         for ((&index, &stated), &stride) in indices.iter().zip(&strides).zip(self.strides) {
@@ -59,7 +68,7 @@ impl<'a> MemRefDescriptor<'a> {
             self.ty.layout(rw).is_none() || strides.iter().chain([&offset]).all(is_stated_forward);
         let promise = if is_forward { NoWrap::INBOUNDS | NoWrap::NUW } else { NoWrap::INBOUNDS };
         let element = element_packing(rw, self.ty)?.ty;
-        distance.past(rw, self.aligned, element, if indices.is_empty() { NoWrap::NONE } else { promise })
+        distance.past(rw, self.aligned, element, if is_in_bounds { promise } else { NoWrap::NONE })
     }
 
     /// The size of `dimension`, which must be in range.

@@ -12,7 +12,9 @@ use unbraid_ir::{
 };
 use unbraid_patterns::PatternSet;
 
-use super::descriptor::{assemble, data_pointer, element_packing, extent_address, from_pointer, is_dense};
+use super::descriptor::{
+    assemble, data_pointer, element_packing, extent_address, from_pointer, is_dense, stated_extents,
+};
 use super::emit::{Extent, call_external, cast_pointer, free, malloc, spill};
 use super::packing::Packing;
 use super::types::{index_type, is_unranked, nested_array, pointer};
@@ -43,6 +45,8 @@ pub(super) fn add_patterns(conversion: &mut Conversion, options: &Options) {
     conversion.pattern("memref-global-to-llvm", global).generates::<llvm::Global>();
     conversion.pattern("memref-get-global-to-llvm", get_global).generates::<llvm::AddressOf>();
     conversion.pattern("memref-assume-alignment-to-llvm", assume_alignment).generates::<llvm::Assume>();
+    super::views::add_patterns(conversion);
+    super::accesses::add_patterns(conversion);
 }
 
 /// The pieces of a new memref. `reserve` gives its two pointers, from the number and type of its elements.
@@ -52,8 +56,12 @@ fn allocate(
     dynamic_sizes: &[Value],
     reserve: impl FnOnce(&mut Rewriter<'_>, Extent, Type) -> Result<[Value; 2]>,
 ) -> Result<Values> {
+    let element = element_packing(rw, ty)?.ty;
     let TypeKind::MemRef { shape: Some(shape), layout: None, .. } = ty.kind(rw) else {
-        return Err("only a memref with the identity layout can be allocated".into());
+        let extents = stated_extents(rw, ty).unwrap_or_default();
+        let count = span(&extents).ok_or("a layout must be static and run forwards to be allocated")?;
+        let pointers = reserve(rw, Extent::Known(count), element)?;
+        return assemble(rw, pointers, extents.into_iter().map(Extent::Known));
     };
     let mut given = dynamic_sizes.iter().copied();
     let size = |&stated: &i64| match stated {
@@ -67,9 +75,17 @@ fn allocate(
         *stride = count;
         count = count.times(rw, size)?;
     }
-    let element = element_packing(rw, ty)?.ty;
     let pointers = reserve(rw, count, element)?;
     assemble(rw, pointers, [Extent::Known(0)].into_iter().chain(sizes).chain(strides))
+}
+
+/// How many elements an allocation needs for an offset, sizes and strides, none of which may be negative.
+fn span(extents: &[i64]) -> Option<i64> {
+    let (&offset, rest) = extents.split_first().filter(|_| extents.iter().all(|&extent| extent >= 0))?;
+    let (sizes, strides) = rest.split_at(rest.len() / 2);
+    let widen =
+        |end: i64, (size, stride): (&i64, &i64)| end.checked_add((size - 1).max(0).checked_mul(*stride)?);
+    sizes.iter().zip(strides).try_fold(offset.checked_add(1)?, widen)
 }
 
 /// Gives the allocated and the aligned pointer for a number of bytes, with an alignment if one is needed.

@@ -24,6 +24,7 @@
 //! ```
 
 mod abi;
+mod accesses;
 mod arith;
 mod c_interface;
 mod casts;
@@ -41,6 +42,7 @@ pub(crate) mod passes;
 mod stack;
 mod stages;
 mod types;
+mod views;
 
 use std::sync::Arc;
 

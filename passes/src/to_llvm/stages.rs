@@ -12,6 +12,9 @@ pub(super) const REWRITES: &[fn(&mut PatternSet)] = &[
     crate::arith_expand::add_narrow_float_casts,
     // Buffers.
     memref::add_copy_expansion,
+    |patterns| crate::expand_memref::add_realloc_expansion(patterns, true),
+    #[cfg(feature = "affine")]
+    crate::populate_lower_affine_patterns,
 ];
 
 type AddPatterns = fn(&mut Conversion, &Options);
