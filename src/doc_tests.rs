@@ -26,6 +26,8 @@ pages! {
     passes "docs/passes.md"
     llvm_lowering "docs/llvm-lowering.md"
     llvm_dialect "docs/llvm-dialect.md"
+    llvm_ir "docs/llvm-ir.md"
+    debug_info "docs/cookbook/debug-info.md"
     your_own_opt_tool "docs/cookbook/your-own-opt-tool.md"
     dialects "docs/dialects.md"
     tensors "docs/tensors.md"

@@ -25,7 +25,7 @@ mod threads;
 
 pub use self::analysis::{Analyses, Analysis};
 #[cfg(feature = "cli")]
-pub use self::cli::Opt;
+pub use self::cli::{EmitOptions, Opt};
 pub use self::drivers::PartialConversion;
 pub use self::instrument::{Instrumentation, IrPrinter, PassFilter};
 pub use self::manager::PassManager;

@@ -77,23 +77,27 @@ impl DataLayout {
         Some(())
     }
 
-    /// The attribute is read from its text, which is the same whether or not `dlti` is loaded.
-    fn read_dlti(&mut self, cx: &Context, spec: Attr) -> Result<(), String> {
-        let text = spec.display(cx).to_string();
-        let Some(entries) = enclosed(&text, "#dlti.dl_spec") else { return Ok(()) };
-        for entry in split_outside_brackets(entries, ',') {
+    /// The keys and values of a `#dlti.dl_spec`. A key is a string or a type.
+    pub fn entries(cx: &Context, spec: Attr) -> Vec<(Attr, Attr)> {
+        // The attribute is read from its text, which is the same whether or not `dlti` is loaded.
+        let text = format!("{:.65535}", spec.display(cx));
+        let entries = enclosed(&text, "#dlti.dl_spec").map(|entries| split_outside_brackets(entries, ','));
+        let read = |entry| {
             let pair = match enclosed(entry, "#dlti.dl_entry") {
                 Some(pair) => split_outside_brackets(pair, ','),
                 None => split_outside_brackets(entry, '='),
             };
-            if let [key, value] = pair[..]
-                && let (Ok(key), Ok(value)) = (parse_attribute(cx, key), parse_attribute(cx, value))
-            {
-                self.read_dlti_entry(cx, key, value)
-                    .ok_or_else(|| format!("`{entry}` is no size in bits"))?;
-            }
-        }
-        Ok(())
+            let [key, value] = pair[..] else { return None };
+            Some((parse_attribute(cx, key).ok()?, parse_attribute(cx, value).ok()?))
+        };
+        entries.into_iter().flatten().filter_map(read).collect()
+    }
+
+    fn read_dlti(&mut self, cx: &Context, spec: Attr) -> Result<(), String> {
+        Self::entries(cx, spec).into_iter().try_for_each(|(key, value)| {
+            let misfit = || format!("`{} = {}` is no size in bits", key.display(cx), value.display(cx));
+            self.read_dlti_entry(cx, key, value).ok_or_else(misfit)
+        })
     }
 
     fn read_dlti_entry(&mut self, cx: &Context, key: Attr, value: Attr) -> Option<()> {

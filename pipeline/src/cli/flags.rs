@@ -36,6 +36,8 @@ type Flag = (&'static str, Takes, &'static str);
 const SECTIONS: &[(&str, &[Flag])] = &[
     ("Input and output", &[
         ("o", Path, "Write to FILE, which changes only on success"),
+        ("emit", Text("FORMAT"), "Write the result in one of the formats below"),
+        ("emit-line-tables", Switch, "... with line tables made from the locations"),
         ("split-input-file", OptionalText("MARKER", super::split::MARKER), "Treat each part between `// -----` lines on its own"),
         ("verify-diagnostics", Choice(&["all", "only-expected"]), "Check diagnostics against `expected-error {{...}}` comments"),
         ("mlir-print-op-generic", Switch, "Print every op in generic form"),
@@ -170,7 +172,13 @@ pub(super) fn help(opt: &Opt) -> String {
         _ = writeln!(help, "\n{title}:");
         flags.iter().for_each(|flag| row(&mut help, &usage(flag), flag.2));
     }
+    _ = writeln!(help, "\nFormats of --emit: {}", formats(opt));
     help
+}
+
+/// The values of `--emit`.
+pub(super) fn formats(opt: &Opt) -> String {
+    opt.emitters.iter().fold(super::emit::MLIR.to_owned(), |all, (format, _)| all + ", " + format)
 }
 
 fn usage(&(name, takes, _): &Flag) -> String {

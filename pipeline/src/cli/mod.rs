@@ -4,6 +4,7 @@
 //! file changes only when the run succeeds.
 
 mod console;
+mod emit;
 mod expected;
 mod flags;
 mod output;
@@ -18,9 +19,10 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
-use unbraid_ir::DialectRegistry;
+use unbraid_ir::{DialectRegistry, Ir, Op, Result};
 
 use self::console::Console;
+pub use self::emit::EmitOptions;
 use crate::PassRegistry;
 
 /// A tool like `mlir-opt`: it reads MLIR text, runs the passes named on its command line, and prints the result.
@@ -41,6 +43,7 @@ pub struct Opt {
     version: String,
     dialects: DialectRegistry,
     passes: PassRegistry,
+    emitters: Vec<(String, emit::Emitter)>,
 }
 
 /// Where a run reads and writes.
@@ -55,7 +58,15 @@ struct Streams<'a> {
 impl Opt {
     /// A tool called `name` that knows `dialects`, and has a flag for each of `passes`.
     pub fn new(name: &str, dialects: DialectRegistry, passes: PassRegistry) -> Self {
-        Self { name: name.to_owned(), version: env!("CARGO_PKG_VERSION").to_owned(), dialects, passes }
+        let version = env!("CARGO_PKG_VERSION").to_owned();
+        Self { name: name.to_owned(), version, dialects, passes, emitters: Vec::new() }
+    }
+
+    /// Makes `--emit=FORMAT` write the text that `emit` gives for the module, once the passes have run.
+    #[must_use]
+    pub fn emitter(mut self, format: &str, emit: fn(&Ir, Op, EmitOptions) -> Result<String>) -> Self {
+        self.emitters.push((format.to_owned(), emit));
+        self
     }
 
     /// Sets what `--version` prints after the name. The default is the version of unbraid.

@@ -11,6 +11,7 @@ use unbraid_ir::builtin::Module;
 use unbraid_ir::text::{OpDisplay, ParseOptions};
 use unbraid_ir::{Context, Diagnostic, Ir, Op, Result, TypedOp};
 
+use super::emit::{EmitOptions, Emitter, MLIR};
 use super::{Opt, flags};
 use crate::options::unquote;
 use crate::{IrPrinter, PassFilter, PassInfo, PassManager, Switches};
@@ -82,6 +83,20 @@ impl<'a> Request<'a> {
         self.number("mlir-elide-elementsattrs-if-larger")
             .into_iter()
             .fold(text, OpDisplay::elide_elements_above)
+    }
+
+    /// What writes the result, unless that is MLIR.
+    pub(super) fn emitter(&self) -> Result<Option<(Emitter, EmitOptions)>> {
+        let (format, line_tables) = (self.text("emit").unwrap_or(MLIR), self.is_on("emit-line-tables"));
+        let fault = match self.opt.emitters.iter().rfind(|(name, _)| name == format) {
+            Some(&(_, emit)) => return Ok(Some((emit, EmitOptions { line_tables }))),
+            None if format != MLIR => format!("there is no format `{format}`"),
+            None if line_tables => {
+                "`--emit-line-tables` needs `--emit` with another format than MLIR".to_owned()
+            }
+            None => return Ok(None),
+        };
+        Err(Diagnostic::new(fault).with_note(format!("the formats are: {}", flags::formats(self.opt))))
     }
 
     /// What receives spans and events, if `--trace` is given.

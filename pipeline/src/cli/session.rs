@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use unbraid_ir::{Context, Diagnostic, Ir, Op, text, verify_on};
 
+use super::emit::{EmitOptions, Emitter};
 use super::expected::Expectations;
 use super::output::Output;
 use super::request::Request;
@@ -41,7 +42,7 @@ fn serve(opt: &Opt, arguments: Vec<OsString>, streams: &mut Streams<'_>) -> Resu
     if let Some(answer) = about(opt, &request, &cx) {
         return write_whole(None, &answer, streams);
     }
-    let manager = request.pass_manager(&cx)?;
+    let (manager, emitter) = (request.pass_manager(&cx)?, request.emitter()?);
     let _tracing = request.tracer()?.map(tracing::subscriber::set_default);
     if request.is_on("dump-pass-pipeline") {
         streams.console.log(&manager.to_string());
@@ -55,7 +56,7 @@ fn serve(opt: &Opt, arguments: Vec<OsString>, streams: &mut Streams<'_>) -> Resu
     }
 
     let (parsing, printing) = (Duration::ZERO, Duration::ZERO);
-    let mut session = Session { request: &request, manager: &manager, parsing, printing };
+    let mut session = Session { request: &request, manager: &manager, emitter, parsing, printing };
     session.convert(streams)?;
     if request.is_on("mlir-pass-statistics") {
         streams.console.log(&reports::statistics(&manager.metrics()));
@@ -99,9 +100,16 @@ fn cannot_write(path: Option<&Path>, error: &io::Error) -> Stop {
     Diagnostic::new(format!("cannot write {name}: {error}")).into()
 }
 
+/// What a part has become.
+enum Product {
+    Mlir(Op),
+    Emitted(String),
+}
+
 struct Session<'a> {
     request: &'a Request<'a>,
     manager: &'a PassManager,
+    emitter: Option<(Emitter, EmitOptions)>,
     /// Reading, parsing and verifying the input.
     parsing: Duration,
     printing: Duration,
@@ -123,9 +131,13 @@ impl Session<'_> {
         let count = parts.len();
         for (position, part) in parts.into_iter().enumerate() {
             let mut ir = Ir::new(&self.manager.cx);
-            let module = self.check_part(&mut ir, &name, part, &mut streams.console);
+            let product = self.check_part(&mut ir, &name, part, &mut streams.console);
             let (start, is_last) = (Instant::now(), position + 1 == count);
-            let mut written = module.map_or(Ok(()), |module| self.print(&ir, module, &mut output));
+            let mut written = match product {
+                Some(Product::Mlir(root)) => self.print(&ir, root, &mut output),
+                Some(Product::Emitted(text)) => output.write_all(text.as_bytes()),
+                None => Ok(()),
+            };
             if let Some(marker) = marker.filter(|_| !is_last) {
                 written = written.and_then(|()| writeln!(output, "{marker}"));
             }
@@ -164,7 +176,7 @@ impl Session<'_> {
         name: &str,
         part: split::Part,
         console: &mut super::Console<'_>,
-    ) -> Option<Op> {
+    ) -> Option<Product> {
         let (manager, mode) = (self.manager, self.request.text("verify-diagnostics"));
         let mut expectations =
             mode.map(|mode| Expectations::scan(&manager.cx, name, &part, mode == "only-expected"));
@@ -181,9 +193,18 @@ impl Session<'_> {
             (Message::Log(text), _) => console.log(&text),
         };
         let root = root.map_err(|error| report(Message::Diagnostic(error))).ok();
-        let root = root.filter(|&root| manager.run_with(ir, root, report).is_ok());
+        let root = root.filter(|&root| manager.run_with(ir, root, &mut report).is_ok());
+        let start = Instant::now();
+        let product = root.and_then(|root| match self.emitter {
+            Some((emit, options)) => emit(ir, root, options)
+                .map(Product::Emitted)
+                .map_err(|error| report(Message::Diagnostic(error)))
+                .ok(),
+            None => Some(Product::Mlir(root)),
+        });
+        self.printing += start.elapsed();
         expectations.into_iter().flat_map(Expectations::finish).for_each(|error| console.diagnostic(&error));
-        root
+        product
     }
 
     /// The op of a part, which verifies.

@@ -157,7 +157,8 @@ impl Printer<'_> {
 
 fn display_part(cx: &Context, part: Part) -> impl fmt::Display {
     fmt::from_fn(move |f| {
-        let mut printer = Printer::new(cx, if f.alternate() { usize::MAX } else { MESSAGE_ROOM });
+        let mut printer =
+            Printer::new(cx, f.precision().unwrap_or(if f.alternate() { usize::MAX } else { MESSAGE_ROOM }));
         printer.spell(part);
         printer.cut_short();
         f.pad(&String::from_utf8_lossy(&printer.out))
@@ -176,6 +177,7 @@ impl Type {
     /// This type as text for a message, cut short after a few hundred bytes.
     ///
     /// `{:#}` writes all of it. With no aliases to share its parts, that may be exponentially long.
+    /// `{:.N}` cuts it short after about N bytes.
     pub fn display(self, cx: &Context) -> impl fmt::Display + use<'_> {
         display_part(cx, Part::Type(self))
     }
