@@ -21,3 +21,5 @@ jobs:
       - run: git config --global --add safe.directory '*'
       - run: rustup component add clippy rustfmt
       - run: .ci/run
+        env:
+          INSTALL_SEMVER_CHECKS: 1

@@ -23,6 +23,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         if inputs.is_multiple_of(INPUTS_PER_CONTEXT) {
             *oracle = Oracle::new();
         }
-        oracle.check(bytes);
+        _ = oracle.check(bytes);
     });
 });

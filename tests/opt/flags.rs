@@ -55,6 +55,48 @@ fn switches_take_a_value_and_may_repeat() {
 }
 
 #[test]
+fn maps_and_locations_can_be_printed_in_place_or_stripped() {
+    let source = r#""a.b"() ({ ^bb0(%x: i1): }) {map = affine_map<(i) -> (i)>} : () -> () loc("f":1:2)"#;
+    let print = |flags: &[&str]| {
+        opt(&[flags, &["--mlir-print-debuginfo", "--mlir-print-local-scope"]].concat(), source).output()
+    };
+    assert!(print(&[]).contains(r#"{map = affine_map<(d0) -> (d0)>} : () -> () loc("f":1:2)"#));
+    let stripped = print(&["--strip-debuginfo"]);
+    assert_eq!((stripped.matches("loc(").count(), stripped.matches("loc(unknown)").count()), (3, 3));
+}
+
+#[test]
+fn large_elements_can_be_left_out() {
+    let source = r#""a.b"() {a = dense<[1, 2]> : tensor<2xi8>, b = dense<[1, 2, 3]> : tensor<3xi8>, c = dense<1> : tensor<9xi8>} : () -> ()"#;
+    let elided = source.replace("dense<[1, 2, 3]>", "dense_resource<__elided__>");
+    assert!(opt(&["--mlir-elide-elementsattrs-if-larger=2"], source).output().contains(&elided));
+}
+
+#[test]
+fn a_single_op_needs_no_module() {
+    let (flag, function) = ("--no-implicit-module", "func.func @g() {\n  return\n}\n");
+    assert_eq!(opt(&[flag, "--cse"], function).output().trim(), function.trim());
+    opt(&[flag, "--pass-pipeline=func.func(cse)"], function).output();
+    assert!(
+        opt(&[flag], SAMPLE).error().contains("<stdin>:9:1: error: the file must hold a single top-level op")
+    );
+}
+
+#[test]
+fn a_syntax_that_loses_something_fails_the_round_trip() {
+    unbraid::dialect! {
+        dialect lossy;
+        op Flag() { parse = |_| Ok(()); print = |_, _| {}; }
+    }
+    let mut dialects = unbraid::dialects::registry();
+    dialects.add::<Dialect>();
+    let (tool, mut log) = (Opt::new("tool", dialects, PassRegistry::new()), Vec::new());
+    tool.run(["--verify-roundtrip"], &br#""lossy.flag"() {kept} : () -> ()"#[..], std::io::sink(), &mut log);
+    assert!(String::from_utf8(log).unwrap().contains("its custom form reads as something else"));
+    assert_eq!(opt(&["--verify-roundtrip"], SAMPLE), opt(&[], SAMPLE));
+}
+
+#[test]
 fn mistakes_get_a_suggestion() {
     let mistakes: [&[&str]; 13] = [
         &["--canonicalise"],
@@ -102,7 +144,7 @@ fn mistakes_get_a_suggestion() {
 #[test]
 fn help_is_short_and_lists_every_pass_with_its_options() {
     let help = opt(&["--help"], "").output();
-    assert!(help.lines().count() < 100 && help == opt(&["-h"], "").output());
+    assert!(help.lines().count() < 200 && help == opt(&["-h"], "").output());
     for pass in unbraid::passes::registry().passes() {
         assert!(help.contains(&format!("--{} ", pass.name())));
         assert!(pass.options().iter().all(|option| help.contains(&format!(" {}=", option.name()))));
@@ -125,8 +167,11 @@ fn the_manual_names_every_flag_pass_and_option() {
 #[test]
 fn the_tool_describes_itself() {
     assert_eq!(opt(&["--version"], "").output(), format!("unbraid-opt {}\n", env!("CARGO_PKG_VERSION")));
-    let dialects = "Available Dialects: arith,builtin,cf,complex,func,llvm,memref,scf,tuple,ub\n";
-    assert_eq!(opt(&["--show-dialects"], "").output(), dialects);
+    let answer = opt(&["--show-dialects"], "").output();
+    let dialects: Vec<_> =
+        answer.trim_end().strip_prefix("Available Dialects: ").unwrap().split(',').collect();
+    assert!(dialects.is_sorted_by(|a, b| a < b) && dialects.contains(&"builtin"));
+    assert!(unbraid::dialects::registry().dialects().all(|dialect| dialects.contains(&dialect.as_str())));
 }
 
 #[test]

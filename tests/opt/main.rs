@@ -4,10 +4,12 @@ mod bad_input;
 mod cases;
 mod deep;
 mod diagnostics;
+mod faults;
 mod flags;
 mod fuzzed;
 mod lower_all;
 mod lowering;
+mod mistakes;
 #[cfg(unix)]
 mod output;
 mod random_programs;
@@ -15,4 +17,5 @@ mod readme;
 mod splitting;
 mod support;
 mod tensors;
+mod threads;
 mod watching;

@@ -76,6 +76,20 @@ fn devices_and_pipes_are_written_directly() {
     assert_eq!(content(&folder, "log"), format!("old\n{expected}"));
 }
 
+/// No folder refuses root, for whom this is an ordinary replacement.
+#[test]
+fn a_writable_file_in_a_read_only_folder_is_written() {
+    let folder = scratch("read-only");
+    fs::write(folder.join("old"), "old").unwrap();
+    fs::set_permissions(&folder, Permissions::from_mode(0o555)).unwrap();
+    let failed = (opt_in(&folder, &["-o", "old"], "nonsense").status, content(&folder, "old"));
+    let run = opt_in(&folder, &["-o", "old"], SAMPLE);
+    fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
+    run.output();
+    assert_eq!(failed, (Some(1), "old".to_owned()));
+    assert_eq!(content(&folder, "old"), opt(&[], SAMPLE).output());
+}
+
 /// A limit on the size of files stands in for a full disk.
 #[test]
 fn a_write_that_fails_half_way_leaves_the_old_file() {

@@ -130,3 +130,29 @@ fn a_wrong_rewrite_is_noticed() {
     });
     assert!(noticed.count() >= 4);
 }
+
+#[test]
+fn comparing_a_converted_integer_keeps_every_answer() {
+    let mut body = String::new();
+    for cast in ["sitofp", "uitofp"] {
+        for limit in ["-5.0", "-4.0", "-0.5", "-0.0", "2.5", "3.0", "7.0", "1.0e30", "0xFF800000"] {
+            for predicate in ["oeq", "ogt", "oge", "olt", "ule", "une", "ord", "uno"] {
+                let n = body.len();
+                body += &format!(
+                    "%f{n} = arith.{cast} %x : i3 to f32\n%k{n} = arith.constant {limit} : f32
+                    %r{n} = arith.cmpf {predicate}, %f{n}, %k{n} : f32\n\"t.see\"(%r{n}) : (i1) -> ()\n"
+                );
+            }
+        }
+    }
+    let source = format!("func.func @f(%x: i3) {{ {body} return }}");
+    let simplified = opt(&["--canonicalize"], &source).output();
+    assert!(!simplified.contains("cmpf"));
+    let answers = |text: &str| {
+        let (ir, module) = read(&context(), text);
+        let mut interpreter = Interpreter::new(&ir, module).unwrap();
+        (-4..4).for_each(|x| _ = interpreter.call("f", &[x.into()]).unwrap());
+        interpreter.events().to_vec()
+    };
+    assert!(answers(&simplified) == answers(&source));
+}

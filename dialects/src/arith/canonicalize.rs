@@ -1,8 +1,10 @@
 //! The rewrites of `arith` ops that need new ops. None makes a result poison that was not.
 
+use std::cmp::Ordering;
+
 use unbraid_ir::{Attr, Build, DialectRegistry, Edit, Int, Ir, Op, OpState, Result, Type, TypedOp, Value};
 use unbraid_patterns::Rewriter;
-use unbraid_patterns::matchers::{Matcher, any, int, int_eq, op};
+use unbraid_patterns::matchers::{Matcher, any, float, int, int_eq, op};
 
 use super::fold_integer::{int_of, integer, operands_of, width};
 use super::*;
@@ -27,6 +29,7 @@ pub(super) fn register(registry: &mut DialectRegistry) {
         #local ExtSI { "extsi-of-extui" extend_unsigned_again; }
         #local TruncI { "trunci-extended" extend_less; }
         #local CmpI { "cmpi-extended" narrow_comparison; }
+        #local CmpF { "cmpf-of-integer" compare_as_integer; }
         #local Select {
             "select-nested" skip_nested_select;
             "select-negated" select_on_negation;
@@ -192,6 +195,50 @@ fn narrow_comparison(rw: &mut Rewriter<'_>, op: CmpI) -> Result {
     let (_, operands) = narrow_operands(rw, *op)?;
     rw.set_operands(op, &operands);
     Ok(())
+}
+
+/// `sitofp(x) < 2.5` is `x <= 2`, if the float holds every value of `x` exactly.
+fn compare_as_integer(rw: &mut Rewriter<'_>, test: CmpF) -> Result {
+    use CmpIPredicate::{Eq, Ne, Sge, Sle, Uge, Ule};
+    use Ordering::{Equal, Greater, Less};
+
+    let cast = test.lhs(rw).defining_op(rw).filter(|op| op.is::<SIToFP>(rw) || op.is::<UIToFP>(rw));
+    let cast = cast.ok_or("the left operand is no converted integer")?;
+    let (x, signed, limit) = (cast.operand(rw, 0), cast.is::<SIToFP>(rw), float().matches(rw, test.rhs(rw))?);
+    let precision = match test.lhs(rw).ty(rw) {
+        Type::F32 => f32::MANTISSA_DIGITS,
+        Type::F64 => f64::MANTISSA_DIGITS,
+        _ => 0,
+    };
+    let bits = x.ty(rw).integer_width(rw).filter(|bits| (1..=precision).contains(bits) && !limit.is_nan());
+    let bits = bits.ok_or("the conversion may round, or the comparison is with NaN")?;
+    let least = if signed { -1_i64 << (bits - 1) } else { 0 };
+    let most = least + ((1 << bits) - 1);
+    // The integers that are below the limit, equal to it and above it, as ranges that may be empty.
+    let (floor, ceiling) = (limit.floor() as i64, limit.ceil() as i64);
+    let ranges = [
+        (Less, least..=most.min(ceiling.saturating_sub(1))),
+        (Equal, least.max(ceiling)..=most.min(floor)),
+        (Greater, least.max(floor.saturating_add(1))..=most),
+    ];
+    let holds = test.predicate(rw);
+    let (passing, failing): (Vec<_>, Vec<_>) = ranges
+        .into_iter()
+        .filter(|(_, range)| !range.is_empty())
+        .partition(|(order, _)| holds.holds(Some(*order)));
+    let (predicate, bound) = match (&passing[..], &failing[..]) {
+        ([], _) | (_, []) => {
+            let truth = Constant::of(rw, failing.is_empty())?;
+            return rw.replace_op(test, truth);
+        }
+        ([(Equal, _)], _) => (Eq, floor),
+        (_, [(Equal, _)]) => (Ne, floor),
+        ([(Less, _), ..], [(_, above), ..]) => (if signed { Sle } else { Ule }, above.start() - 1),
+        ([(_, range), ..], _) => (if signed { Sge } else { Uge }, *range.start()),
+    };
+    let bound = constant(rw, x.ty(rw), bound)?;
+    let new = CmpI::build(rw, predicate, x, bound)?;
+    rw.replace_op(test, new)
 }
 
 /// `!(a < b)`.

@@ -2,8 +2,8 @@
 
 use unbraid_ir::interfaces::BranchLike;
 use unbraid_ir::{
-    Block, BlockPoint, Definition, DialectRegistry, Edit, InsertPoint, Int, Ir, Op, Result, Use, Value,
-    Values,
+    Block, BlockPoint, Build, Definition, DialectRegistry, Edit, InsertPoint, Int, Ir, Op, Result, Use,
+    Value, Values,
 };
 use unbraid_patterns::Rewriter;
 use unbraid_patterns::matchers::{Matcher, int};
@@ -21,6 +21,7 @@ pub(super) fn register(registry: &mut DialectRegistry) {
             "cond-br-pass-through" bypass_empty_blocks;
             "cond-br-one-successor" join_edges;
             "cond-br-truth" pass_truth;
+            "cond-br-condition-in-successor" decide_condition;
             "cond-br-unreachable" avoid_unreachable;
         }
         Switch {
@@ -195,6 +196,36 @@ fn pass_truth(rw: &mut Rewriter<'_>, op: CondBr) -> Result {
     outcome
 }
 
+/// The uses of `value` by the ops directly in `block`. This takes time in the shorter of the two lists.
+fn uses_in(ir: &Ir, value: Value, block: Block) -> Vec<Use> {
+    let mut uses = value.uses(ir);
+    if block.ops(ir).any(|_| uses.next().is_none()) {
+        return value.uses(ir).filter(|place| place.op.block(ir) == Some(block)).collect();
+    }
+    let places = block.ops(ir).flat_map(|op| (0..op.operand_count(ir)).map(move |index| Use { op, index }));
+    places.filter(|place| place.op.operand(ir, place.index) == value).collect()
+}
+
+/// The condition is used in a block that only one of the edges leads to.
+fn decide_condition(rw: &mut Rewriter<'_>, op: CondBr) -> Result {
+    let (condition, mut outcome) =
+        (op.condition(rw), Err("no successor of its own uses the condition".into()));
+    for edge in 0..2 {
+        let block = op.successor(rw, edge);
+        // In an unreachable loop, the block may come before the branch or define the condition anew.
+        if only_edge(rw, block).is_none() || [op.block(rw), condition.block(rw)].contains(&Some(block)) {
+            continue;
+        }
+        let places = uses_in(rw, condition, block);
+        if !places.is_empty() {
+            let truth = arith::Constant::of(rw, edge == 0)?.result(rw);
+            places.into_iter().for_each(|place| rw.set_operand(place.op, place.index, truth));
+            outcome = Ok(());
+        }
+    }
+    outcome
+}
+
 fn avoid_unreachable(rw: &mut Rewriter<'_>, op: CondBr) -> Result {
     let dead_end = |block: Block| block.first_op(rw).is_some_and(|first| first.is::<ub::Unreachable>(rw));
     let edge = op.successors(rw).position(dead_end).ok_or("no successor is unreachable")?;
@@ -238,19 +269,30 @@ fn replace_switch(rw: &mut Rewriter<'_>, op: Switch, (block, operands): &Target,
 }
 
 /// Cases that do what the default does, or that an earlier switch has ruled out.
-fn drop_needless_cases(rw: &mut Rewriter<'_>, op: Switch) -> Result {
-    let (default, mut cases) = (target(rw, *op, 0), op.cases(rw));
-    let earlier = earlier_switch(rw, op).filter(|&(_, edge)| edge == 0);
+///
+/// A switch that loses all its cases leaves the next one facing the same earlier switch. So that a long list of
+/// cases is read once and not for each of them, this goes on down the defaults for as long as it finds work.
+fn drop_needless_cases(rw: &mut Rewriter<'_>, first: Switch) -> Result {
+    let earlier = earlier_switch(rw, first).filter(|&(_, edge)| edge == 0);
     let ruled_out: rustc_hash::FxHashSet<Int> =
         earlier.into_iter().flat_map(|(earlier, _)| case_values(rw, earlier)).collect();
-    let count = cases.len();
-    cases.retain(|case| {
-        (case.dest, &case.operands) != (default.0, &default.1) && !ruled_out.contains(&case.value)
-    });
-    if cases.len() == count {
-        return Err("every case is needed".into());
+    let (flag, mut next, mut outcome) = (first.flag(rw), Some(first), Err("every case is needed".into()));
+    while let Some(op) = next {
+        let (default, mut cases) = (target(rw, *op, 0), op.cases(rw));
+        let count = cases.len();
+        cases.retain(|case| {
+            (case.dest, &case.operands) != (default.0, &default.1) && !ruled_out.contains(&case.value)
+        });
+        if cases.len() == count {
+            break;
+        }
+        rw.set_insertion_point(InsertPoint::Before(*op));
+        rw.set_location(op.location(rw));
+        outcome = replace_switch(rw, op, &default, &cases);
+        next = only_edge(rw, default.0).and_then(|_| default.0.last_op(rw)?.cast::<Switch>(rw));
+        next = next.filter(|next| next.flag(rw) == flag);
     }
-    replace_switch(rw, op, &default, &cases)
+    outcome
 }
 
 fn bypass_empty_cases(rw: &mut Rewriter<'_>, op: Switch) -> Result {

@@ -3,9 +3,10 @@
 mod aids;
 mod cse;
 mod greedy;
+mod naive;
+mod reach;
 mod regions;
 mod rewriter;
 mod shapes;
-mod straight_line;
 mod support;
 mod walk;

@@ -1,5 +1,6 @@
 //! Running the command, and running passes in this process.
 
+pub(crate) mod fuzzer;
 pub(crate) mod generator;
 pub(crate) mod oracle;
 

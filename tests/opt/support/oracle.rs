@@ -1,4 +1,4 @@
-//! What must hold for any input at all. The fuzz target and the tests of its findings share it.
+//! What must hold for any input at all. Both fuzzers and the tests of their findings share it.
 //!
 //! - Nothing panics.
 //! - What verifies prints, in custom and in generic form, as text that reads back to the same IR.
@@ -6,7 +6,10 @@
 
 use unbraid::ir::text::ParseOptions;
 use unbraid::ir::{Context, Ir, Op, Result, verify};
-use unbraid::pipeline::PassManager;
+use unbraid::pipeline::{PassInfo, PassManager};
+
+/// One in so many of all passes is tried on an input.
+const PASS_STRIDE: usize = 8;
 
 /// Each starts from the input.
 const PIPELINES: [&[&str]; 4] = [
@@ -26,26 +29,35 @@ const PIPELINES: [&[&str]; 4] = [
 
 pub(crate) struct Oracle {
     cx: Context,
-    pipelines: [Vec<PassManager>; 4],
+    pipelines: Vec<Vec<PassManager>>,
+    /// Each input also goes through a few of these, chosen by its length.
+    single_passes: Vec<PassManager>,
 }
 
 impl Oracle {
     pub(crate) fn new() -> Self {
         let (cx, passes) =
             (Context::with_registry(unbraid::dialects::registry()), unbraid::passes::registry());
-        let manager = |step| {
+        let manager = |step: &str| {
             let mut manager = PassManager::new(&cx);
             manager.verify_each(false).threads(1).parse(&passes, &format!("builtin.module({step})")).unwrap();
             manager
         };
-        let pipelines = PIPELINES.map(|steps| steps.iter().map(manager).collect());
-        Self { cx, pipelines }
+        let pipelines = PIPELINES.iter().map(|steps| steps.iter().copied().map(manager).collect()).collect();
+        let alone = |pass: &PassInfo| match pass.anchor() {
+            Some(anchor) if anchor != "builtin.module" => manager(&format!("{anchor}({})", pass.name())),
+            _ => manager(pass.name()),
+        };
+        let single_passes = passes.passes().map(alone).collect();
+        Self { cx, pipelines, single_passes }
     }
 
-    pub(crate) fn check(&self, bytes: &[u8]) {
-        let Ok((ir, module)) = self.read(bytes) else { return };
+    /// Panics if anything is amiss. An input that does not verify gets its error.
+    pub(crate) fn check(&self, bytes: &[u8]) -> Result {
+        let (ir, module) = self.read(bytes)?;
         self.check_text(&ir, module);
-        for pipeline in &self.pipelines {
+        let chosen = self.single_passes.chunks(1).skip(bytes.len() % PASS_STRIDE).step_by(PASS_STRIDE);
+        for pipeline in self.pipelines.iter().map(Vec::as_slice).chain(chosen) {
             let (mut ir, module) = self.read(bytes).unwrap();
             for manager in pipeline {
                 if manager.run_with(&mut ir, module, drop).is_err() {
@@ -55,6 +67,7 @@ impl Oracle {
             }
             self.check_text(&ir, module);
         }
+        Ok(())
     }
 
     fn read(&self, bytes: &[u8]) -> Result<(Ir, Op)> {

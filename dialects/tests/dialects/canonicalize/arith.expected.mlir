@@ -84,4 +84,10 @@ module {
   %1 = arith.addi %0, %c1_i32 : i32
   %2 = arith.andi %2, %2 : i32
   "t.use"(%1, %2) : (i32, i32) -> ()
+  func.func @integer_compared_as_float(%arg0: i8) -> (i1, i1) {
+    %true = arith.constant true
+    %c2_i8 = arith.constant 2 : i8
+    %3 = arith.cmpi sle, %arg0, %c2_i8 : i8
+    return %3, %true : i1, i1
+  }
 }

@@ -119,3 +119,12 @@ func.func @elements(%x: vector<2xi8>, %t: tensor<?xi8>) -> (vector<2xi8>, vector
 %after = arith.addi %loop, %k : i32
 %same = arith.andi %same, %same : i32
 "t.use"(%after, %same) : (i32, i32) -> ()
+
+func.func @integer_compared_as_float(%x: i8) -> (i1, i1) {
+  %f = arith.sitofp %x : i8 to f32
+  %near = arith.constant 2.5 : f32
+  %far = arith.constant 300.0 : f32
+  %a = arith.cmpf olt, %f, %near : f32
+  %b = arith.cmpf olt, %f, %far : f32
+  return %a, %b : i1, i1
+}

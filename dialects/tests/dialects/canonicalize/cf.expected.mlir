@@ -46,4 +46,31 @@ module {
   ^bb2:  // 2 preds: ^bb0, ^bb1
     cf.br ^bb1
   }
+  func.func @condition_in_successor(%arg0: i1) {
+    %true = arith.constant true
+    cf.cond_br %arg0, ^bb1, ^bb2
+  ^bb1:  // pred: ^bb0
+    "t.see"(%true) : (i1) -> ()
+    cf.br ^bb2
+  ^bb2:  // 2 preds: ^bb0, ^bb1
+    "t.see"(%arg0) : (i1) -> ()
+    return
+  }
+  func.func @chain_of_ruled_out_cases(%arg0: i32) -> i32 {
+    cf.switch %arg0 : i32, [
+      default: ^bb1,
+      1: ^bb3,
+      2: ^bb3
+    ]
+  ^bb1:  // pred: ^bb0
+    cf.switch %arg0 : i32, [
+      default: ^bb2,
+      3: ^bb3
+    ]
+  ^bb2:  // pred: ^bb1
+    "t.see"() : () -> ()
+    cf.br ^bb3
+  ^bb3:  // 4 preds: ^bb0, ^bb0, ^bb1, ^bb2
+    return %arg0 : i32
+  }
 }

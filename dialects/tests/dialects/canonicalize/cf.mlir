@@ -64,3 +64,26 @@ func.func @endless(%c: i1) {
 ^b:
   cf.br ^a
 }
+
+func.func @condition_in_successor(%c: i1) {
+  cf.cond_br %c, ^own, ^shared
+^own:
+  "t.see"(%c) : (i1) -> ()
+  cf.br ^shared
+^shared:
+  "t.see"(%c) : (i1) -> ()
+  return
+}
+
+func.func @chain_of_ruled_out_cases(%x: i32) -> i32 {
+  cf.switch %x : i32, [default: ^a, 1: ^out, 2: ^out]
+^a:
+  cf.switch %x : i32, [default: ^b, 1: ^out]
+^b:
+  cf.switch %x : i32, [default: ^c, 2: ^out, 3: ^out]
+^c:
+  "t.see"() : () -> ()
+  cf.br ^out
+^out:
+  return %x : i32
+}

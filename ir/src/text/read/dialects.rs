@@ -196,8 +196,9 @@ impl<'a> Parser<'a> {
             return self.expect(">").map(|()| part);
         }
         // With no bracket nothing more belongs to it, and an optional parameter must not take what follows.
-        let whole = self.text;
-        if self.byte_at(head.end) != b'<' {
+        // Only a name that is written without its dialect may stand apart from its bracket.
+        let (whole, is_bare) = (self.text, is_letter(self.byte_at(head.mark.0)));
+        if self.byte_at(if is_bare { self.run_end(head.end, is_space) } else { head.end }) != b'<' {
             self.text = &whole[..head.end];
         }
         self.advance_to(head.end);

@@ -116,6 +116,9 @@ impl<'a> Parser<'a> {
     fn float_of_kind(&self, literal: Literal<'_>, kind: FloatKind) -> Result<u128> {
         let Literal { mark, negative, notation, digits } = literal;
         let problem = match (notation, digits.parse::<f64>()) {
+            (Notation::Float, Ok(value)) if negative && value != 0.0 && kind == FloatKind::F8E8M0FNU => {
+                format!("`{}` has no sign, so it cannot hold a negative number", kind.spelling())
+            }
             (Notation::Float, Ok(value)) => {
                 return Ok(kind.bits_from_f64(if negative { -value } else { value }));
             }

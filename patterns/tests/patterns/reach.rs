@@ -1,4 +1,4 @@
-//! The greedy driver follows a single block link by link. No edit may make it miss an op or leave the scope.
+//! No edit may make the greedy driver miss an op or leave the scope.
 
 use fastrand::Rng;
 use unbraid_ir::{Build, Change, Edit, InsertPoint, Ir, Op, OpName, OpState, Result, Type};
