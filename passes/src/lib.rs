@@ -9,6 +9,8 @@ mod canonicalize;
 mod cse;
 mod decompose;
 mod expand_memref;
+#[cfg(feature = "linalg")]
+mod linalg_to_loops;
 #[cfg(feature = "affine")]
 mod lower_affine;
 #[cfg(feature = "transforms")]
@@ -32,6 +34,11 @@ pub use self::decompose::tensors::{
 pub use self::decompose::{DECOMPOSE_STRUCTS, DECOMPOSE_TUPLES};
 pub use self::expand_memref::{
     EXPAND_REALLOC, EXPAND_STRIDED_METADATA, MEMREF_EXPAND, populate_expand_strided_metadata_patterns,
+};
+#[cfg(feature = "linalg")]
+pub use self::linalg_to_loops::{
+    CONVERT_LINALG_TO_AFFINE_LOOPS, CONVERT_LINALG_TO_LOOPS, populate_linalg_to_affine_loops_patterns,
+    populate_linalg_to_loops_patterns,
 };
 #[cfg(feature = "affine")]
 pub use self::lower_affine::{LOWER_AFFINE, populate_lower_affine_patterns};
@@ -78,6 +85,10 @@ const ALL: &[PassInfo] = &[
     SCALARIZE_TENSORS,
     // Lowering.
     LOWER_TO_LLVM,
+    #[cfg(feature = "linalg")]
+    CONVERT_LINALG_TO_LOOPS,
+    #[cfg(feature = "linalg")]
+    CONVERT_LINALG_TO_AFFINE_LOOPS,
     LLVM_REQUEST_C_WRAPPERS,
     ARITH_EXPAND,
     #[cfg(feature = "affine")]

@@ -7,6 +7,7 @@ mod diagnostics;
 mod faults;
 mod flags;
 mod fuzzed;
+mod linalg;
 mod lower_all;
 mod lowering;
 mod mistakes;

@@ -6,7 +6,7 @@ use unbraid_dialects::{arith, func};
 use unbraid_ir::builtin::Module;
 use unbraid_ir::{AffineMap, Attr, Builder, InsertPoint, Result, Type, Value, text, verify};
 
-use crate::support::{new_ir, read, reprint};
+use crate::support::{mlir_opt_with, new_ir, read, reprint};
 
 /// The text of a function with arguments of `types`, whose ops `build` makes.
 fn built(types: &[&str], build: impl FnOnce(&mut Builder<'_>, &[Value]) -> Result) -> Result<String> {
@@ -88,5 +88,29 @@ fn only_buffers_are_read_and_written() -> Result {
     )?;
     let fills = module.walk(&ir).filter(|op| op.is::<linalg::Fill>(&ir)).map(|op| op.effects(&ir));
     assert!(fills.map(|it| (it.may_read(), it.may_write())).eq([(false, true), (false, false)]));
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs MLIR 22"]
+fn named_ops_have_the_maps_and_bodies_that_mlir_gives_them() -> Result {
+    let sample = include_str!("syntax/linalg.mlir");
+    let spelled_out = |source: &str| {
+        let flags = ["--linalg-generalize-named-ops", "--canonicalize", "--cse", "--mlir-print-local-scope"];
+        mlir_opt_with(source, &flags).unwrap()
+    };
+    // The body of the random fill is the same function, with its constants and counters in another order.
+    let sample: String = sample.split_inclusive('\n').filter(|line| !line.contains("fill_rng")).collect();
+    assert_eq!(spelled_out(&reprint(&sample, true)), spelled_out(&sample));
+
+    let maps = |source: &str| {
+        let (ir, module) = read(source)?;
+        module
+            .walk(&ir)
+            .filter_map(|op| Structured::of(&ir, op))
+            .map(|op| op.indexing(&ir))
+            .collect::<Result<Vec<_>>>()
+    };
+    assert_eq!(maps(&sample)?, maps(&mlir_opt_with(&sample, &["--linalg-generalize-named-ops"]).unwrap())?);
     Ok(())
 }

@@ -27,9 +27,14 @@ pub(crate) fn reprint(source: &str, generic: bool) -> String {
 
 /// What `mlir-opt` prints for `source`, or its complaint.
 pub(crate) fn mlir_opt(source: &str, generic: bool) -> Result<String, String> {
+    mlir_opt_with(source, if generic { &["--mlir-print-op-generic"] } else { &[] })
+}
+
+/// What `mlir-opt` with `flags` prints for `source`, or its complaint.
+pub(crate) fn mlir_opt_with(source: &str, flags: &[&str]) -> Result<String, String> {
     let mut child = Command::new("mlir-opt-22")
         .arg("--allow-unregistered-dialect")
-        .args(generic.then_some("--mlir-print-op-generic"))
+        .args(flags)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())

@@ -8,6 +8,9 @@ use super::{Options, arith, cf, complex, func, memref};
 /// Patterns that turn an op into simpler ones of the same types, such as loops. They run as one set until
 /// none applies, so their order does not matter.
 pub(super) const REWRITES: &[fn(&mut PatternSet)] = &[
+    // Loop nests.
+    #[cfg(feature = "linalg")]
+    crate::populate_linalg_to_loops_patterns,
     // Numbers.
     crate::arith_expand::add_narrow_float_casts,
     // Buffers.

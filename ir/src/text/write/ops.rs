@@ -373,7 +373,16 @@ impl<'a> Writer<'a> {
         self.printer.ty(value.ty(self.ir));
         if attributes.is_some_and(|attributes| attributes != Attr::EMPTY_DICTIONARY) {
             self.printer.write(" ");
-            self.printer.entries(self.entries_of(attributes));
+            let (cx, entries, p) = (self.printer.cx, self.entries_of(attributes), &mut self.printer);
+            if p.aliases.is_surveying() {
+                // MLIR makes no alias for a map that only stands here.
+                let is_small_map = |value: Attr| {
+                    value.as_affine_map(cx).is_some() && Part::Attr(value).extent(cx).weight <= 1024
+                };
+                p.entries(entries.filter(|&(_, value)| !is_small_map(value)));
+            } else {
+                p.entries(entries);
+            }
         }
         if self.style.locations {
             self.argument_location(value.location(self.ir));
