@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod arith_expand;
+pub mod c_abi;
 mod canonicalize;
 mod cse;
 mod decompose;
@@ -25,6 +26,7 @@ pub mod to_llvm;
 use unbraid_pipeline::{PassInfo, PassRegistry};
 
 pub use self::arith_expand::{ARITH_EXPAND, populate_arith_expand_patterns};
+pub use self::c_abi::LOWER_C_ABI;
 pub use self::canonicalize::CANONICALIZE;
 pub use self::cse::CSE;
 #[cfg(feature = "tensor")]
@@ -89,6 +91,7 @@ const ALL: &[PassInfo] = &[
     CONVERT_LINALG_TO_LOOPS,
     #[cfg(feature = "linalg")]
     CONVERT_LINALG_TO_AFFINE_LOOPS,
+    LOWER_C_ABI,
     LLVM_REQUEST_C_WRAPPERS,
     ARITH_EXPAND,
     #[cfg(feature = "affine")]
