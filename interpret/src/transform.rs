@@ -1,7 +1,7 @@
 //! What a comparison can test, and how to apply only the start of it.
 
 use unbraid_conversion::Conversion;
-use unbraid_ir::{Ir, Op, Result};
+use unbraid_ir::{Diagnostic, Ir, Op, Result};
 use unbraid_patterns::{FrozenPatternSet, GreedyDriver};
 
 /// One step of a [`Transform`].
@@ -62,5 +62,18 @@ impl Transform for Conversion {
     fn apply(&self, ir: &mut Ir, module: Op) -> Result {
         self.apply_partial(ir, module)?;
         Ok(())
+    }
+
+    fn apply_first(&self, ir: &mut Ir, module: Op, count: u64) -> Option<Rewrite> {
+        let (earlier, start) = (count.checked_sub(1)?, ir.checkpoint());
+        let before = self.driver().max_rewrites(earlier).apply_partial(ir, module);
+        ir.rollback(start);
+        let last = before.ok()?.stopped_before?;
+        self.driver().max_rewrites(count).apply_partial(ir, module).ok()?;
+        let place = Diagnostic::new("").at(ir, last.location).position().map(|it| format!(" at {it}"));
+        Some(Rewrite::new(
+            last.pattern,
+            format!("it rewrote '{}'{}", last.op.as_str(ir), place.unwrap_or_default()),
+        ))
     }
 }

@@ -50,7 +50,8 @@ fn a_wrong_conversion_gets_a_small_input_and_the_blame() {
         func.func @f(%a: i16, %b: i16) -> (i16, i16) {
         ^
         note: before, it returns (-2, -2)
-        note: after, it returns (-2, 254)"#]]
+        note: after, it returns (-2, 254)
+        note: the pattern `add-without-carry` is to blame: it rewrote 'arith.addi' at in.mlir:3:8"#]]
     .assert_eq(&compare(&mut ir, module, "f", &halving()).unwrap_err().to_string());
 }
 
