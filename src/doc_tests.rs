@@ -35,4 +35,13 @@ pages! {
     building_ir "docs/cookbook/building-ir.md"
     rewriting "docs/rewriting.md"
     peepholes "docs/cookbook/peepholes.md"
+    enums "docs/cookbook/enums.md"
+    testing_a_lowering "docs/cookbook/testing-a-lowering.md"
+    interpreter "docs/interpreter.md"
+}
+
+#[cfg(feature = "cranelift")]
+pages! {
+    running "docs/running.md"
+    calling_c "docs/cookbook/calling-c.md"
 }
