@@ -14,6 +14,8 @@ mod expand_memref;
 mod linalg_to_loops;
 #[cfg(feature = "affine")]
 mod lower_affine;
+#[cfg(feature = "math")]
+mod math;
 #[cfg(feature = "transforms")]
 mod middle_end;
 mod reconcile;
@@ -22,6 +24,8 @@ mod serialize;
 mod strided;
 mod strip_debuginfo;
 pub mod to_llvm;
+#[cfg(feature = "vector")]
+mod vector;
 
 use unbraid_pipeline::{PassInfo, PassRegistry};
 
@@ -33,6 +37,8 @@ pub use self::cse::CSE;
 pub use self::decompose::tensors::{
     SCALARIZE_TENSORS, populate_scalarize_tensors_patterns, scalarize_tensor_types,
 };
+#[cfg(feature = "vector")]
+pub use self::decompose::vectors::{UNROLL_VECTORS, populate_unroll_vectors_patterns, unroll_vector_types};
 pub use self::decompose::{DECOMPOSE_STRUCTS, DECOMPOSE_TUPLES};
 pub use self::expand_memref::{
     EXPAND_REALLOC, EXPAND_STRIDED_METADATA, MEMREF_EXPAND, populate_expand_strided_metadata_patterns,
@@ -44,6 +50,8 @@ pub use self::linalg_to_loops::{
 };
 #[cfg(feature = "affine")]
 pub use self::lower_affine::{LOWER_AFFINE, populate_lower_affine_patterns};
+#[cfg(feature = "math")]
+pub use self::math::{CONVERT_MATH_TO_LIBM, populate_math_to_libm_patterns};
 #[cfg(feature = "transforms")]
 pub use self::middle_end::{
     INLINE, LOOP_INVARIANT_CODE_MOTION, MEM2REG, OPTIMIZE, REMOVE_DEAD_VALUES, SCCP, SROA, SYMBOL_DCE,
@@ -54,6 +62,8 @@ pub use self::scf_to_cf::{CONVERT_SCF_TO_CF, populate_scf_to_cf_patterns};
 pub use self::serialize::{SCF_FORALL_TO_FOR, SCF_FORALL_TO_PARALLEL};
 pub use self::strip_debuginfo::STRIP_DEBUGINFO;
 pub use self::to_llvm::passes::*;
+#[cfg(feature = "vector")]
+pub use self::vector::CONVERT_VECTOR_TO_SCF;
 
 const ALL: &[PassInfo] = &[
     // Clean-ups.
@@ -85,6 +95,8 @@ const ALL: &[PassInfo] = &[
     DECOMPOSE_STRUCTS,
     #[cfg(feature = "tensor")]
     SCALARIZE_TENSORS,
+    #[cfg(feature = "vector")]
+    UNROLL_VECTORS,
     // Lowering.
     LOWER_TO_LLVM,
     #[cfg(feature = "linalg")]
@@ -108,6 +120,16 @@ const ALL: &[PassInfo] = &[
     CONVERT_ARITH_TO_LLVM,
     CONVERT_UB_TO_LLVM,
     CONVERT_COMPLEX_TO_LLVM,
+    #[cfg(feature = "index")]
+    CONVERT_INDEX_TO_LLVM,
+    #[cfg(feature = "math")]
+    CONVERT_MATH_TO_LLVM,
+    #[cfg(feature = "math")]
+    CONVERT_MATH_TO_LIBM,
+    #[cfg(feature = "vector")]
+    CONVERT_VECTOR_TO_SCF,
+    #[cfg(feature = "vector")]
+    CONVERT_VECTOR_TO_LLVM,
     FINALIZE_MEMREF_TO_LLVM,
 ];
 

@@ -20,4 +20,5 @@ mod splitting;
 mod support;
 mod tensors;
 mod threads;
+mod vectors;
 mod watching;

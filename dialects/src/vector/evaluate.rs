@@ -1,4 +1,5 @@
-//! What the ops on vectors in registers compute. Scalable vectors, and ops under a [`Mask`], are left unknown.
+//! What the ops on vectors in registers compute. Scalable vectors are left unknown. So is an op under a [`Mask`],
+//! unless it is given the mask after its operands.
 
 use unbraid_ir::interfaces::{Evaluate, Inputs, Stuck};
 use unbraid_ir::{Datum, Int, Type};
@@ -17,10 +18,14 @@ fn all_within(sizes: &[i64]) -> Outcome<impl Iterator<Item = Position> + use<>> 
     count(sizes).filter(|&count| count <= MAX_ELEMENTS).map(|_| positions(sizes)).ok_or(Stuck::Unknown)
 }
 
+fn mask<'a>(x: &Inputs<'a>) -> Option<&'a Datum> {
+    x.all().get(x.op().operand_count(x.ir()))
+}
+
 fn require_plain(x: &Inputs<'_>) -> Outcome<()> {
     let (ir, op) = (x.ir(), x.op());
     let is_scalable = op.operand_types(ir).chain(op.result_types(ir)).any(|ty| ty.is_scalable(ir));
-    if is_scalable || is_masked(ir, op) { Err(Stuck::Unknown) } else { Ok(()) }
+    if is_scalable || is_masked(ir, op) && mask(x).is_none() { Err(Stuck::Unknown) } else { Ok(()) }
 }
 
 fn element(x: &Inputs<'_>, operand: usize, position: &[i64]) -> Outcome {
@@ -64,7 +69,7 @@ pub(super) const REARRANGE: Evaluate = Evaluate::new(|x| {
 });
 
 /// Combines two scalars of the element type of the result.
-fn combine(x: &Inputs<'_>, kind: CombiningKind, a: &Datum, b: &Datum) -> Outcome {
+pub(super) fn combine(x: &Inputs<'_>, kind: CombiningKind, a: &Datum, b: &Datum) -> Outcome {
     use CombiningKind::*;
     let ty = x.result_type();
     match (a, b, ty.as_float(x.ir()).filter(|format| format.width() <= 64)) {
@@ -116,16 +121,21 @@ fn accumulate(
 ) -> Outcome {
     require_plain(x)?;
     let (kind, ty) = (kind(x)?, x.op().result(x.ir()).ty(x.ir()));
-    let start = |position: Position| (acc < x.all().len()).then(|| element(x, acc, &position)).transpose();
+    let start = |position: Position| {
+        (acc < x.op().operand_count(x.ir())).then(|| element(x, acc, &position)).transpose()
+    };
     let mut totals = all_within(sizes(x.ir(), ty))?.map(start).collect::<Outcome<Vec<_>>>()?;
-    for point in all_within(space)? {
+    for (flat, point) in all_within(space)?.enumerate() {
+        if mask(x).map(|mask| crate::meaning::word(mask.part(flat))).transpose()? == Some(0) {
+            continue;
+        }
         let total =
             &mut totals[flat_index(sizes(x.ir(), ty), &project(&point, kept)).ok_or(Stuck::Unknown)?];
         let next = term(&point)?;
         *total = Some(total.as_ref().map_or(Ok(next.clone()), |total| combine(x, kind, total, &next))?);
     }
     let mut totals = totals.into_iter();
-    tabulate(x, ty, |_| totals.next().flatten().ok_or(Stuck::Unknown))
+    tabulate(x, ty, |_| Ok(totals.next().flatten().unwrap_or(Datum::Poison)))
 }
 
 fn project(point: &[i64], axes: &[usize]) -> Position {

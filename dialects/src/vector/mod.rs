@@ -7,7 +7,9 @@ mod build;
 mod canonicalize;
 mod contract;
 mod evaluate;
+mod execute;
 mod fold;
+pub(crate) mod intrinsics;
 mod lists;
 mod mask;
 mod memory;
@@ -356,6 +358,7 @@ dialect! {
     ) -> (result: Vector) {
         format "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)";
         implements READS_BASE;
+        implements execute::ACCESS;
         verify = |ir, op| memory::verify_plain(ir, *op, op.base(ir), op.result(ir));
         fold = |ir, op| memory::look_through_cast(ir, *op, 0);
     }
@@ -371,6 +374,7 @@ dialect! {
     ) {
         format "$value `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($value)";
         implements WRITES_BASE;
+        implements execute::ACCESS;
         verify = |ir, op| memory::verify_plain(ir, *op, op.base(ir), op.value(ir));
         fold = |ir, op| memory::look_through_cast(ir, *op, 1);
     }
@@ -388,6 +392,7 @@ dialect! {
         format "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict
                 `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)";
         implements READS_BASE;
+        implements execute::ACCESS;
         verify = |ir, op| memory::verify_masked(ir, *op);
         fold = |ir, op| memory::look_through_cast(ir, *op, 0);
     }
@@ -403,6 +408,7 @@ dialect! {
     ) {
         format "$base `[` $indices `]` `,` $mask `,` $value attr-dict `:` type($base) `,` type($mask) `,` type($value)";
         implements WRITES_BASE;
+        implements execute::ACCESS;
         verify = |ir, op| memory::verify_masked(ir, *op);
         fold = |ir, op| memory::look_through_cast(ir, *op, 0);
     }
@@ -420,6 +426,7 @@ dialect! {
         format "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict
                 `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)";
         implements READS_BASE;
+        implements execute::ACCESS;
         verify = |ir, op| memory::verify_masked(ir, *op);
     }
 
@@ -434,6 +441,7 @@ dialect! {
     ) {
         format "$base `[` $indices `]` `,` $mask `,` $value attr-dict `:` type($base) `,` type($mask) `,` type($value)";
         implements WRITES_BASE;
+        implements execute::ACCESS;
         verify = |ir, op| memory::verify_masked(ir, *op);
     }
 
@@ -452,6 +460,7 @@ dialect! {
         format "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $pass_thru attr-dict
                 `:` type($base) `,` type($indices) `,` type($mask) `,` type($pass_thru) `into` type($result)";
         implements READS_BASE;
+        implements execute::ACCESS;
         implements Maskable::new(|ir, op| Some(dimensions(ir, op.result(ir).ty(ir)))).with_passthru();
         verify = |ir, op| memory::verify_indexed(ir, *op, op.indices(ir));
     }
@@ -469,6 +478,7 @@ dialect! {
         format "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $value attr-dict
                 `:` type($base) `,` type($indices) `,` type($mask) `,` type($value) (`->` type($result)^)?";
         implements WRITES_BASE;
+        implements execute::ACCESS;
         verify = |ir, op| memory::verify_indexed(ir, *op, op.indices(ir));
     }
 
@@ -486,6 +496,7 @@ dialect! {
         parse = transfer::parse_read;
         print = transfer::print_read;
         implements READS_BASE;
+        implements execute::ACCESS;
         implements transfer::MASKABLE;
         verify = |ir, op| transfer::verify(ir, *op);
         fold = transfer::fold_read;
@@ -505,6 +516,7 @@ dialect! {
         parse = transfer::parse_write;
         print = transfer::print_write;
         implements WRITES_BASE;
+        implements execute::ACCESS;
         implements transfer::MASKABLE;
         verify = |ir, op| transfer::verify(ir, *op);
         fold = transfer::fold_write;
@@ -514,6 +526,7 @@ dialect! {
     #[pure]
     op TypeCast(memref: Buffer) -> (result: Buffer) {
         format "$memref attr-dict `:` type($memref) `to` type($result)";
+        implements execute::TYPE_CAST;
         verify = memory::verify_type_cast;
     }
 
@@ -541,6 +554,7 @@ dialect! {
     op Mask(mask: Bits, passthru: Option<Any>, #[region] body: Region) -> (results: [Any]) {
         parse = mask::parse;
         print = mask::print;
+        implements execute::MASK;
         verify = mask::verify;
     }
 

@@ -7,6 +7,8 @@ mod structs;
 #[cfg(feature = "tensor")]
 pub(crate) mod tensors;
 pub(crate) mod tuples;
+#[cfg(feature = "vector")]
+pub(crate) mod vectors;
 
 use unbraid_conversion::{Conversion, Folding, Legality};
 use unbraid_ir::builtin::UnrealizedConversionCast;

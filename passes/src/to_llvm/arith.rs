@@ -16,7 +16,7 @@ use super::elementwise::{
 use super::types::{check_floats, is_memref};
 
 /// Builds the results of an op that has no twin, for one row of its operands.
-type Expansion = fn(&mut Rewriter<'_>, &[Value]) -> Result<Values>;
+pub(super) type Expansion = fn(&mut Rewriter<'_>, &[Value]) -> Result<Values>;
 
 /// Adds the patterns of `--convert-arith-to-llvm`, for scalars and vectors.
 #[doc(alias = "populateArithToLLVMConversionPatterns")]
@@ -139,7 +139,7 @@ fn bitcast(rw: &mut Rewriter<'_>, op: Op, operands: Operands<'_>) -> Result {
     turn_into(rw, op, operands, llvm::Bitcast::op_name(), &[])
 }
 
-fn index_cast(rw: &mut Rewriter<'_>, op: Op, operands: Operands<'_>, extend: OpName) -> Result {
+pub(super) fn index_cast(rw: &mut Rewriter<'_>, op: Op, operands: Operands<'_>, extend: OpName) -> Result {
     let (from, to) = (operands.at(0).original_type(), op.result(rw).ty(rw));
     if is_memref(rw, to) {
         return Err("the elements of a memref cannot change their width".into());
@@ -171,7 +171,7 @@ fn round(rw: &mut Rewriter<'_>, op: Op, operands: Operands<'_>) -> Result {
 }
 
 /// The truncated quotient, moved one step where truncation went the other way.
-fn rounded_division(b: &mut Rewriter<'_>, operands: &[Value], rounds_up: bool) -> Result<Values> {
+pub(super) fn rounded_division(b: &mut Rewriter<'_>, operands: &[Value], rounds_up: bool) -> Result<Values> {
     let (x, y, ty) = (operands[0], operands[1], operands[0].ty(b));
     let (step, signs) = if rounds_up { (1, ICmpPredicate::Sge) } else { (-1, ICmpPredicate::Slt) };
     let (zero, step) = (splat(b, ty, 0)?, splat(b, ty, step)?);
@@ -185,7 +185,7 @@ fn rounded_division(b: &mut Rewriter<'_>, operands: &[Value], rounds_up: bool) -
     Ok(smallvec![llvm::Select::build(b, must_move, moved, quotient)?.result(b)])
 }
 
-fn unsigned_ceiling_division(b: &mut Rewriter<'_>, operands: &[Value]) -> Result<Values> {
+pub(super) fn unsigned_ceiling_division(b: &mut Rewriter<'_>, operands: &[Value]) -> Result<Values> {
     let (x, y, ty) = (operands[0], operands[1], operands[0].ty(b));
     let (quotient, remainder) =
         (llvm::UDiv::build(b, x, y)?.result(b), llvm::URem::build(b, x, y)?.result(b));

@@ -34,7 +34,11 @@ mod descriptor;
 mod elementwise;
 mod emit;
 mod func;
+#[cfg(feature = "index")]
+mod index;
 mod lowering;
+#[cfg(feature = "math")]
+mod math;
 mod memref;
 mod options;
 mod packing;
@@ -42,6 +46,8 @@ pub(crate) mod passes;
 mod stack;
 mod stages;
 mod types;
+#[cfg(feature = "vector")]
+mod vector;
 mod views;
 
 use std::sync::Arc;
@@ -57,11 +63,17 @@ pub use self::complex::{ComplexRange, populate_complex_patterns};
 pub use self::descriptor::MemRefDescriptor;
 pub use self::emit::call_external;
 pub use self::func::populate_func_patterns;
+#[cfg(feature = "index")]
+pub use self::index::populate_index_patterns;
 pub use self::lowering::Lowering;
+#[cfg(feature = "math")]
+pub use self::math::populate_math_patterns;
 pub use self::memref::populate_memref_patterns;
 use self::options::Options;
 pub use self::packing::{load_pieces, store_pieces, stored_type};
 pub use self::types::{type_converter, type_converter_for};
+#[cfg(feature = "vector")]
+pub use self::vector::populate_vector_patterns;
 
 type Rewriter<'a> = ConversionPatternRewriter<'a>;
 

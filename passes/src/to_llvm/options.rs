@@ -32,6 +32,8 @@ pub(super) struct Options {
     pub(super) bare_pointers: bool,
     pub(super) aligned_alloc: bool,
     pub(super) complex_range: ComplexRange,
+    /// Whether a reduction of floats may take its elements in any order.
+    pub(super) reassociate: bool,
     pub(super) max_pieces: Option<usize>,
     /// Whether the IR may be left in any state after a failure.
     pub(super) may_discard: bool,
@@ -56,6 +58,7 @@ impl Options {
                     let ranges = [("improved", Improved), ("basic", Basic), ("none", Basic)];
                     options.complex_range = setup.choice(name, &ranges)?;
                 }
+                "reassociate-fp-reductions" => options.reassociate = setup.option(name)?,
                 "allow-pattern-rollback" => options.may_discard |= !setup.option::<bool>(name)?,
                 _ => {}
             }

@@ -70,6 +70,12 @@ parts! {
     CONVERT_ARITH_TO_LLVM "convert-arith-to-llvm" ["arith", "ub"] [];
     CONVERT_UB_TO_LLVM "convert-ub-to-llvm" ["ub"] [];
     CONVERT_COMPLEX_TO_LLVM "convert-complex-to-llvm" ["complex"] [BASIC_COMPLEX_RANGE];
+    #[cfg(feature = "index")]
+    CONVERT_INDEX_TO_LLVM "convert-index-to-llvm" ["index"] [];
+    #[cfg(feature = "math")]
+    CONVERT_MATH_TO_LLVM "convert-math-to-llvm" ["math"] [];
+    #[cfg(feature = "vector")]
+    CONVERT_VECTOR_TO_LLVM "convert-vector-to-llvm" ["vector"] [super::vector::REASSOCIATE] MODULE;
     FINALIZE_MEMREF_TO_LLVM "finalize-memref-to-llvm" ["memref"] [ALIGNED_ALLOC] MODULE;
 }
 
@@ -117,6 +123,12 @@ impl Parts {
             if !self.is_full && !self.dialects.contains(&"func") {
                 // A `malloc` of the program's own is then reached by its address.
                 conversion.legal_op::<func::Constant>();
+            }
+            if !self.is_full && self.dialects.contains(&"vector") {
+                // Its patterns make ops of these, which a later pass lowers.
+                for later in ["arith", "memref", "ub"].into_iter().filter(|it| !self.dialects.contains(it)) {
+                    conversion.dialect_named(later, Legality::Legal);
+                }
             }
             conversion
         })

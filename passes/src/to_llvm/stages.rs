@@ -13,6 +13,8 @@ pub(super) const REWRITES: &[fn(&mut PatternSet)] = &[
     crate::populate_linalg_to_loops_patterns,
     // Numbers.
     crate::arith_expand::add_narrow_float_casts,
+    #[cfg(feature = "math")]
+    crate::math::add_expansions,
     // Buffers.
     memref::add_copy_expansion,
     |patterns| crate::expand_memref::add_realloc_expansion(patterns, true),
@@ -29,6 +31,12 @@ pub(super) const CONVERSIONS: &[(&str, AddPatterns)] = &[
     ("arith", |conversion, _| arith::populate_arith_patterns(conversion)),
     ("ub", |conversion, _| arith::populate_ub_patterns(conversion)),
     ("complex", complex::add_patterns),
+    #[cfg(feature = "index")]
+    ("index", |conversion, _| super::index::populate_index_patterns(conversion)),
+    #[cfg(feature = "math")]
+    ("math", |conversion, _| super::math::populate_math_patterns(conversion)),
+    #[cfg(feature = "vector")]
+    ("vector", super::vector::add_patterns),
     ("memref", memref::add_patterns),
 ];
 

@@ -177,6 +177,10 @@ impl Row {
         if let Some(meaning) = crate::meaning::llvm::intrinsic(name) {
             op = op.implements(meaning);
         }
+        #[cfg(feature = "vector")]
+        {
+            op = crate::vector::intrinsics::with_meaning(op, name);
+        }
         if self.syntax.is_some() {
             op = op.syntax(syntax::parse, syntax::print);
         }

@@ -35,6 +35,7 @@ pub(crate) fn intrinsic(name: &str) -> Option<Evaluate> {
         "copysign" => {
             each(|x| sign_bit(x).and_then(|sign| Ok(Datum::Float(x.bits(0)? & !sign | x.bits(1)? & sign))))
         }
+        "is.fpclass" => each(is_in_class),
         "ceil" => each(|x| Ok(x.float(x.f64(0)?.ceil()))),
         "floor" => each(|x| Ok(x.float(x.f64(0)?.floor()))),
         "trunc" => each(|x| Ok(x.float(x.f64(0)?.trunc()))),
@@ -53,6 +54,25 @@ fn bits(x: &Inputs<'_>) -> Outcome<impl DoubleEndedIterator<Item = bool>> {
 
 fn is_set(x: &Inputs<'_>, property: &str) -> bool {
     x.op().property(x.ir(), property) == Some(Attr::TRUE)
+}
+
+/// The bits of the mask stand for the two kinds of NaN, and then for the classes from -∞ up to +∞.
+fn is_in_class(x: &Inputs<'_>) -> Outcome {
+    let mask = x.op().property(x.ir(), "bit").and_then(|mask| mask.as_i64(x.ir())).ok_or(Stuck::Unknown)?;
+    let (value, ty) = (x.f64(0)?, x.ty(0));
+    let least_normal = match ty.as_float(x.ir()) {
+        Some(unbraid_ir::FloatKind::F16) => 1.0 / 16384.0,
+        Some(unbraid_ir::FloatKind::F64) => f64::MIN_POSITIVE,
+        _ => f64::from(f32::MIN_POSITIVE),
+    };
+    if value.is_nan() {
+        // Whether it signals is lost on the way to `f64`.
+        return if matches!(mask & 3, 0 | 3) { Ok((mask & 3 != 0).into()) } else { Err(Stuck::Unknown) };
+    }
+    let from_zero =
+        [value != 0.0, value.abs() >= least_normal, value.is_infinite()].into_iter().filter(|&it| it).count();
+    let bit = if value.is_sign_negative() { 5 - from_zero } else { 6 + from_zero };
+    Ok((mask >> bit & 1 == 1).into())
 }
 
 fn absolute(x: &Inputs<'_>) -> Outcome {

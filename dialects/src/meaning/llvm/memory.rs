@@ -14,7 +14,7 @@ pub(super) const ROWS: &[(&str, Execute)] = &[
         "store",
         Execute::new(|machine, x| machine.store(address(x, 1)?, operand_type(x, 0), x.get(0)).and(nothing())),
     ),
-    ("getelementptr", Execute::new(|machine, x| one(or_poison(element_pointer(machine, x))?))),
+    ("getelementptr", Execute::new(|machine, x| one(element_pointers(machine, x)?))),
     ("intr.memcpy", Execute::new(copy_apart)),
     ("intr.memmove", Execute::new(copy)),
     ("intr.memset", Execute::new(fill)),
@@ -48,6 +48,20 @@ fn or_poison(outcome: Outcome) -> Outcome {
 fn allocate(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
     let bytes = size(machine, x, named_type(x, "elem_type")?)?.saturating_mul(address(x, 0)?);
     one(machine.allocate(Storage::Stack, bytes)? as i64)
+}
+
+/// One address, or a vector of them.
+fn element_pointers(machine: &dyn Machine, x: &Inputs<'_>) -> Outcome {
+    let Some(count) =
+        x.all().iter().find_map(|it| if let Datum::Parts(all) = it { Some(all.len()) } else { None })
+    else {
+        return or_poison(element_pointer(machine, x));
+    };
+    let lane = |lane: usize| {
+        let data: Vec<Datum> = x.all().iter().map(|it| it.part(lane).clone()).collect();
+        or_poison(element_pointer(machine, &Inputs::new(x.ir(), x.op(), &data)))
+    };
+    (0..count).map(lane).collect::<Outcome<Vec<_>>>().map(Datum::parts)
 }
 
 fn element_pointer(machine: &dyn Machine, x: &Inputs<'_>) -> Outcome {
