@@ -31,6 +31,7 @@ pages! {
     your_own_opt_tool "docs/cookbook/your-own-opt-tool.md"
     dialects "docs/dialects.md"
     tensors "docs/tensors.md"
+    vectors "docs/vectors.md"
     affine "docs/affine.md"
     building_ir "docs/cookbook/building-ir.md"
     rewriting "docs/rewriting.md"

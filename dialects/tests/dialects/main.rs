@@ -11,3 +11,4 @@ mod refusals;
 mod support;
 mod syntax;
 mod tensor_refusals;
+mod vector_refusals;

@@ -1,11 +1,25 @@
-func.func @constants_gather(%x: index) -> (index, index) {
-  %two = index.constant 2
+func.func @constants_gather(%x: index) -> (index, index, index, index, index, index, index, index, index) {
+  %six = index.constant 6
   %three = index.constant 3
-  %0 = index.add %x, %two
-  %1 = index.add %0, %three
-  %2 = index.maxs %x, %two
-  %3 = index.maxs %2, %three
-  return %1, %3 : index, index
+  %add1 = index.add %x, %six
+  %add2 = index.add %add1, %three
+  %mul1 = index.mul %x, %six
+  %mul2 = index.mul %mul1, %three
+  %and1 = index.and %x, %six
+  %and2 = index.and %and1, %three
+  %or1 = index.or %x, %six
+  %or2 = index.or %or1, %three
+  %xor1 = index.xor %x, %six
+  %xor2 = index.xor %xor1, %three
+  %maxs1 = index.maxs %x, %six
+  %maxs2 = index.maxs %maxs1, %three
+  %maxu1 = index.maxu %x, %six
+  %maxu2 = index.maxu %maxu1, %three
+  %mins1 = index.mins %x, %six
+  %mins2 = index.mins %mins1, %three
+  %minu1 = index.minu %x, %six
+  %minu2 = index.minu %minu1, %three
+  return %add2, %mul2, %and2, %or2, %xor2, %maxs2, %maxu2, %mins2, %minu2 : index, index, index, index, index, index, index, index, index
 }
 
 func.func @comparisons(%x: index, %y: index) -> (i1, i1) {

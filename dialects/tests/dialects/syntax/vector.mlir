@@ -58,8 +58,6 @@ module {
     %1 = vector.create_mask %arg0, %arg0 : vector<2x4xi1>
     %2 = vector.step : vector<4xindex>
     %vscale = vector.vscale
-    %c4 = arith.constant 4 : index
-    %c4_vscale = arith.muli %vscale, %c4 : index
     vector.print %2 : vector<4xindex>
     vector.print %arg0 : index punctuation <comma>
     vector.print str "done\0A"
