@@ -47,6 +47,13 @@ fn it_prints_and_then_shows_the_result() {
 }
 
 #[test]
+fn the_program_in_the_readme_runs() {
+    let source = include_str!("../../../examples/inputs/run.mlir");
+    assert!(include_str!("../../../README.md").contains(&source[source.find("func.func @main").unwrap()..]));
+    assert_eq!(run(&[], source), "0: 4\n7\n");
+}
+
+#[test]
 fn it_takes_the_flags_of_mlir_runner() {
     let source = "func.func @half() -> f32 { %x = arith.constant 0.5 : f32  return %x : f32 }";
     assert_eq!(run(&["-e", "half", "-entry-point-result=f32", "--O0"], source), "0: 5.000000e-01\n");
