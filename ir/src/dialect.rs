@@ -47,7 +47,9 @@
 ///
 /// `dialect foo;` comes first. With `#[open]`, ops, types and attributes that it does not declare pass
 /// through as unknown ones. With `#[replaceable]`, it [gives way](crate::DialectRegistry::add) to another
-/// dialect of its name. A body in braces may set these hooks:
+/// dialect of its name. With `#[ods]`, formats follow MLIR's conventions: `type($x)` leaves out the name of a type
+/// of this dialect, and an operand whose type nothing gives has that of its definition.
+/// A body in braces may set these hooks:
 ///
 /// | Hook | Signature | Purpose |
 /// |---|---|---|

@@ -32,7 +32,7 @@ pub enum Expr {
     Make(Arc<Name>, Arc<[Expr]>),
     /// The second, with the first as its subject.
     With(Arc<[Expr; 2]>),
-    /// Whether the second holds with each item of the first as its subject. What is no list is one item.
+    /// Whether the second holds with each item of the first as its subject.
     Each(Arc<[Expr; 2]>),
     /// Whether the subject meets the constraint, and equals all others that this variable has accepted.
     Variable(usize, Arc<Expr>),

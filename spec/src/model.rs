@@ -27,6 +27,10 @@ pub const TRAITS: &[&str] = &[
 /// How many fields an op may have, since slots and groups are numbered in a byte.
 pub const MAX_FIELDS: usize = 200;
 
+/// Two gaps that a user can fill.
+pub const NATIVE_VERIFIER: &str = "the verifier is C++";
+pub const NATIVE_FOLDER: &str = "the folder is C++";
+
 pub const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
 pub const RESULT_SEGMENTS: &str = "resultSegmentSizes";
 
@@ -61,6 +65,8 @@ pub struct Op {
     /// The op that ends each region where the text leaves that out.
     pub implicit_terminator: Option<String>,
     pub default_dialect: Option<String>,
+    /// Whether its results are printed under the names of their fields.
+    pub names_results: bool,
     /// Whether the generic form writes its properties among its attributes.
     pub properties_as_attributes: bool,
     /// What its definition has that this model lacks, such as "the verifier, which is C++".

@@ -16,6 +16,12 @@ pub fn snake_case(name: &str) -> String {
     snake
 }
 
+/// `cond_br` and `cond.br` become `CondBr`.
+pub fn camel_case(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(|word| word[..1].to_uppercase() + &word[1..]).collect()
+}
+
 /// Whether MLIR's lexer reads `text` as one bare word.
 pub fn is_keyword(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')

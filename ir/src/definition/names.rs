@@ -46,7 +46,8 @@ impl DialectName {
         Self(ByAddress(def))
     }
 
-    pub(crate) fn def(self) -> &'static DialectDef {
+    #[doc(hidden)]
+    pub fn def(self) -> &'static DialectDef {
         self.0.0
     }
 
@@ -128,7 +129,8 @@ impl OpName {
     }
 
     #[inline]
-    pub(crate) fn def(self) -> &'static OpDef {
+    #[doc(hidden)]
+    pub fn def(self) -> &'static OpDef {
         self.def.0
     }
 

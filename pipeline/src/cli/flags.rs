@@ -24,6 +24,9 @@ enum Takes {
     Choice(&'static [&'static str]),
     Number,
     Path,
+    /// A path each time that the flag is given.
+    #[cfg(feature = "import")]
+    Paths,
     /// Names of passes, with commas between them.
     Passes,
 }
@@ -47,6 +50,13 @@ const SECTIONS: &[(&str, &[Flag])] = &[
         ("no-implicit-module", Switch, "Take the file's one op as it is, with no module around it"),
         ("verify-roundtrip", Switch, "Check that the input, once printed, reads back the same"),
         ("allow-unregistered-dialect", Switch, "Accepted; unknown dialects always pass through"),
+    ]),
+    #[cfg(feature = "import")]
+    ("Loading dialects", &[
+        ("load-dialect", Takes::Paths, "Load the output of `llvm-tblgen --dump-json`; repeatable"),
+        ("irdl-file", Takes::Paths, "Load the dialects of an IRDL file; repeatable"),
+        ("describe-dialect", Text("NAME"), "List a loaded dialect's ops, and what each lacks"),
+        ("generate-dialect", Text("NAME"), "Write a loaded dialect as `dialect!` source"),
     ]),
     ("Running passes", &[
         ("pass-pipeline", Text("TEXT"), "Such as 'builtin.module(func.func(pass{option=1},pass))'"),
@@ -120,6 +130,10 @@ fn argument(&(name, takes, _): &Flag) -> Arg {
         Choice(words) => optional_value(arg, words[0]).value_name("MODE").value_parser(words.to_vec()),
         Number => arg.value_name("N").value_parser(value_parser!(u64)).allow_negative_numbers(true),
         Path => arg.value_name("FILE").value_parser(ValueParser::path_buf()),
+        #[cfg(feature = "import")]
+        Takes::Paths => {
+            arg.value_name("FILE").value_parser(ValueParser::path_buf()).action(ArgAction::Append)
+        }
         Passes => arg.value_name("PASSES").value_delimiter(',').action(ArgAction::Append),
     }
 }
@@ -185,6 +199,8 @@ fn usage(&(name, takes, _): &Flag) -> String {
     match takes {
         Path if name == "o" => "-o FILE".to_owned(),
         Path => format!("--{name}=FILE"),
+        #[cfg(feature = "import")]
+        Takes::Paths => format!("--{name}=FILE"),
         Switch | Choice(_) => format!("--{name}"),
         Text(value) => format!("--{name}={value}"),
         OptionalText(value, _) => format!("--{name}[={value}]"),

@@ -7,6 +7,8 @@ mod console;
 mod emit;
 mod expected;
 mod flags;
+#[cfg(feature = "import")]
+mod import;
 mod output;
 mod reports;
 mod request;
@@ -44,6 +46,8 @@ pub struct Opt {
     dialects: DialectRegistry,
     passes: PassRegistry,
     emitters: Vec<(String, emit::Emitter)>,
+    #[cfg(feature = "import")]
+    loader: unbraid_import::Loader,
 }
 
 /// Where a run reads and writes.
@@ -59,7 +63,15 @@ impl Opt {
     /// A tool called `name` that knows `dialects`, and has a flag for each of `passes`.
     pub fn new(name: &str, dialects: DialectRegistry, passes: PassRegistry) -> Self {
         let version = env!("CARGO_PKG_VERSION").to_owned();
-        Self { name: name.to_owned(), version, dialects, passes, emitters: Vec::new() }
+        Self {
+            name: name.to_owned(),
+            version,
+            dialects,
+            passes,
+            emitters: Vec::new(),
+            #[cfg(feature = "import")]
+            loader: unbraid_import::Loader::new(),
+        }
     }
 
     /// Makes `--emit=FORMAT` write the text that `emit` gives for the module, once the passes have run.

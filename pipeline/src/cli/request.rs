@@ -48,6 +48,11 @@ impl<'a> Request<'a> {
         self.matches.get_one::<PathBuf>(flag).map(PathBuf::as_path)
     }
 
+    #[cfg(feature = "import")]
+    pub(super) fn paths(&self, flag: &str) -> impl Iterator<Item = &PathBuf> {
+        self.matches.get_many(flag).into_iter().flatten()
+    }
+
     fn number(&self, flag: &str) -> Option<u64> {
         self.matches.get_one(flag).copied()
     }

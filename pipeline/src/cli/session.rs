@@ -38,7 +38,13 @@ pub(super) fn run(opt: &Opt, arguments: Vec<OsString>, streams: &mut Streams<'_>
 fn serve(opt: &Opt, arguments: Vec<OsString>, streams: &mut Streams<'_>) -> Result<(), Stop> {
     let start = Instant::now();
     let request = Request::parse(opt, arguments)?;
-    let cx = Context::with_registry(opt.dialects.clone());
+    #[cfg_attr(not(feature = "import"), expect(unused_mut))]
+    let mut dialects = opt.dialects.clone();
+    #[cfg(feature = "import")]
+    if let Some(answer) = super::import::load(opt, &request, &mut dialects)? {
+        return write_whole(request.path("o"), &answer, streams);
+    }
+    let cx = Context::with_registry(dialects);
     if let Some(answer) = about(opt, &request, &cx) {
         return write_whole(None, &answer, streams);
     }

@@ -40,7 +40,7 @@ impl<T: Copy> Lists<T> {
     }
 
     /// Shares `items` out among `groups`, the first of which is list `first`. Those that vary get equally many.
-    pub(super) fn divide(&mut self, first: usize, groups: &[Group], items: &[T], noun: &str) -> Result {
+    pub fn divide(&mut self, first: usize, groups: &[Group], items: &[T], noun: &str) -> Result {
         let fixed = groups.iter().filter(|group| group.arity == Arity::One).count();
         let varying = groups.iter().map(|group| group.arity).find(|&arity| arity != Arity::One);
         let (sharing, left) = (groups.len() - fixed, items.len().saturating_sub(fixed));

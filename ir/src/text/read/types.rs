@@ -181,6 +181,18 @@ impl<'a> Parser<'a> {
         Ok(shape)
     }
 
+    /// `4x?`, where no element type follows.
+    pub fn dimensions_alone(&mut self) -> Result<Vec<i64>> {
+        let mut shape = Vec::new();
+        loop {
+            shape.push(if self.eat("?") { Type::DYNAMIC } else { self.dimension()? });
+            if self.byte() != b'x' || !matches!(self.byte_at(self.at + 1), b'0'..=b'9' | b'?') {
+                return Ok(shape);
+            }
+            self.times()?;
+        }
+    }
+
     /// Digits only: in `0x4xf32` there is no hexadecimal number.
     fn dimension(&mut self) -> Result<i64> {
         let end = self.run_end(self.at, is_digit);

@@ -114,16 +114,14 @@ impl<'a> Printer<'a> {
             },
         };
         let after = |open| body?.text().strip_prefix(dialect)?.strip_prefix(open)?.strip_prefix(mnemonic);
-        let symbol = after('<').and_then(|rest| rest.strip_prefix('@')?.strip_suffix('>'));
-        if let Some((body, rest)) = body.zip(after('.').filter(|rest| rest.starts_with('<'))) {
-            self.aliased_or(part, |p| p.opaque(body, body.text().len() - rest.len()));
-        } else if let Some(name) =
-            symbol.filter(|name| crate::text::characters::is_bare_identifier(name.as_bytes()))
-        {
-            self.symbol_name(name);
-        } else {
-            return false;
-        }
+        let Some(body) = body else { return false };
+        let length = body.text().len();
+        let range = match (after('.'), after('<').and_then(|rest| rest.strip_suffix('>'))) {
+            (Some(rest), _) if rest.starts_with('<') => length - rest.len()..length,
+            (_, Some(rest)) if is_one_item(rest) => length - 1 - rest.trim_start().len()..length - 1,
+            _ => return false,
+        };
+        self.aliased_or(part, |p| p.opaque_part(body, range));
         true
     }
 
@@ -214,8 +212,14 @@ impl<'a> Printer<'a> {
     }
 
     /// The text of `body` from byte `written` on, with what it mentions as that is called in this output.
-    pub(super) fn opaque(&mut self, body: &'a Opaque, mut written: usize) {
-        let (whole, is_kept) = (body.text(), !self.aliases.is_surveying());
+    pub(super) fn opaque(&mut self, body: &'a Opaque, start: usize) {
+        self.opaque_part(body, start..body.text().len());
+    }
+
+    /// A part of the text that holds all its mentions.
+    pub(super) fn opaque_part(&mut self, body: &'a Opaque, range: std::ops::Range<usize>) {
+        let (whole, mut written) = (&body.text()[..range.end], range.start);
+        let is_kept = !self.aliases.is_surveying();
         for mention in &body.mentions {
             if is_kept {
                 self.write(&whole[written..mention.start]);
@@ -231,5 +235,18 @@ impl<'a> Printer<'a> {
         if is_kept {
             self.write(&whole[written..]);
         }
+    }
+}
+
+/// Whether `text` is one pair of brackets, one symbol, or one word after a space.
+fn is_one_item(text: &str) -> bool {
+    let mut open = 0;
+    let closes = |byte| {
+        open += i64::from(matches!(byte, b'[' | b'{' | b'(')) - i64::from(matches!(byte, b']' | b'}' | b')'));
+        open == 0
+    };
+    match text.strip_prefix(['@', ' ']) {
+        Some(word) => crate::text::characters::is_bare_identifier(word.as_bytes()),
+        None => text.len() > 1 && text.bytes().position(closes) == Some(text.len() - 1),
     }
 }
