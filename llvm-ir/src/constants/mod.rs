@@ -108,6 +108,10 @@ impl<'a> Constant<'a> {
         let ty = part_type(cx, self.ty, index).ok_or_else(whole)?;
         match &self.form {
             Form::Zero | Form::Undef | Form::Poison => Ok(Self { ty, form: self.form.clone() }),
+            // The size of dense elements is that of their first parts, which must be like the others.
+            Form::Elements(..) if self.ty.is::<Struct>(cx) && part_count(cx, ty).is_some() => {
+                Err(format!("dense elements cannot fill `{}`", self.ty.display(cx)).into())
+            }
             Form::Elements(elements, first) => elements.part(cx, ty, *first, index),
             Form::Aggregate(aggregate) => match aggregate.parts.get(&index) {
                 Some(part) => Ok(part.clone()),

@@ -170,7 +170,7 @@ impl Body<'_, '_> {
     fn put_loop(&mut self, annotation: Option<Attr>) -> Result {
         if let Some(annotation) = annotation {
             let Tables { locations, metadata, .. } = self.tables;
-            put!(*self.out, ", !llvm.loop ", locations.of_loop(metadata, annotation)?);
+            put!(*self.out, ", !llvm.loop ", locations.of_loop(metadata, annotation, self.scope)?);
         }
         Ok(())
     }

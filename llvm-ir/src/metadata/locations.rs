@@ -60,7 +60,7 @@ pub(crate) struct Locations<'a> {
     line_tables: Option<LineTables<'a>>,
     frames: FxHashMap<Reading, Option<Frame>>,
     tasks: Vec<Task<'a>>,
-    loops: FxHashMap<Attr, Id>,
+    loops: FxHashMap<(Attr, bool), Id>,
     /// The subprograms that a function has taken.
     taken: FxHashSet<Id>,
 }
@@ -108,22 +108,28 @@ impl<'a> Locations<'a> {
         self.read(metadata, Reading { location, scope: Some(scope), caller: None })
     }
 
-    /// The annotation of a loop, with the places where that starts and ends.
-    pub(crate) fn of_loop(&mut self, metadata: &mut Metadata<'_>, annotation: Attr) -> Result<Id> {
-        let ir = self.ir;
-        if let Some(&id) = self.loops.get(&annotation) {
+    /// The annotation of a loop in the function that has `scope`. The places where it starts and ends are in scopes
+    /// of their own, so they are written only if the function's is not made up.
+    pub(crate) fn of_loop(
+        &mut self,
+        metadata: &mut Metadata<'_>,
+        annotation: Attr,
+        scope: Option<Scope>,
+    ) -> Result<Id> {
+        let (ir, has_places) = (self.ir, scope.is_some_and(|scope| scope.file.is_none()));
+        if let Some(&id) = self.loops.get(&(annotation, has_places)) {
             return Ok(id);
         }
-        let (node, mut places) = (Node::of(ir, annotation).ok_or("its loop annotation is none")?, Vec::new());
-        for location in
-            ["startLoc", "endLoc"].iter().filter_map(|name| Location::from_attr(ir, node.get(ir, name)?))
-        {
+        let node = Node::of(ir, annotation).ok_or("its loop annotation is none")?;
+        let ends = ["startLoc", "endLoc"].iter().filter(|_| has_places);
+        let mut places = Vec::new();
+        for location in ends.filter_map(|name| Location::from_attr(ir, node.get(ir, name)?)) {
             places.extend(self.read(metadata, Reading { location, scope: None, caller: None })?);
         }
         let (id, mut line) = (metadata.reserve(), String::new());
         metadata.put_loop(id, node, &places, &mut line);
         put!(metadata.lines, id, " = ", &line, "\n");
-        self.loops.insert(annotation, id);
+        self.loops.insert((annotation, has_places), id);
         Ok(id)
     }
 

@@ -214,4 +214,23 @@ module {
     "llvm.intr.experimental.vp.strided.store"(%arg5, %arg3, %arg2, %arg6, %arg1) : (vector<4xi32>, !llvm.ptr, i64, vector<4xi1>, i32) -> ()
     llvm.return
   }
+  llvm.func @handles(%arg0: f32, %arg1: i32, %arg2: !llvm.ptr) {
+    llvm.intr.smax(%arg1, %arg1) : (i32, i32) -> i32
+    llvm.intr.smin(%arg1, %arg1) : (i32, i32) -> i32
+    llvm.intr.umax(%arg1, %arg1) : (i32, i32) -> i32
+    llvm.intr.umin(%arg1, %arg1) : (i32, i32) -> i32
+    llvm.intr.maximum(%arg0, %arg0) : (f32, f32) -> f32
+    llvm.intr.minimum(%arg0, %arg0) : (f32, f32) -> f32
+    llvm.intr.maxnum(%arg0, %arg0) : (f32, f32) -> f32
+    llvm.intr.minnum(%arg0, %arg0) : (f32, f32) -> f32
+    llvm.intr.fabs(%arg0) : (f32) -> f32
+    llvm.intr.sqrt(%arg0) : (f32) -> f32
+    llvm.intr.experimental.constrained.fptrunc %arg0 tonearestaway maytrap : f32 to f16
+    "llvm.intr.memcpy"(%arg2, %arg2, %arg1) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i32) -> ()
+    %0 = llvm.intr.stacksave : !llvm.ptr
+    llvm.intr.stackrestore %0 : !llvm.ptr
+    %1 = llvm.mlir.constant(true) : i1
+    llvm.intr.assume %1 ["align"(%arg2, %arg1 : !llvm.ptr, i32)] : i1
+    llvm.return
+  }
 }

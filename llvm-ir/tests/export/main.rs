@@ -54,7 +54,7 @@ fn the_files_hold_every_intrinsic() {
     let mut missing: Vec<_> = Intrinsic::all().collect();
     for name in FILES {
         let mut ir = Ir::new(&cx);
-        let module = text::parse(&mut ir, name, source(name)).unwrap();
+        let module = text::parse(&mut ir, name, &source(name)).unwrap();
         module.walk(&ir).for_each(|op| missing.retain(|intrinsic| intrinsic.op_name() != op.name(&ir)));
     }
     assert_eq!(missing, []);
@@ -84,9 +84,17 @@ fn tool(command: &str, input: &str) -> String {
 #[test]
 #[ignore = "needs MLIR 22"]
 fn llvm_reads_what_it_reads_from_mlir_translate() {
-    // The two differ in the extra blocks on edges, and so in numbers. MLIR also spells out two defaults.
-    let differs =
-        ["source_filename", "module.flags", "Debug Info Version", " = phi ", "br label", "matrix.column"];
+    // The two differ in the extra blocks on edges, and so in numbers, in the order of the data layout, and in
+    // two defaults that MLIR spells out.
+    let differs = [
+        "source_filename",
+        "module.flags",
+        "Debug Info Version",
+        " = phi ",
+        "br label",
+        "matrix.column",
+        "datalayout",
+    ];
     let lines = |text: &str| {
         let text = tool("opt-22 -S", text);
         let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with(char::is_numeric));
@@ -122,8 +130,60 @@ fn line_tables_come_from_plain_locations() {
           %2 = llvm.call @square(%1) : (i32) -> i32 loc(unknown)
           llvm.return %2 : i32 loc(fused[unknown, "b.toy":4:70000, "a.toy":8:1])
         } loc("a.toy":5:1)"#;
-    expect![[""]].assert_eq(&export(Export::new().line_tables(true), source).unwrap());
+    expect![[r#"
+        define i32 @square(i32 %0) !dbg !3 {
+          %2 = mul i32 %0, %0, !dbg !4
+          ret i32 %2, !dbg !5
+        }
+
+        define internal i32 @main(i32 %0) !dbg !6 {
+          %2 = mul i32 %0, %0, !dbg !8
+          %3 = add i32 %2, %0, !dbg !14
+          %4 = call i32 @square(i32 %3), !dbg !15
+          ret i32 %4, !dbg !17
+        }
+
+        !llvm.module.flags = !{!18}
+        !llvm.dbg.cu = !{!1}
+
+        !0 = !DIFile(filename: "a.toy", directory: "")
+        !1 = distinct !DICompileUnit(language: DW_LANG_C, file: !0, producer: "unbraid", emissionKind: FullDebug)
+        !2 = !DISubroutineType(types: !{})
+        !3 = distinct !DISubprogram(name: "square", scope: !0, file: !0, line: 1, type: !2, scopeLine: 1, spFlags: DISPFlagDefinition, unit: !1)
+        !4 = !DILocation(line: 2, column: 5, scope: !3)
+        !5 = !DILocation(line: 3, column: 1, scope: !3)
+        !6 = distinct !DISubprogram(name: "main", scope: !0, file: !0, line: 5, type: !2, scopeLine: 5, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition, unit: !1)
+        !7 = !DILocation(line: 6, column: 3, scope: !6)
+        !8 = !DILocation(line: 2, column: 5, scope: !3, inlinedAt: !7)
+        !9 = !DILocation(line: 7, column: 3, scope: !6)
+        !10 = distinct !DISubprogram(name: "<inlined>", scope: !0, file: !0, line: 20, type: !2, scopeLine: 20, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition, unit: !1)
+        !11 = !DILocation(line: 20, column: 1, scope: !10, inlinedAt: !9)
+        !12 = !DIFile(filename: "b.toy", directory: "")
+        !13 = distinct !DISubprogram(name: "add", scope: !12, file: !12, line: 9, type: !2, scopeLine: 9, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition, unit: !1)
+        !14 = !DILocation(line: 9, column: 1, scope: !13, inlinedAt: !11)
+        !15 = !DILocation(line: 0, scope: !6)
+        !16 = !DILexicalBlockFile(scope: !6, file: !12, discriminator: 0)
+        !17 = !DILocation(line: 4, scope: !16)
+        !18 = !{i32 2, !"Debug Info Version", i32 3}
+    "#]].assert_eq(&export(Export::new().line_tables(true), source).unwrap());
     assert!(!export(Export::new(), source).unwrap().contains('!'));
+}
+
+#[test]
+fn a_loop_keeps_its_place_only_in_its_own_subprogram() {
+    let source = |location| {
+        format!(
+            r#"#f = #llvm.di_subprogram<id = distinct[0]<>, name = "f", subprogramFlags = "Definition">
+            llvm.func @f() {{
+              llvm.br ^a
+            ^a:
+              llvm.br ^a {{loop_annotation = #llvm.loop_annotation<startLoc = loc(fused<#f>["a.c":77:1])>}}
+            }} loc({location})"#
+        )
+    };
+    let has_place =
+        |location| export(Export::new().line_tables(true), &source(location)).unwrap().contains("line: 77");
+    assert!(has_place("fused<#f>[unknown]") && !has_place("unknown"));
 }
 
 #[test]
@@ -151,7 +211,23 @@ fn what_llvm_lacks_is_refused_by_name() {
         in_function("llvm.store %i, %p {alignment = 3} : i32, !llvm.ptr"),
         in_function("llvm.switch %i : i32, ^a [1: ^a, 1: ^a]\n^a:"),
     ];
-    expect![[""]].assert_eq(&sources.map(|source| refusal(&source) + "\n").concat());
+    expect![[r#"
+        'func.func' op cannot be written as LLVM IR: it is not in the `llvm` dialect
+        'builtin.module' op cannot be written as LLVM IR: LLVM has no modules inside modules
+        'llvm.func' op cannot be written as LLVM IR: the meaning of `nvvm.kernel` is not known
+        'llvm.func' op cannot be written as LLVM IR: a name cannot be empty or hold a NUL byte
+        'llvm.func' op cannot be written as LLVM IR: `["cold", "1"]` is no attribute of LLVM
+        'llvm.mlir.global' op cannot be written as LLVM IR: LLVM has no type `index`
+        'llvm.mlir.global' op cannot be written as LLVM IR: `1.000000e+00 : f32` is no constant of the type `i8`
+        'llvm.mlir.global' op cannot be written as LLVM IR: `dense<1> : tensor<2xi8>` is no constant of the type `!llvm.array<3 x i8>`
+        'llvm.mul' op cannot be written as LLVM IR: it must be a constant here, and LLVM has no constant expression for it
+        'arith.addi' op cannot be written as LLVM IR: it is not in the `llvm` dialect
+        'llvm.intr.novel' op cannot be written as LLVM IR: the `llvm` dialect does not declare it
+        'llvm.add' op cannot be written as LLVM IR: the meaning of `{novel}` is not known
+        'llvm.trunc' op cannot be written as LLVM IR: LLVM has no `trunc` from `i32` to `i64`
+        'llvm.store' op cannot be written as LLVM IR: an alignment must be a power of two up to 2^32, and is 3
+        'llvm.switch' op cannot be written as LLVM IR: it has two cases for `1 : i32`
+    "#]].assert_eq(&sources.map(|source| refusal(&source) + "\n").concat());
 }
 
 #[test]
