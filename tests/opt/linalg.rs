@@ -46,8 +46,57 @@ fn program(op: &str, types: &[&str], tail: &str) -> String {
 fn a_window_slides_by_its_stride() {
     let types = ["memref<1x9x?xi32>", "memref<3xi32>", "memref<1x4x?xi32>"];
     let source = program("pooling_nwc_max {strides = dense<2> : tensor<1xi64>}", &types, "");
-    expect![[r#""#]].assert_eq(&check(&source, TO_LOOPS));
-    expect![[r#""#]].assert_eq(&check(&source, TO_AFFINE));
+    expect![[r#"
+        #map = affine_map<(d0, d1) -> (d0 * 2 + d1)>
+        module {
+          func.func @main(%arg0: memref<1x9x?xi32>, %arg1: memref<3xi32>, %arg2: memref<1x4x?xi32>) {
+            %c2 = arith.constant 2 : index
+            %dim = memref.dim %arg0, %c2 : memref<1x9x?xi32>
+            %c0 = arith.constant 0 : index
+            %c1 = arith.constant 1 : index
+            %c1_0 = arith.constant 1 : index
+            %c4 = arith.constant 4 : index
+            %c3 = arith.constant 3 : index
+            scf.for %arg3 = %c0 to %c1_0 step %c1 {
+              scf.for %arg4 = %c0 to %c4 step %c1 {
+                scf.for %arg5 = %c0 to %dim step %c1 {
+                  scf.for %arg6 = %c0 to %c3 step %c1 {
+                    %0 = affine.apply #map(%arg4, %arg6)
+                    %1 = memref.load %arg0[%arg3, %0, %arg5] : memref<1x9x?xi32>
+                    %2 = memref.load %arg2[%arg3, %arg4, %arg5] : memref<1x4x?xi32>
+                    %3 = arith.maxsi %2, %1 : i32
+                    memref.store %3, %arg2[%arg3, %arg4, %arg5] : memref<1x4x?xi32>
+                  }
+                }
+              }
+            }
+            return
+          }
+        }
+    "#]]
+    .assert_eq(&check(&source, TO_LOOPS));
+    expect![[r#"
+        module {
+          func.func @main(%arg0: memref<1x9x?xi32>, %arg1: memref<3xi32>, %arg2: memref<1x4x?xi32>) {
+            %c2 = arith.constant 2 : index
+            %dim = memref.dim %arg0, %c2 : memref<1x9x?xi32>
+            affine.for %arg3 = 0 to 1 {
+              affine.for %arg4 = 0 to 4 {
+                affine.for %arg5 = 0 to %dim {
+                  affine.for %arg6 = 0 to 3 {
+                    %0 = affine.load %arg0[%arg3, %arg4 * 2 + %arg6, %arg5] : memref<1x9x?xi32>
+                    %1 = affine.load %arg2[%arg3, %arg4, %arg5] : memref<1x4x?xi32>
+                    %2 = arith.maxsi %1, %0 : i32
+                    affine.store %2, %arg2[%arg3, %arg4, %arg5] : memref<1x4x?xi32>
+                  }
+                }
+              }
+            }
+            return
+          }
+        }
+    "#]]
+    .assert_eq(&check(&source, TO_AFFINE));
 }
 
 #[test]

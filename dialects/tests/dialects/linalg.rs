@@ -39,7 +39,26 @@ fn builders_make_the_results_and_the_body() -> Result {
             Indexing::reducing_into_last(vec![AffineMap::identity(2), AffineMap::from_dimensions(2, [0])]);
         linalg::Generic::with(b, &[matrix], &[sums], &rows, add).map(drop)
     })?;
-    expect![[r#""#]].assert_eq(&text);
+    expect![[r##"
+        #map = affine_map<(d0, d1) -> (d0, d1)>
+        #map1 = affine_map<(d0, d1) -> (d0)>
+        module {
+          func.func @f(%arg0: tensor<2x3xf32>, %arg1: tensor<3x2xf32>, %arg2: tensor<2xf32>, %arg3: f32) {
+            %0 = linalg.fill ins(%arg3 : f32) outs(%arg2 : tensor<2xf32>) -> tensor<2xf32>
+            %transposed = linalg.transpose ins(%arg0 : tensor<2x3xf32>) outs(%arg1 : tensor<3x2xf32>) permutation = [1, 0] 
+            %broadcasted = linalg.broadcast ins(%0 : tensor<2xf32>) outs(%arg0 : tensor<2x3xf32>) dimensions = [1] 
+            %1 = linalg.elementwise kind=#linalg.elementwise_kind<square> ins(%arg0 : tensor<2x3xf32>) outs(%arg0 : tensor<2x3xf32>) -> tensor<2x3xf32>
+            %mapped = linalg.map { arith.negf } ins(%0 : tensor<2xf32>) outs(%0 : tensor<2xf32>)
+            %reduced = linalg.reduce { arith.addf } ins(%arg0 : tensor<2x3xf32>) outs(%0 : tensor<2xf32>) dimensions = [1] 
+            %2 = linalg.generic {indexing_maps = [#map, #map1], iterator_types = ["parallel", "reduction"]} ins(%arg0 : tensor<2x3xf32>) outs(%0 : tensor<2xf32>) {
+            ^bb0(%in: f32, %out: f32):
+              %3 = arith.addf %out, %in : f32
+              linalg.yield %3 : f32
+            } -> tensor<2xf32>
+            return
+          }
+        }
+    "##]].assert_eq(&text);
     Ok(())
 }
 
@@ -105,11 +124,10 @@ fn named_ops_have_the_maps_and_bodies_that_mlir_gives_them() -> Result {
 
     let maps = |source: &str| {
         let (ir, module) = read(source)?;
-        module
-            .walk(&ir)
-            .filter_map(|op| Structured::of(&ir, op))
-            .map(|op| op.indexing(&ir))
-            .collect::<Result<Vec<_>>>()
+        // MLIR erases the ops on tensors, since nothing uses them.
+        let ops =
+            module.walk(&ir).filter_map(|op| Structured::of(&ir, op)).filter(|op| op.is_on_buffers(&ir));
+        ops.map(|op| op.indexing(&ir)).collect::<Result<Vec<_>>>()
     };
     assert_eq!(maps(&sample)?, maps(&mlir_opt_with(&sample, &["--linalg-generalize-named-ops"]).unwrap())?);
     Ok(())
