@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod c_abi;
+mod buffers;
 mod cases;
 mod deep;
 mod diagnostics;

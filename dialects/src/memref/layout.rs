@@ -50,6 +50,11 @@ pub(super) fn may_agree(cx: &Context, a: Type, b: Type) -> bool {
     sizes_may_agree(a_offset, b_offset) && shapes_may_agree(Some(&a_strides), Some(&b_strides))
 }
 
+/// Whether the layout of `ty` is the identity map, which for one dimension can be spelled `strided<[1]>`.
+pub(super) fn is_identity(cx: &Context, ty: Type) -> bool {
+    ty.layout(cx).is_none_or(|layout| matches!(layout.kind(cx), AttrKind::Strided { offset: 0, strides: [1] }))
+}
+
 fn times(a: i64, b: i64) -> i64 {
     match (a, b) {
         (0, _) | (_, 0) => 0,
@@ -132,7 +137,7 @@ pub(super) fn base(cx: &Context, ty: Type) -> Option<Type> {
 
 /// The type that `source` has when it is split into `shape`. The `groups` list the dimensions of that in order.
 pub(super) fn expanded(cx: &Context, source: Type, groups: &[Vec<usize>], shape: &[i64]) -> Result<Type> {
-    if source.layout(cx).is_none() {
+    if is_identity(cx, source) {
         return Ok(with_layout(cx, source, shape, None));
     }
     let (from, mut strides) = (Geometry::of(cx, source)?, Statics::from_elem(1, shape.len()));
@@ -149,7 +154,7 @@ pub(super) fn expanded(cx: &Context, source: Type, groups: &[Vec<usize>], shape:
 pub(super) fn collapsed(cx: &Context, source: Type, groups: &[Vec<usize>]) -> Result<Type> {
     let from = Geometry::of(cx, source)?;
     let shape = collapsed_shape(&from.shape, groups).ok_or("has a group that its source cannot fill")?;
-    if source.layout(cx).is_none() {
+    if is_identity(cx, source) {
         return Ok(with_layout(cx, source, &shape, None));
     }
     let strides = groups.iter().map(|group| merged_stride(&from, group)).collect::<Option<_>>();

@@ -8,7 +8,7 @@ use unbraid_ir::{Context, Ir, text, verify};
 use unbraid_patterns::{GreedyDriver, Order, PatternSet};
 
 const FILES: &[&str] = &[
-    "arith",
+    "affine", "arith",
     "bufferization",
     "cf",
     "complex",

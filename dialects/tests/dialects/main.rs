@@ -1,5 +1,6 @@
 //! Tests of the shipped dialects, through the public API.
 
+mod buffer_refusals;
 mod builders;
 mod canonicalize;
 mod folds;

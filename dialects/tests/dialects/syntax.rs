@@ -11,7 +11,7 @@ macro_rules! samples {
     };
 }
 
-const SAMPLES: &[(&str, &str)] = samples!("arith" "bufferization" "cf" "complex" "func" "index" "linalg" "math" "memref" "scf" "tensor" "tuple" "ub" "vector");
+const SAMPLES: &[(&str, &str)] = samples!("affine" "arith" "bufferization" "cf" "complex" "func" "index" "linalg" "math" "memref" "scf" "tensor" "tuple" "ub" "vector");
 
 #[track_caller]
 fn assert_same_lines(found: &str, wanted: &str) {
@@ -130,7 +130,7 @@ fn what_mlir_would_drop_or_could_not_read_back_is_kept() {
 fn undeclared_ops_of_open_dialects_pass_through() {
     check(
         r#"func.func @f(%m: memref<4xf32>) {
-          %0 = "memref.transpose"(%m) <{permutation = affine_map<(d0) -> (d0)>}> : (memref<4xf32>) -> memref<4xf32>
+          %0 = "memref.new_view"(%m) <{permutation = affine_map<(d0) -> (d0)>}> : (memref<4xf32>) -> memref<4xf32>
           "scf.new_loop"() ({ scf.yield %0 : memref<4xf32> }) : () -> ()
           return
         }"#,
@@ -138,7 +138,7 @@ fn undeclared_ops_of_open_dialects_pass_through() {
             #map = affine_map<(d0) -> (d0)>
             module {
               func.func @f(%arg0: memref<4xf32>) {
-                %0 = "memref.transpose"(%arg0) <{permutation = #map}> : (memref<4xf32>) -> memref<4xf32>
+                %0 = "memref.new_view"(%arg0) <{permutation = #map}> : (memref<4xf32>) -> memref<4xf32>
                 "scf.new_loop"() ({
                   scf.yield %0 : memref<4xf32>
                 }) : () -> ()

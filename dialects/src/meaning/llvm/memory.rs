@@ -4,7 +4,8 @@ use unbraid_ir::interfaces::{Execute, Inputs, Machine, Step, Storage, Stuck};
 use unbraid_ir::{Datum, Type};
 
 use super::{constant, path, property, result_type};
-use crate::llvm::{GepIndex, GetElementPtr, NoWrap};
+use crate::llvm::{Array, AtomicRmw, GepIndex, GetElementPtr, NoWrap};
+use crate::meaning::buffers::combine;
 use crate::meaning::{Outcome, nothing, one, word};
 
 pub(super) const ROWS: &[(&str, Execute)] = &[
@@ -18,6 +19,8 @@ pub(super) const ROWS: &[(&str, Execute)] = &[
     ("intr.memcpy", Execute::new(copy_apart)),
     ("intr.memmove", Execute::new(copy)),
     ("intr.memset", Execute::new(fill)),
+    ("atomicrmw", Execute::new(update)),
+    ("cmpxchg", Execute::new(exchange)),
     ("mlir.global", Execute::new(global)),
     (
         "mlir.addressof",
@@ -73,7 +76,9 @@ fn element_pointer(machine: &dyn Machine, x: &Inputs<'_>) -> Outcome {
         let fields = machine.layout().field_offsets(ir, ty).filter(|_| level != 0);
         if level != 0 {
             let at = if fields.is_some() { index as usize } else { 0 };
-            ty = crate::llvm::field_type(ir, ty, &[at as i64]).or(ty.element(ir)).ok_or(Stuck::Unknown)?;
+            // An array of no elements stands for one of any length.
+            let element = ty.cast::<Array>(ir).map(|array| array.element(ir)).or(ty.element(ir));
+            ty = element.or_else(|| crate::llvm::field_type(ir, ty, &[at as i64])).ok_or(Stuck::Unknown)?;
         }
         offset += match fields {
             Some(offsets) => offsets[index as usize].into(),
@@ -104,6 +109,42 @@ fn fill(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
     (0..address(x, 2)?)
         .try_for_each(|at| machine.store(start.wrapping_add(at), Type::I8, x.get(1)))
         .and(nothing())
+}
+
+/// Only the operations that `memref.atomic_rmw` has too.
+fn update(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
+    use crate::llvm::AtomicBinOp as Bin;
+    use crate::memref::AtomicRMWKind as Kind;
+    let kind = match x.op().cast::<AtomicRmw>(x.ir()).ok_or(Stuck::Unknown)?.operation(x.ir()) {
+        Bin::Xchg => Kind::Assign,
+        Bin::Add => Kind::AddI,
+        Bin::And => Kind::AndI,
+        Bin::Or => Kind::OrI,
+        Bin::Xor => Kind::XOrI,
+        Bin::Max => Kind::MaxS,
+        Bin::Min => Kind::MinS,
+        Bin::UMax => Kind::MaxU,
+        Bin::UMin => Kind::MinU,
+        Bin::FAdd => Kind::AddF,
+        Bin::FMax => Kind::MaxNumF,
+        Bin::FMin => Kind::MinNumF,
+        Bin::FMaximum => Kind::MaximumF,
+        Bin::FMinimum => Kind::MinimumF,
+        _ => return Err(Stuck::Unknown),
+    };
+    let (at, ty) = (address(x, 0)?, operand_type(x, 1));
+    let old = machine.load(at, ty)?;
+    machine.store(at, ty, &combine(x.ir(), kind, ty, &old, x.get(1))?).and(one(old))
+}
+
+fn exchange(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {
+    let (at, ty) = (address(x, 0)?, operand_type(x, 1));
+    let old = machine.load(at, ty)?;
+    let is_expected = *old.as_int().ok_or(Stuck::Poison)? == x.signed(1)?;
+    if is_expected {
+        machine.store(at, ty, x.get(2))?;
+    }
+    one(Datum::parts([old, (-i64::from(is_expected)).into()]))
 }
 
 fn global(machine: &mut dyn Machine, x: &Inputs<'_>) -> Outcome<Step> {

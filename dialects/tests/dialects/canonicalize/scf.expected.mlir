@@ -81,4 +81,18 @@ module {
   ^bb2(%1: i32):  // 2 preds: ^bb0, ^bb1
     return %1 : i32
   }
+  func.func @grids_with_few_points(%arg0: memref<4x4xindex>, %arg1: index) -> index {
+    %c2 = arith.constant 2 : index
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    scf.parallel (%arg2) = (%c0) to (%arg1) step (%c1) {
+      memref.store %arg1, %arg0[%c0, %arg2] : memref<4x4xindex>
+      scf.reduce 
+    }
+    scf.forall (%arg2) in (%arg1) {
+      memref.store %arg1, %arg0[%c2, %arg2] : memref<4x4xindex>
+    }
+    %0 = arith.muli %arg1, %arg1 : index
+    return %0 : index
+  }
 }

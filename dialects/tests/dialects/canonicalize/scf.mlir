@@ -115,3 +115,22 @@ func.func @blocks(%c: i1, %a: i32) -> i32 {
   }
   return %r : i32
 }
+
+func.func @grids_with_few_points(%m: memref<4x4xindex>, %n: index) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.parallel (%i, %j) = (%c0, %c0) to (%c1, %n) step (%c1, %c1) {
+    memref.store %n, %m[%i, %j] : memref<4x4xindex>
+  }
+  scf.forall (%i, %j) = (2, %c0) to (3, %n) step (%c1, %c1) {
+    memref.store %n, %m[%i, %j] : memref<4x4xindex>
+  }
+  %once = scf.parallel (%i) = (%c0) to (%c1) step (%c1) init (%n) -> index {
+    scf.reduce(%n : index) {
+    ^bb0(%a: index, %b: index):
+      %product = arith.muli %a, %b : index
+      scf.reduce.return %product : index
+    }
+  }
+  return %once : index
+}

@@ -57,4 +57,26 @@ module {
     }
     return
   }
+  func.func @grids(%arg0: index, %arg1: f32, %arg2: tensor<4xf32>) {
+    scf.parallel (%arg3, %arg4) = (%arg0, %arg0) to (%arg0, %arg0) step (%arg0, %arg0) {
+      scf.reduce 
+    } {note}
+    %0:2 = scf.parallel (%arg3) = (%arg0) to (%arg0) step (%arg0) init (%arg1, %arg0) -> (f32, index) {
+      scf.reduce(%arg1, %arg3 : f32, index) {
+      ^bb0(%arg4: f32, %arg5: f32):
+        scf.reduce.return %arg4 : f32
+      }, {
+      ^bb0(%arg4: index, %arg5: index):
+        scf.reduce.return %arg5 : index
+      }
+    }
+    scf.forall (%arg3, %arg4) in (4, %arg0) {
+    }
+    %1 = scf.forall (%arg3) = (1) to (%arg0) step (2) shared_outs(%arg4 = %arg2) -> (tensor<4xf32>) {
+      scf.forall.in_parallel {
+        tensor.parallel_insert_slice %arg2 into %arg4[0] [4] [1] : tensor<4xf32> into tensor<4xf32>
+      }
+    }
+    return
+  }
 }
