@@ -236,6 +236,12 @@ fn tuples_split_through_affine_ops() {
 }
 
 #[test]
+fn an_unknown_op_at_the_end_of_a_body_is_not_its_terminator() {
+    let source = r#"scf.forall (%i) in (4) { "test.keep"(%i) : (index) -> () }"#;
+    assert!(opt(&["--mlir-print-op-generic"], source).output().contains("scf.forall.in_parallel"));
+}
+
+#[test]
 fn what_cannot_be_lowered_is_named_with_the_reason() {
     let source = "func.func @f(%n: index, %t: tensor<4xf32>) {
         %a = affine.apply affine_map<(a) -> (a mod -2)>(%n)
@@ -244,5 +250,9 @@ fn what_cannot_be_lowered_is_named_with_the_reason() {
     }";
     assert!(opt(&["--lower-affine"], source).error().contains("`d0 mod -2` needs a positive divisor"));
     assert!(opt(&["--convert-scf-to-cf"], source).log().contains("it fills tensors"));
-    assert!(opt(&["--scf-forall-to-for"], source).error().contains(":3:14: error: 'scf.forall' op is not lowered"));
+    assert!(
+        opt(&["--scf-forall-to-for"], source)
+            .error()
+            .contains(":3:14: error: 'scf.forall' op is not lowered")
+    );
 }

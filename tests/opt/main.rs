@@ -1,8 +1,8 @@
 //! `unbraid-opt` and the shipped passes, from the outside.
 
 mod bad_input;
-mod c_abi;
 mod buffers;
+mod c_abi;
 mod cases;
 mod deep;
 mod diagnostics;

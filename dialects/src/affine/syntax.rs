@@ -192,6 +192,10 @@ pub(super) fn parse_dma(p: &mut OpParser<'_, '_>) -> Result {
         p.expect(",")?;
     }
     let rest = p.operands()?;
+    // MLIR lets a comma stand where the stride would.
+    if names.len() > 1 && rest.len() == 1 {
+        p.eat(",");
+    }
     for (place, before) in places.iter().zip([":", ",", ","]) {
         p.expect(before).and_then(|()| add_place(p, place))?;
     }

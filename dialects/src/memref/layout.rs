@@ -52,7 +52,8 @@ pub(super) fn may_agree(cx: &Context, a: Type, b: Type) -> bool {
 
 /// Whether the layout of `ty` is the identity map, which for one dimension can be spelled `strided<[1]>`.
 pub(super) fn is_identity(cx: &Context, ty: Type) -> bool {
-    ty.layout(cx).is_none_or(|layout| matches!(layout.kind(cx), AttrKind::Strided { offset: 0, strides: [1] }))
+    ty.layout(cx)
+        .is_none_or(|layout| matches!(layout.kind(cx), AttrKind::Strided { offset: 0, strides: [1] }))
 }
 
 fn times(a: i64, b: i64) -> i64 {

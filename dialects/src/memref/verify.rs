@@ -115,7 +115,8 @@ pub(super) fn storage_conflict(ir: &Ir, from: Type, to: Type) -> Option<&'static
 }
 
 pub(super) fn layout_conflict(ir: &Ir, from: Type, to: Type) -> Option<&'static str> {
-    (!layout::is_identity(ir, from) || !layout::is_identity(ir, to)).then_some("both need the identity layout")
+    (!layout::is_identity(ir, from) || !layout::is_identity(ir, to))
+        .then_some("both need the identity layout")
 }
 
 pub(super) fn dynamic_sizes(ir: &Ir, op: Op, ty: Type, found: usize) -> Result {

@@ -2,7 +2,7 @@
 
 use unbraid_ir::mixed::{IndexListSyntax, Statics};
 use unbraid_ir::text::{OpParser, OpPrinter, RegionStyle, UnresolvedOperands};
-use unbraid_ir::{Attr, Result, Type, TypedOp, Value};
+use unbraid_ir::{Attr, Result, Traits, Type, TypedOp, Value};
 
 use super::syntax::{
     Arguments, Assignments, parse_body, parse_counters, print_assignments, print_result_list,
@@ -114,7 +114,7 @@ pub(super) fn parse_forall(p: &mut OpParser<'_, '_>) -> Result {
     p.set_operand_segments(&sizes);
     let body = p.region(&arguments)?;
     let block = p.ensure_block(body);
-    if block.terminator(p.ir()).is_none() {
+    if !block.last_op(p.ir()).is_some_and(|last| last.has(p.ir(), Traits::TERMINATOR)) {
         p.build_in(block, |b| InParallel::empty(b))?;
     }
     p.add_region(body);

@@ -8,7 +8,8 @@ use unbraid_ir::{Context, Ir, text, verify};
 use unbraid_patterns::{GreedyDriver, Order, PatternSet};
 
 const FILES: &[&str] = &[
-    "affine", "arith",
+    "affine",
+    "arith",
     "bufferization",
     "cf",
     "complex",
