@@ -17,6 +17,7 @@ mod mistakes;
 mod output;
 mod random_programs;
 mod readme;
+mod repeated_lines;
 mod splitting;
 mod support;
 mod tensors;

@@ -48,6 +48,16 @@ struct Frame {
     symbols: Option<SymbolTable>,
 }
 
+/// What is worked out once for a kind of op. No kind has the index 0.
+#[derive(Clone, Copy, Default)]
+struct Kind {
+    index: usize,
+    fixed_counts: Option<[u32; 4]>,
+    uses_symbols: bool,
+}
+
+const KINDS: usize = 64;
+
 struct Verifier<'a> {
     ir: &'a Ir,
     root: Op,
@@ -55,6 +65,8 @@ struct Verifier<'a> {
     /// Where a region is in `frames`, if it still is.
     depths: SideTable<Region, u32>,
     finished: SideTable<Op, ()>,
+    /// The kinds that were met last, by their index.
+    kinds: [Kind; KINDS],
     /// The table around the root, if the references into it are checked.
     outer_symbols: Option<SymbolTable>,
     symbol_users: Vec<(Op, SymbolTable)>,
@@ -80,6 +92,7 @@ impl<'a> Verifier<'a> {
             frames: Vec::new(),
             depths: SideTable::new(),
             finished: SideTable::new(),
+            kinds: [Kind::default(); KINDS],
             outer_symbols: None,
             symbol_users: Vec::new(),
             workers,
@@ -145,9 +158,22 @@ impl<'a> Verifier<'a> {
     }
 
     #[inline(always)]
+    fn kind(&mut self, name: OpName) -> Kind {
+        let (ir, index) = (self.ir, name.index());
+        let slot = &mut self.kinds[index % KINDS];
+        if slot.index != index {
+            std::hint::cold_path();
+            let uses_symbols = name.interface::<SymbolUser>(ir).is_some();
+            *slot = Kind { index, fixed_counts: shape::fixed_counts(name.def()), uses_symbols };
+        }
+        *slot
+    }
+
+    #[inline(always)]
     fn enter(&mut self, op: Op, data: &OpData) -> Result {
         let ir = self.ir;
-        shape::check(ir, op, data)?;
+        let kind = self.kind(OpName::new(data.def));
+        shape::check(ir, op, data, kind.fixed_counts)?;
         let branches = data.extra != List::EMPTY && op.successors(ir).len() != 0;
         if data.next != NONE && (branches || data.def.traits.contains(Traits::TERMINATOR)) {
             return Err("must be the last op of its block".into());
@@ -166,7 +192,7 @@ impl<'a> Verifier<'a> {
             if data.def.traits.intersects(Traits::MAY_DEFINE_SYMBOL) && table.body() == frame.block {
                 check_unique(ir, op, table)?;
             }
-            if OpName::new(data.def).interface::<SymbolUser>(ir).is_some() {
+            if kind.uses_symbols {
                 self.symbol_users.push((op, table));
             }
         }
@@ -269,7 +295,7 @@ impl<'a> Verifier<'a> {
 /// Checks `op` against its declaration and its own hook, but not where its operands come from or the ops that it
 /// holds.
 pub fn verify_alone(ir: &Ir, op: Op) -> Result {
-    shape::check(ir, op, op.data(ir)).map_err(|fault| op.error(ir, fault))?;
+    shape::check(ir, op, op.data(ir), None).map_err(|fault| op.error(ir, fault))?;
     check_meaning(ir, op, op.def(ir))
 }
 

@@ -1,13 +1,22 @@
 //! Checks one op against its declaration: counts, segment sizes and properties. Once these hold, its
 //! accessors are safe to call.
 
-use crate::definition::{Arity, Group};
+use crate::definition::{Arity, Group, OpDef};
 use crate::interfaces::BranchLike;
 use crate::storage::records::OpData;
 use crate::{Attr, AttrKind, Ir, Op, Result, Traits, Type};
 
-#[inline]
-pub(super) fn check(ir: &Ir, op: Op, data: &OpData) -> Result {
+/// How many operands, results, regions and successors each op of a kind has, unless that varies.
+pub(super) fn fixed_counts(def: &OpDef) -> Option<[u32; 4]> {
+    let lists = [def.operands, def.results, def.regions, def.successors];
+    let is_fixed = lists.iter().copied().flatten().all(|group| group.arity == Arity::One);
+    (is_fixed && def.operand_segments.or(def.result_segments).is_none())
+        .then(|| lists.map(|list| list.len() as u32))
+}
+
+/// `fixed` may give the [`fixed_counts`] of the op's kind.
+#[inline(always)]
+pub(super) fn check(ir: &Ir, op: Op, data: &OpData, fixed: Option<[u32; 4]>) -> Result {
     let (def, slots) = (data.def, ir.slots_of(data));
     if def.traits.contains(Traits::UNKNOWN) {
         return Ok(());
@@ -23,10 +32,21 @@ pub(super) fn check(ir: &Ir, op: Op, data: &OpData) -> Result {
             _ => {}
         }
     }
-    check_count(ir, op, "operand", def.operands, def.operand_segments, data.operand_count())?;
-    check_count(ir, op, "result", def.results, def.result_segments, ir.defined_len(data.results))?;
-    check_count(ir, op, "region", def.regions, None, ir.region_count(data))?;
-    check_count(ir, op, "successor", def.successors, None, ir.successor_run(data).len)?;
+    let counts = [
+        data.operand_count(),
+        ir.defined_len(data.results),
+        ir.region_count(data),
+        ir.successor_run(data).len,
+    ];
+    if fixed == Some(counts) { Ok(()) } else { check_counts(ir, op, def, counts) }
+}
+
+#[inline(never)]
+fn check_counts(ir: &Ir, op: Op, def: &OpDef, [operands, results, regions, successors]: [u32; 4]) -> Result {
+    check_count(ir, op, "operand", def.operands, def.operand_segments, operands)?;
+    check_count(ir, op, "result", def.results, def.result_segments, results)?;
+    check_count(ir, op, "region", def.regions, None, regions)?;
+    check_count(ir, op, "successor", def.successors, None, successors)?;
     for (group, declared) in def.operands.iter().enumerate() {
         if let Arity::Nested(slot) = declared.arity {
             sizes(ir, op, slot, op.operand_range(ir, group).len())?;

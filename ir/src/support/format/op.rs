@@ -68,6 +68,7 @@ pub enum Typed {
 impl OpFormat {
     pub fn parse(&self, parser: &mut OpParser<'_, '_>) -> Result {
         let (cx, start) = (parser.context(), parser.mark());
+        parser.set_repeatable(self.looked_up.is_empty());
         let mut parsed = Parsed::new(cx, parser.op_name().def());
         let mut reader =
             OpReader { parser, parsed: &mut parsed, format: self, operand_types: None, undivided: None };
@@ -305,7 +306,10 @@ impl<'a> Reader<'a, OpDirective> for OpReader<'_, '_, 'a> {
             }
             OpDirective::AttrDict { with_keyword: true } => self.parser.attr_dict_with_keyword(),
             OpDirective::AttrDict { with_keyword: false } => self.parser.attr_dict(),
-            OpDirective::Custom { parse, .. } => parse(self.parser, self.parsed),
+            OpDirective::Custom { parse, .. } => {
+                self.parser.set_repeatable(false);
+                parse(self.parser, self.parsed)
+            }
         }
     }
 }

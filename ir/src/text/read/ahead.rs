@@ -20,7 +20,10 @@ use crate::{Block, Ir, Region, Result, Traits};
 
 /// A shorter piece would leave too much of its pages empty. A file needs two to start a thread.
 const SHORTEST_PIECE: usize = 128 << 10;
-const PIECES_PER_THREAD: usize = 16;
+
+/// A piece takes this fraction of one thread's share of the text that is left. Each starts with nothing remembered,
+/// so most are long; the last are short, so the threads end together.
+const PIECE_DIVISOR: usize = 3;
 
 /// The ops that a thread has read.
 struct Piece {
@@ -57,12 +60,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The rest of the text, cut about every `length` bytes before a symbol that is indented as the next op is.
-    fn cut(&self, length: usize) -> Vec<Range<usize>> {
+    /// The rest of the text, cut for `threads` before symbols that are indented as the next op is.
+    fn cut(&self, threads: usize) -> Vec<Range<usize>> {
         let line = memchr::memrchr(b'\n', &self.text[..self.at]).map_or(0, |end| end + 1);
         let indentation = &self.text[line..self.run_end(line, |byte| byte == b' ' || byte == b'\t')];
         let (mut pieces, mut start) = (Vec::new(), self.at);
         while start < self.text.len() {
+            let length = SHORTEST_PIECE.max((self.text.len() - start) / (threads * PIECE_DIVISOR));
             let from = self.text.len().min(start + length);
             let lines = memchr::memchr_iter(b'\n', &self.text[from..]).map(|end| from + end + 1);
             let indented = lines.filter(|&line| self.text[line..].starts_with(indentation));
@@ -88,7 +92,7 @@ impl Reader<'_> {
         let Some(workers) = self.workers.take().filter(|workers| is_worth_it && workers.count() > 1) else {
             return false;
         };
-        let ranges = self.parser.cut(SHORTEST_PIECE.max(rest / (workers.count() * PIECES_PER_THREAD)));
+        let ranges = self.parser.cut(workers.count());
         if ranges.len() < 2 {
             return false;
         }

@@ -60,6 +60,12 @@ impl<'p, 'a> OpParser<'p, 'a> {
         Ok(())
     }
 
+    /// Says whether the text alone decides what the op is, whatever its operands are called.
+    #[inline]
+    pub(crate) fn set_repeatable(&mut self, on: bool) {
+        self.op.is_repeatable = on;
+    }
+
     /// The IR, to look into the regions that were read.
     pub fn ir(&self) -> &Ir {
         self.reader.ir
@@ -130,7 +136,7 @@ impl OpParser<'_, '_> {
 
     /// The type of `operand`, if its definition has been read. It may come later, in another block or in a graph.
     pub fn defined_type(&self, operand: UnresolvedOperand) -> Option<Type> {
-        self.reader.defined_type(operand)
+        self.reader.defined(operand).map(|value| value.ty(self.reader.ir))
     }
 
     /// Gives the op its next operand. It fails if the value is known to have another type.

@@ -11,6 +11,7 @@ mod dialects;
 mod elements;
 mod errors;
 mod file;
+mod lines;
 mod locations;
 mod metadata;
 mod numbers;

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::errors::{shortened, suggestion};
 use super::file::Located;
+use super::lines::{Line, Lines};
 use super::locations::Trailing;
 use super::regions::OpenRegion;
 use super::tokens::Lists;
@@ -47,6 +48,7 @@ pub(super) struct Reader<'a> {
     pub(super) warnings: Vec<Diagnostic>,
     /// The threads that may read [ahead](super::ahead), until they have had their chance.
     pub(super) workers: Option<&'a dyn Workers>,
+    pub(super) lines: Lines,
     /// Quoted names, and bare ones that need no default dialect.
     op_names: FxHashMap<&'a [u8], OpName>,
     /// The slots that the text of some properties filled for an op of some kind.
@@ -68,6 +70,8 @@ pub(super) struct Pending {
     pub(super) attributes: Option<Attr>,
     pub(super) successors: SmallVec<[Block; 2]>,
     pub(super) regions: SmallVec<[Region; 2]>,
+    /// Whether its text alone decides what it is, so that its [line](super::lines) may be kept.
+    pub(super) is_repeatable: bool,
 }
 
 impl Pending {
@@ -114,6 +118,7 @@ impl<'a> Reader<'a> {
             deferred: Vec::new(),
             warnings: Vec::new(),
             workers: None,
+            lines: Lines::default(),
             op_names: FxHashMap::default(),
             slots: FxHashMap::default(),
             signatures: Box::new([Default::default(); _]),
@@ -129,10 +134,20 @@ impl<'a> Reader<'a> {
         if self.parser.byte() == b'%' {
             self.result_names(&mut names)?;
         }
+        let line = self.lines.scan(&self.parser);
+        let repeated = line.map_or(Ok(None), |line| self.repeat(line, block))?;
+        let op = repeated.map_or_else(|| self.new_op(&names, line, block), Ok)?;
+        self.name_results(op, &names)
+    }
+
+    /// Reads an op from its name on.
+    #[inline(never)]
+    fn new_op(&mut self, names: &[UnresolvedOperand], line: Option<Line>, block: Block) -> Result<Op> {
+        let warned = self.warnings.len();
         let (mark, generic, outer_regions) =
             (self.parser.mark(), self.parser.byte() == b'"', self.detached.len());
         let mut pending = Pending {
-            result_names: names,
+            result_names: UnresolvedOperands::from_slice(names),
             name: if generic { self.quoted_op_name()? } else { self.bare_op_name()? },
             mark,
             operands: Values::new(),
@@ -141,11 +156,18 @@ impl<'a> Reader<'a> {
             attributes: None,
             successors: SmallVec::new(),
             regions: SmallVec::new(),
+            is_repeatable: generic,
         };
         if generic { self.generic_form(&mut pending) } else { OpParser::run(self, &mut pending) }?;
+        let end = self.parser.last_end;
         let op = self.create(&mut pending, block)?;
+        let is_plain = pending.is_repeatable && pending.regions.is_empty() && pending.successors.is_empty();
+        let is_whole = end == self.parser.last_end && warned == self.warnings.len();
+        if let Some(line) = line.filter(|line| is_plain && is_whole && line.end == end) {
+            self.keep_line(line, &pending);
+        }
         self.discard_detached(outer_regions);
-        self.name_results(op, &pending.result_names)
+        Ok(op)
     }
 
     #[inline]

@@ -101,11 +101,27 @@ impl<'a> Parser<'a> {
     /// Whether a value is next that does not start the results of an op on a new line.
     #[inline]
     pub(super) fn peek_operand(&self) -> bool {
-        self.byte() == b'%' && !(self.starts_line() && self.results_follow())
+        self.byte() == b'%' && !(self.starts_line() && self.results_start_at(self.at))
     }
 
-    fn results_follow(&self) -> bool {
-        let mut offset = self.at;
+    /// The operand whose `%` is at `start`, and its end, if it is written in the usual way.
+    #[inline]
+    pub(super) fn operand_at(&self, start: usize) -> Option<(UnresolvedOperand, usize)> {
+        let end = self.name_end(start);
+        let operand = UnresolvedOperand { start, length: (end - start) as u32, number: 0 };
+        let (number, end) = match self.byte_at(end) {
+            b'#' => {
+                let digits_end = self.run_end(end + 1, is_digit);
+                (self.slice(end + 1, digits_end).parse().ok()?, digits_end)
+            }
+            _ => (0, end),
+        };
+        let is_usual = operand.length > 1 && self.byte_at(self.run_end(end, is_space)) != b'#';
+        is_usual.then_some((UnresolvedOperand { number, ..operand }, end))
+    }
+
+    #[inline]
+    pub(super) fn results_start_at(&self, mut offset: usize) -> bool {
         while self.byte_at(offset) == b'%' {
             offset = self.run_end(self.name_end(offset), |byte| {
                 is_space(byte) || is_digit(byte) || b",:".contains(&byte)
@@ -161,10 +177,10 @@ impl Reader<'_> {
         }
     }
 
-    /// The type of the value that `operand` names, if that is defined already.
-    pub(super) fn defined_type(&self, operand: UnresolvedOperand) -> Option<Type> {
+    /// The value that `operand` names, if its definition has been read.
+    pub(super) fn defined(&self, operand: UnresolvedOperand) -> Option<Value> {
         let named = self.find(operand).1.filter(|named| operand.number < named.name.number)?;
-        Some(self.nth(named.first, operand.number).ty(self.ir))
+        Some(self.nth(named.first, operand.number))
     }
 
     /// The value that `operand` names, which must be a `ty`, or a stand-in until it is defined.

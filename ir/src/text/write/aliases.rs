@@ -83,11 +83,14 @@ fn is_customary(cx: &Context, part: Part) -> bool {
     }
 }
 
-/// The name that the dialect of `part` asks for, made legal.
-fn suggested(cx: &Context, part: Part) -> Option<&str> {
+/// The name that the dialect of `part` asks for, made legal. `name` is scratch space.
+fn suggested<'a>(cx: &'a Context, part: Part, name: &mut String) -> Option<&'a str> {
     let (kind, _) = part.declared(cx)?;
-    let mut name = String::new();
-    kind.def().alias?(cx, part, &mut name);
+    name.clear();
+    kind.def().alias?(cx, part, name);
+    if name == kind.mnemonic() && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_') {
+        return Some(kind.mnemonic());
+    }
     let is_legal = |letter: char| letter != '.' && u8::try_from(letter).is_ok_and(is_name);
     let prefix = if name.chars().next()?.is_ascii_digit() { "_" } else { "" };
     Attr::string(cx, prefix.to_owned() + &name.replace(|letter| !is_legal(letter), "_")).as_str(cx)
@@ -209,9 +212,10 @@ impl<'a> Aliases<'a> {
 
     /// From the bottom up, so that each part knows how much shorter these aliases make it.
     fn alias_by_kind(&mut self, cx: &'a Context, customary: bool) {
+        let mut scratch = String::new();
         for &position in &self.finished {
             let seen = &self.seen[position];
-            let suggested = customary.then(|| suggested(cx, seen.part)).flatten();
+            let suggested = customary.then(|| suggested(cx, seen.part, &mut scratch)).flatten();
             let is_wanted = !seen.mentioned_as.is_empty() || customary && is_customary(cx, seen.part);
             let (stem, saved) = if is_wanted || suggested.is_some() {
                 (suggested.or_else(|| Some(stem(cx, seen.part))), seen.part.extent(cx).weight - 1)
