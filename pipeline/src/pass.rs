@@ -14,9 +14,18 @@ use crate::{PassOption, PassSetup, PassState};
 /// A function or closure with the signature of [`run`](Pass::run) is a pass.
 pub trait Pass: Send + Sync + 'static {
     /// Runs on `op`, which must be neither erased nor moved. In a nested pipeline, nothing outside
-    /// `op` can be reached.
+    /// `op` can be reached, unless a pass [uses symbols](Self::uses_symbols).
     #[doc(alias = "runOnOperation")]
     fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result;
+
+    /// Whether it looks up or adds symbols beside its op, as a pass on a function does that calls `malloc`.
+    ///
+    /// A nested pipeline with such a pass sees the module around its op. It still runs on threads, and the module
+    /// ends up as if the ops were taken in order. For that, the pipeline may be undone on an op and run again, so
+    /// it should have no effect but on the IR and through its [`PassState`].
+    fn uses_symbols(&self) -> bool {
+        false
+    }
 
     /// The legalization graph as Graphviz DOT, if this pass is a conversion. `--legalization-graph`
     /// writes it.

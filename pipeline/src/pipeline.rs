@@ -91,6 +91,11 @@ impl Pipeline {
         Ok(self)
     }
 
+    /// Whether a pass of its own, not of a pipeline nested in it, reaches the symbols around its op.
+    pub(crate) fn uses_symbols(&self) -> bool {
+        self.steps.iter().any(|step| matches!(&step.work, Work::Pass(one) if one.pass.uses_symbols()))
+    }
+
     fn push(&mut self, work: Work) -> &mut Self {
         self.steps.push(Step { work, meter: Meter::default() });
         self

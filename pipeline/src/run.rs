@@ -3,16 +3,24 @@
 //! Each op of a nested pipeline keeps its own messages, and they are handed on in the order of the ops. A
 //! failure on one op stops no other. So nothing that comes out depends on which thread was faster.
 
+use std::convert::Infallible;
 use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
 use unbraid_ir::{Diagnostic, Ir, Op, Result, Severity, Traits, Workers, verify, verify_on};
 
+use crate::metrics::Meter;
 use crate::pipeline::{Scheduled, Step, Work};
 use crate::threads::Threads;
 use crate::{Analyses, Message, PassManager, PassState, Pipeline};
 
-type Report<'a> = &'a mut dyn FnMut(Message);
+/// What a run tells. That of an op waits until it is the op's turn, and is dropped if the op is run again.
+enum Event<'a> {
+    Message(Message),
+    Counted(&'a Meter, Vec<(String, u64)>),
+}
+
+type Report<'r, 'a> = &'r mut dyn FnMut(Event<'a>);
 
 /// What running something did to its op.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,7 +31,7 @@ enum Outcome {
     Failed,
 }
 
-pub(crate) fn run(manager: &PassManager, ir: &mut Ir, op: Op, report: Report<'_>) -> Result {
+pub(crate) fn run(manager: &PassManager, ir: &mut Ir, op: Op, report: &mut dyn FnMut(Message)) -> Result {
     assert!(
         *ir.context() == manager.cx,
         "a `PassManager` runs only on IR of the context that it was made with"
@@ -41,7 +49,11 @@ pub(crate) fn run(manager: &PassManager, ir: &mut Ir, op: Op, report: Report<'_>
         Ok(()) => {
             // A limit counts rewrites in the order of the ops, which threads would not keep.
             let threads = manager.switches.rewrite_limit.is_none().then_some(&manager.threads);
-            Run { manager, rewrites: &AtomicU64::new(0), threads }.pipeline(manager, ir, op, &mut report);
+            let run = Run { manager, rewrites: &AtomicU64::new(0), threads };
+            run.pipeline(manager, ir, op, &mut |event| match event {
+                Event::Message(message) => report(message),
+                Event::Counted(meter, counted) => meter.add_statistics(counted),
+            });
         }
         Err(error) => report(Message::Diagnostic(error)),
     }
@@ -56,8 +68,8 @@ struct Run<'a> {
     threads: Option<&'a Threads>,
 }
 
-impl Run<'_> {
-    fn pipeline(&self, pipeline: &Pipeline, ir: &mut Ir, op: Op, report: Report<'_>) -> Outcome {
+impl<'a> Run<'a> {
+    fn pipeline(&self, pipeline: &'a Pipeline, ir: &mut Ir, op: Op, report: Report<'_, 'a>) -> Outcome {
         let mut analyses = Analyses::new(op);
         let mut outcome = Outcome::Unchanged;
         for step in &pipeline.steps {
@@ -78,15 +90,16 @@ impl Run<'_> {
 
     fn pass(
         &self,
-        step: &Step,
+        step: &'a Step,
         scheduled: &Scheduled,
         ir: &mut Ir,
         op: Op,
         analyses: &mut Analyses,
-        report: Report<'_>,
+        report: Report<'_, 'a>,
     ) -> Outcome {
         let (manager, name) = (self.manager, &*scheduled.name);
         let _span = tracing::info_span!("pass", name).entered();
+        let tell = &mut |message| report(Event::Message(message));
         let mut state = PassState {
             switches: &manager.switches,
             analyses,
@@ -96,18 +109,18 @@ impl Run<'_> {
             threads: self.threads,
         };
         manager.instrumentations.iter().for_each(|one| one.before_pass(name, ir, op, &mut state));
-        let mut failed = state.flush(report);
+        let mut failed = state.flush(tell);
 
         let result = scheduled.pass.run(ir, op, &mut state);
         ir.take_emitted().into_iter().for_each(|diagnostic| state.emit(diagnostic));
         let changed = state.analyses.invalidate();
-        failed |= state.flush(report);
+        failed |= state.flush(tell);
         let result =
             result.and_then(|()| self.verify(ir, op, changed && !failed, || format!("pass `{name}`")));
         if let Err(error) = result {
             state.emit(error.with_severity(Severity::Error).at(ir, op.location(ir)));
         }
-        failed |= state.flush(report);
+        failed |= state.flush(tell);
 
         for one in manager.instrumentations.iter().rev() {
             if failed {
@@ -116,9 +129,9 @@ impl Run<'_> {
                 one.after_pass(name, ir, op, &mut state);
             }
         }
-        failed |= state.flush(report);
+        failed |= state.flush(tell);
         if let Some(counted) = state.statistics {
-            step.meter.add_statistics(counted);
+            report(Event::Counted(&step.meter, counted));
         }
         match (failed, changed) {
             (true, _) => Outcome::Failed,
@@ -129,11 +142,11 @@ impl Run<'_> {
 
     fn nested(
         &self,
-        nested: &Pipeline,
+        nested: &'a Pipeline,
         ir: &mut Ir,
         parent: Op,
         analyses: &mut Analyses,
-        report: Report<'_>,
+        report: Report<'_, 'a>,
     ) -> Outcome {
         let blocks = parent.regions(ir).flat_map(|region| region.blocks(ir));
         let ops: Vec<Op> =
@@ -144,20 +157,28 @@ impl Run<'_> {
         let is_wanted = |threads: &&Threads| matches!(threads, Threads::Own { .. }) || parent.is_large(ir);
         let workers =
             self.threads.filter(|_| is_shared).filter(is_wanted).map(|threads| threads as &dyn Workers);
-        let results = ir.for_each_isolated(&ops, workers, &|ir: &mut Ir, op, _| {
-            let mut messages = Vec::new();
-            (inner.pipeline(nested, ir, op, &mut |message| messages.push(message)), messages)
-        });
+        let work = |ir: &mut Ir, op, _| {
+            let mut events = Vec::new();
+            (inner.pipeline(nested, ir, op, &mut |event| events.push(event)), events)
+        };
+        let results = if nested.uses_symbols() {
+            let workers = workers.filter(|_| parent.separate_bodies(ir).is_some());
+            let Ok(results) =
+                ir.for_each_body(&ops, workers, &|ir, op, at| Ok::<_, Infallible>(work(ir, op, at)));
+            results
+        } else {
+            ir.for_each_isolated(&ops, workers, &work)
+        };
         let mut outcome = Outcome::Unchanged;
-        for (one, messages) in results {
+        for (one, events) in results {
             outcome = outcome.max(one);
-            messages.into_iter().for_each(&mut *report);
+            events.into_iter().for_each(&mut *report);
         }
         if outcome == Outcome::MaybeChanged {
             analyses.invalidate();
             // Only from out here can the uses of symbols be checked against their definitions.
             if let Err(error) = self.verify(ir, parent, true, || format!("`{nested}`")) {
-                report(Message::Diagnostic(error));
+                report(Event::Message(Message::Diagnostic(error)));
                 return Outcome::Failed;
             }
         }

@@ -2,9 +2,11 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use unbraid::dialects::func;
 use unbraid::ir::text::ParseOptions;
-use unbraid::ir::{Edit, Ir, Op, SymbolTable, Workers, verify_on};
+use unbraid::ir::{Builder, Edit, InsertPoint, Ir, Op, Result, SymbolTable, Workers, verify_on};
 use unbraid::patterns::{GreedyDriver, PatternSet};
+use unbraid::pipeline::{Pass, PassManager, PassState};
 
 use crate::support::{Run, SAMPLE, context, opt, read};
 
@@ -154,4 +156,54 @@ fn a_pattern_that_looks_outside_its_function_finds_the_module() {
     let report =
         GreedyDriver::new(&set.freeze()).by_function(true).workers(&Counted::default()).run(&mut ir, module);
     assert_eq!(report.into_result().unwrap().count("ask"), 2);
+}
+
+/// Makes each function of an odd number call one of three hooks, and counts the callees that it can find.
+struct AddHooks;
+
+impl Pass for AddHooks {
+    fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
+        let table = SymbolTable::around(ir, op.block(ir).ok_or("no module")?).ok_or("no table")?;
+        let callees = op.walk(ir).filter_map(|op| table.resolve(ir, op.property(ir, "callee")?));
+        state.count("callees", callees.count() as u64);
+        let number: usize =
+            op.symbol_name(ir).and_then(|name| name.as_str(ir)).unwrap()[1..].parse().unwrap();
+        if number % 2 == 1 {
+            let start = InsertPoint::Start(op.region(ir, 0).entry(ir).unwrap());
+            let (b, name) = (&mut Builder::new(ir, start), format!("hook{}", number / 200));
+            let hook = SymbolTable::find_or_insert(
+                b,
+                &name,
+                |_, _| true,
+                |b, name| func::Func::declare(b, name, &[], &[]),
+            )?;
+            func::Call::to(b, hook, &[])?;
+            state.log(format_args!("{number} calls {name}"));
+        }
+        Ok(())
+    }
+
+    fn uses_symbols(&self) -> bool {
+        true
+    }
+}
+
+#[test]
+fn a_nested_pass_reads_symbols_and_adds_them_in_order() {
+    let run = |threads| {
+        let (mut ir, module) = read(&context(), &module_with(&[]));
+        let (mut manager, mut log) = (PassManager::new(&ir), Vec::new());
+        manager
+            .threads(threads)
+            .collect_statistics(true)
+            .nest("func.func")
+            .unwrap()
+            .add_instance("hooks", AddHooks);
+        manager.run_with(&mut ir, module, |message| log.push(message.to_string())).unwrap();
+        assert_eq!(manager.metrics()[1].statistics, [("callees".to_owned(), FUNCTIONS as u64)]);
+        (module.display(&ir).to_string(), log)
+    };
+    let one = run(1);
+    assert_eq!((one.0.matches("private @hook").count(), one.1.len()), (3, FUNCTIONS / 2));
+    assert!([2, 3, 8].into_iter().all(|threads| run(threads) == one));
 }
