@@ -4,7 +4,7 @@ use expect_test::expect;
 use unbraid::ir::{Ir, Op, Result};
 use unbraid::pipeline::{Opt, PassInfo, PassRegistry, PassState};
 
-use crate::support::{SAMPLE, opt};
+use crate::support::{SAMPLE, files, opt};
 
 fn pipeline(arguments: &[&str]) -> String {
     opt(&[arguments, &["--dump-pass-pipeline"]].concat(), "").log().trim().to_owned()
@@ -153,11 +153,8 @@ fn help_is_short_and_lists_every_pass_with_its_options() {
 
 #[test]
 fn the_manual_names_every_flag_pass_and_option() {
-    let manual = concat!(
-        include_str!("../../docs/command-line.md"),
-        include_str!("../../docs/passes.md"),
-        include_str!("../../docs/limits.md")
-    );
+    let pages = files("docs").into_iter().filter(|path| path.extension().is_some_and(|end| end == "md"));
+    let manual: String = pages.map(|path| std::fs::read_to_string(path).unwrap()).collect();
     for line in opt(&["--help"], "").output().lines().filter(|line| line.starts_with("  ")) {
         let name = line.trim_start().split(['=', '[', ' ']).next().unwrap();
         assert!(manual.contains(&format!("`{name}")), "the manual does not mention `{name}`");
