@@ -23,6 +23,15 @@ pub(crate) fn with_meaning(op: OpDefinition, name: &str) -> OpDefinition {
     }
 }
 
+/// `llvm.bitcast`, which may also regroup the bits of a row into elements of another size.
+pub(crate) const BITCAST: Evaluate = Evaluate::new(|x| {
+    let (ir, op) = (x.ir(), x.op());
+    let [from, to] = [op.operand(ir, 0), op.result(ir)].map(|value| value.ty(ir).element_count(ir));
+    let regroups = from.is_some() && to.is_some() && from != to;
+    let meaning = if regroups { super::evaluate::BITCAST } else { crate::meaning::float::BITCAST };
+    meaning.apply(x)
+});
+
 fn reduction_kind(name: &str) -> Option<CombiningKind> {
     Some(match name.strip_prefix("vector.reduce.")? {
         "add" | "fadd" => Add,

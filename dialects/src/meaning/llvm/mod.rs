@@ -54,7 +54,10 @@ const VALUES: &[(&str, Evaluate)] = &[
     ("uitofp", float::FROM_UNSIGNED),
     ("fptosi", float::TO_SIGNED),
     ("fptoui", float::TO_UNSIGNED),
+    #[cfg(not(feature = "vector"))]
     ("bitcast", float::BITCAST),
+    #[cfg(feature = "vector")]
+    ("bitcast", crate::vector::intrinsics::BITCAST),
     ("select", SELECT),
     ("freeze", Evaluate::new(|x| if x.is_folding() { unfrozen(x) } else { frozen(x, x.get(0)) })),
     ("mlir.poison", POISON),
