@@ -71,7 +71,8 @@ impl World {
         })
     }
 
-    fn constant_type(&self, cx: &Context, text: &str) -> Option<Type> {
+    #[inline]
+    pub(super) fn constant_type(&self, cx: &Context, text: &str) -> Option<Type> {
         match text {
             "i1" => Some(Type::I1),
             "i32" => Some(Type::I32),

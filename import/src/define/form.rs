@@ -75,7 +75,10 @@ impl Linker<'_> {
 }
 
 fn type_of(cx: &Context, world: &World, ty: &Expr) -> Option<Type> {
-    world.evaluate(cx, ty, &Value::Absent)?.ty(cx)
+    match ty {
+        Expr::Type(text) => world.constant_type(cx, text),
+        _ => world.evaluate(cx, ty, &Value::Absent)?.ty(cx),
+    }
 }
 
 /// The attribute that holds `value` in a field of this form.

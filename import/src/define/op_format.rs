@@ -11,7 +11,7 @@ use unbraid_spec::{self as spec, Arity, Expr, Field, Form, Role, Rule};
 
 use super::elements::{Gap, Table};
 use super::evaluate::Scope;
-use super::op::{Loaded, grouped, types};
+use super::op::{Loaded, grouped};
 use super::value::Value;
 use super::{Linker, custom, leak};
 use crate::hooks::OpHooks;
@@ -22,6 +22,8 @@ pub(super) struct Format {
     steps: Vec<(&'static Field, usize, Step)>,
     /// The slots that the format writes, and whose defaults are C++.
     needed: Vec<usize>,
+    /// Whether a parser gives all operands and results the same type.
+    has_one_type: bool,
 }
 
 enum Step {
@@ -43,15 +45,11 @@ pub(super) fn parse(parser: &mut OpParser<'_, '_>) -> Result {
 pub(super) fn print(printer: &mut OpPrinter<'_, '_>, op: Op) {
     let (ir, format) = (printer.ir(), format_of(op.name(printer.ir())));
     // Types that count as the same may differ in what they know of a shape, which the format would lose.
-    let differs = |(field, _, step): &(&Field, usize, Step)| match step {
-        Step::Copy(model, _) if !model.is_list() => {
-            let model = types(ir, op, model).next();
-            types(ir, op, field).any(|ty| Some(ty) != model)
-        }
-        _ => false,
+    let differ = || {
+        let mut types = op.operand_types(ir).chain(op.result_types(ir));
+        types.next().is_some_and(|first| types.any(|ty| ty != first))
     };
-    if format.steps.iter().any(differs)
-        || format.needed.iter().any(|&slot| op.property_at(ir, slot).is_none())
+    if format.has_one_type && differ() || format.needed.iter().any(|&slot| op.property_at(ir, slot).is_none())
     {
         return printer.use_generic_form();
     }
@@ -67,6 +65,12 @@ fn infer(cx: &Context, parsed: &mut Parsed<'_>) -> Result {
             }
             Step::Copy(_, from) => parsed.types.set(group, Types::from_slice(parsed.types.get(from))),
             Step::Compute(_) if field.role == Role::Operand && parsed.operands.get(group).is_empty() => {}
+            Step::Compute(Expr::Type(ref text)) => {
+                parsed.fill_types(
+                    group,
+                    loaded.world.constant_type(cx, text).ok_or_else(|| undetermined(field))?,
+                );
+            }
             Step::Compute(ref rule) => {
                 compute(cx, loaded, parsed, field, group, rule).ok_or_else(|| undetermined(field))?
             }
@@ -182,7 +186,10 @@ impl Linker<'_> {
         });
         let needed =
             needed.filter(|field| field.default.as_ref().is_some_and(|it| !self.world.can_compute(it)));
+        let values = || (0..op.fields.len()).filter(|&position| op.fields[position].is_value());
+        let is_whole = |members: &Vec<usize>| values().all(|value| members.contains(&value));
         Ok(Format {
+            has_one_type: !compiled.steps.is_empty() && op.same_types.iter().any(is_whole),
             steps: compiled.steps.iter().map(step).collect(),
             needed: needed.map(|field| field.index).collect(),
             table: OpFormat {

@@ -83,15 +83,11 @@ fn dialect(ir: &Ir, definition: ops::Definition) -> Result<spec::Dialect> {
             }),
             None => {
                 let name = format!("{}.{ident}", dialect.name);
-                let traits = Vec::from_iter(
-                    fields.iter().any(|it| it.role == Role::Region).then_some("no_terminator"),
-                );
                 let mut op = spec::Op {
                     name,
                     ident,
                     fields,
                     checks,
-                    traits,
                     properties_as_attributes: true,
                     ..spec::Op::default()
                 };

@@ -18,8 +18,8 @@ impl<'a> Reader<'a> {
     pub(super) fn field(&mut self, constraint: Record<'a>, role: Role) -> Field {
         let is_attribute = constraint.is("Attr") || constraint.is("Property");
         let role = if is_attribute && role == Role::Operand { Role::Attribute } else { role };
-        if let Some(known) = self.templates.get(constraint.name) {
-            return Field { role, ..known.clone() };
+        if let Some(known) = self.templates.get(&(constraint.name, role.noun())) {
+            return known.clone();
         }
         let mut field = Field::new("", role);
         match role {
@@ -35,7 +35,7 @@ impl<'a> Reader<'a> {
         if field.expected.is_empty() {
             field.expected = expectation(constraint);
         }
-        self.templates.insert(constraint.name, field.clone());
+        self.templates.insert((constraint.name, role.noun()), field.clone());
         field
     }
 

@@ -88,8 +88,8 @@ struct Reader<'a> {
     dialect: Record<'a>,
     /// The C++ of each predicate, unless it is past a limit or refers to itself.
     code: FxHashMap<&'a str, Option<Rc<str>>>,
-    /// What each constraint gives a field, by the name of its record.
-    templates: FxHashMap<&'a str, Field>,
+    /// What each constraint gives a field, by the names of its record and of the field's role.
+    templates: FxHashMap<(&'a str, &'static str), Field>,
 }
 
 impl<'a> Reader<'a> {

@@ -79,6 +79,12 @@ impl<'a> Reader<'a> {
             if field.arity != Arity::Nested {
                 field.property.clone_from(&field.name);
             }
+            if field.arity == Arity::Nested && role == Role::Result {
+                return Err(format!("has a list of lists as its {}", field.describe()));
+            }
+            if matches!(role, Role::Region | Role::Successor) && op.fields(role).any(|it| it.is_list()) {
+                return Err(format!("has its {} after a variadic one", field.describe()));
+            }
             if op.fields.len() == MAX_FIELDS {
                 return Err(format!("has more than {MAX_FIELDS} parts, which is the limit"));
             }

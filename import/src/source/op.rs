@@ -17,8 +17,6 @@ fn mnemonic(op: &Op) -> &str {
 /// Why `op` cannot be declared.
 pub(super) fn obstacle(op: &Op) -> Option<&'static str> {
     let several = op.roles_with_several_lists();
-    let is_list_last =
-        |role| op.fields(role).all(|it| !it.is_list() || it.index + 1 == op.fields(role).count());
     if !is_keyword(mnemonic(op)) {
         Some("its name is not one word")
     } else if [Role::Operand, Role::Result]
@@ -29,8 +27,7 @@ pub(super) fn obstacle(op: &Op) -> Option<&'static str> {
     } else if op.properties_as_attributes && (!several.is_empty() || op.fields(Role::Attribute).count() > 0) {
         Some("`dialect!` would store its attributes as properties")
     } else {
-        (!is_list_last(Role::Region) || !is_list_last(Role::Successor))
-            .then_some("a list of regions or successors is not last")
+        None
     }
 }
 

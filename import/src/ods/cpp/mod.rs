@@ -194,8 +194,8 @@ impl<'a> Scope<'a> {
             | ("StringRef" | "APFloat", [it])
             | ("APInt", [_, it] | [_, it, _]) => it.clone(),
             (_, [it]) if CASTS.contains(&name) => {
-                let test = self.is_any_of(path.template, it.clone());
-                Expr::call(F::If, [test, it.clone(), Expr::Bool(false)])
+                let test = self.is_any_of(path.template, Expr::It);
+                Expr::call(F::If, [test, Expr::It, Expr::Bool(false)]).about(it.clone())
             }
             ("ArrayRef" | "SmallVector", []) => Expr::call(F::List, []),
             ("getElementTypeOrSelf", [it]) => it.clone().then(F::TypeOf).then(F::ElementOrSelf),
