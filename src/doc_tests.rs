@@ -11,6 +11,8 @@ pages! {
     readme "README.md"
     text "docs/text.md"
     limits "docs/limits.md"
+    loading_dialects "docs/loading-dialects.md"
+    tablegen_dialect "docs/cookbook/tablegen-dialect.md"
     first_lowering "docs/cookbook/first-lowering.md"
     splitting_a_struct "docs/cookbook/splitting-a-struct.md"
     dropping_a_value "docs/cookbook/dropping-a-value.md"

@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod conversion;
+#[cfg(feature = "import")]
+mod loading;
 mod rewriting;
 mod text;
 #[path = "../workloads/mod.rs"]
@@ -55,5 +57,7 @@ fn main() {
     rewriting::benchmarks(criterion);
     conversion::benchmarks(criterion);
     text::benchmarks(criterion);
+    #[cfg(feature = "import")]
+    loading::benchmarks(criterion);
     criterion.final_summary();
 }
