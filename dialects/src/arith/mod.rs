@@ -157,7 +157,10 @@ families! {
         /// Integer subtraction.
         SubI "subi" { implements integer::SUBTRACT; fold = fold_integer::subtract; }
         /// Integer multiplication.
-        #[commutative] MulI "muli" { implements integer::MULTIPLY; fold = fold_integer::multiply; }
+        #[commutative] MulI "muli" {
+            implements integer::MULTIPLY; fold = fold_integer::multiply;
+            result_name = |ir, op, _, name| syntax::name_product(ir, *op, name);
+        }
         /// A shift to the left.
         ShLI "shli" { implements integer::SHIFT_LEFT; fold = fold_integer::shift; }
     }

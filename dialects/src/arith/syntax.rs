@@ -1,7 +1,8 @@
-//! The syntax of `arith.select`, which names the type of its condition only if that is not `i1`.
+//! The syntax of `arith.select`, which names the type of its condition only if that is not `i1`, and the name
+//! of a product.
 
 use unbraid_ir::text::{OpParser, OpPrinter};
-use unbraid_ir::{Result, Type};
+use unbraid_ir::{Ir, Op, Result, Type};
 
 use super::Select;
 
@@ -31,4 +32,18 @@ pub(super) fn print_select(p: &mut OpPrinter<'_, '_>, op: Select) {
         p.write(", ");
     }
     p.ty(op.result(ir).ty(ir));
+}
+
+/// A constant times `vector.vscale` is called `%c4_vscale`. Any other product gets a number.
+pub(super) fn name_product(ir: &Ir, op: Op, name: &mut String) {
+    if op.operand_count(ir) != 2 || op.result_types(ir).next() != Some(Type::INDEX) {
+        return;
+    }
+    let factor = |constant, scale| {
+        op.operand(ir, scale).defining_op(ir).filter(|scale| scale.name(ir).as_str(ir) == "vector.vscale")?;
+        op.operand(ir, constant).constant(ir)?.as_i64(ir)
+    };
+    if let Some(factor) = factor(0, 1).or_else(|| factor(1, 0)) {
+        name.push_str(&format!("c{factor}_vscale"));
+    }
 }

@@ -183,3 +183,9 @@ fn a_built_node_is_the_one_that_is_read() {
     );
     assert_eq!(built.finish().unwrap(), read.unwrap());
 }
+
+#[test]
+fn a_space_may_precede_the_bracket_of_an_inner_type() {
+    let printed = reprint("llvm.func @f(!llvm.array<2 x array <3 x ptr >>)", false);
+    assert!(printed.contains("@f(!llvm.array<2 x array<3 x ptr>>)"), "{printed}");
+}

@@ -186,3 +186,13 @@ fn an_else_if_chain_may_be_very_deep() {
     assert_eq!(module.walk(&ir).filter(|op| op.is::<scf::If>(&ir)).count(), depth);
     module.display(&ir).write_to(&mut std::io::sink()).unwrap();
 }
+
+#[test]
+fn a_multiple_of_vscale_is_named_after_its_factor() {
+    let source = "%s = vector.vscale
+        %c = arith.constant 4 : index
+        %0 = arith.muli %s, %c : index
+        %1 = arith.muli %s, %s : index";
+    let printed = reprint(source, false);
+    assert!(printed.contains("%c4_vscale = arith.muli") && printed.contains("%0 = arith.muli"), "{printed}");
+}
