@@ -51,7 +51,7 @@ type Expansion = fn(&mut Rewriter<'_>, Value, Value) -> Result<Value>;
 /// Adds the patterns of `--arith-expand`, with no options.
 #[doc(alias = "populateArithExpandOpsPatterns")]
 pub fn populate_arith_expand_patterns(patterns: &mut PatternSet) {
-    use {CmpFPredicate as F, CmpIPredicate as I};
+    use CmpIPredicate as I;
     let expansions: [(OpName, Expansion); 11] = [
         (arith::CeilDivSI::op_name(), |b, x, y| rounded_division(b, x, y, 1, I::Sge)),
         (arith::FloorDivSI::op_name(), |b, x, y| rounded_division(b, x, y, -1, I::Slt)),
@@ -60,10 +60,10 @@ pub fn populate_arith_expand_patterns(patterns: &mut PatternSet) {
         (arith::MaxUI::op_name(), |b, x, y| value!(b, Select(CmpI(I::Ugt, x, y), x, y))),
         (arith::MinSI::op_name(), |b, x, y| value!(b, Select(CmpI(I::Slt, x, y), x, y))),
         (arith::MinUI::op_name(), |b, x, y| value!(b, Select(CmpI(I::Ult, x, y), x, y))),
-        (arith::MaximumF::op_name(), |b, x, y| extreme(b, x, y, true)),
-        (arith::MinimumF::op_name(), |b, x, y| extreme(b, x, y, false)),
-        (arith::MaxNumF::op_name(), |b, x, y| extreme_number(b, x, y, F::Ugt)),
-        (arith::MinNumF::op_name(), |b, x, y| extreme_number(b, x, y, F::Ult)),
+        (arith::MaximumF::op_name(), |b, x, y| extreme(b, x, y, true, y)),
+        (arith::MinimumF::op_name(), |b, x, y| extreme(b, x, y, false, y)),
+        (arith::MaxNumF::op_name(), |b, x, y| extreme(b, x, y, true, x)),
+        (arith::MinNumF::op_name(), |b, x, y| extreme(b, x, y, false, x)),
     ];
     for (name, expand) in expansions {
         let label = format!("expand-{}", name.as_static_str().unwrap_or_default().replace('.', "-"));
@@ -134,8 +134,9 @@ fn unsigned_ceiling_division(b: &mut Rewriter<'_>, x: Value, y: Value) -> Result
     value!(b, Select(is_exact, quotient, AddI(quotient, integer(b, x, 1))))
 }
 
-/// NaN if either is. Equal operands differ at most in the sign of zero, which their bits settle.
-fn extreme(b: &mut Rewriter<'_>, x: Value, y: Value, is_maximum: bool) -> Result<Value> {
+/// The greater or the lesser, but `y` if `watched` is NaN, and otherwise `x` if either is. Equal operands differ at
+/// most in the sign of zero, which their bits settle.
+fn extreme(b: &mut Rewriter<'_>, x: Value, y: Value, is_maximum: bool, watched: Value) -> Result<Value> {
     let (ty, first, second) = (x.ty(b), bits(b, x)?, bits(b, y)?);
     let (test, tie) = match is_maximum {
         true => (CmpFPredicate::Ugt, value!(b, AndI(first, second))?),
@@ -143,12 +144,7 @@ fn extreme(b: &mut Rewriter<'_>, x: Value, y: Value, is_maximum: bool) -> Result
     };
     let chosen =
         value!(b, Select(CmpF(CmpFPredicate::Oeq, x, y), Bitcast(ty, tie), Select(CmpF(test, x, y), x, y)))?;
-    value!(b, Select(CmpF(CmpFPredicate::Uno, y, y), y, chosen))
-}
-
-/// The other operand if one is NaN.
-fn extreme_number(b: &mut Rewriter<'_>, x: Value, y: Value, test: CmpFPredicate) -> Result<Value> {
-    value!(b, Select(CmpF(CmpFPredicate::Uno, x, x), y, Select(CmpF(test, x, y), x, y)))
+    value!(b, Select(CmpF(CmpFPredicate::Uno, watched, watched), y, chosen))
 }
 
 /// `x` with float elements of type `element`. Formats of one width meet in `f64`.
