@@ -37,6 +37,7 @@ pages! {
     affine "docs/affine.md"
     building_ir "docs/cookbook/building-ir.md"
     rewriting "docs/rewriting.md"
+    middle_end "docs/cookbook/middle-end.md"
     peepholes "docs/cookbook/peepholes.md"
     enums "docs/cookbook/enums.md"
     testing_a_lowering "docs/cookbook/testing-a-lowering.md"

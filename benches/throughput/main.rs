@@ -1,10 +1,11 @@
-//! `cargo bench`: the throughput of rewriting, converting, building, parsing and printing.
+//! `cargo bench`: the throughput of rewriting, converting, optimizing, building, parsing and printing.
 
 #![forbid(unsafe_code)]
 
 mod conversion;
 #[cfg(feature = "import")]
 mod loading;
+mod middle_end;
 mod rewriting;
 mod text;
 #[path = "../workloads/mod.rs"]
@@ -56,6 +57,7 @@ fn main() {
     let criterion = &mut quick.measurement_time(Duration::from_secs(3)).configure_from_args();
     rewriting::benchmarks(criterion);
     conversion::benchmarks(criterion);
+    middle_end::benchmarks(criterion);
     text::benchmarks(criterion);
     #[cfg(feature = "import")]
     loading::benchmarks(criterion);

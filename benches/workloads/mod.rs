@@ -1,5 +1,6 @@
 //! Seeded inputs for the benchmarks.
 
+pub(crate) mod locals;
 mod modules;
 mod straight_line;
 

@@ -13,6 +13,7 @@ mod linalg;
 mod lower_all;
 mod lowering;
 mod mistakes;
+mod middle_end;
 #[cfg(unix)]
 mod output;
 mod random_programs;

@@ -2,6 +2,7 @@
 
 pub(crate) mod fuzzer;
 pub(crate) mod generator;
+pub(crate) mod locals;
 pub(crate) mod oracle;
 
 use std::io::Write;

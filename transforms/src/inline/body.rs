@@ -27,6 +27,8 @@ pub(super) struct Body {
     pub(super) is_straight: bool,
     pub(super) has_effects: bool,
     pub(super) has_indirect_call: bool,
+    /// Whether inlining it makes a slot that nothing releases.
+    pub(super) has_slots: bool,
     pub(super) stack: Stack,
 }
 
@@ -48,6 +50,7 @@ impl Body {
             returns,
             has_effects: false,
             has_indirect_call: false,
+            has_slots: (0..entry.argument_count(ir)).any(|index| (callable.is_copied)(ir, function, index)),
             stack: Stack::Fixed,
         };
         function.walk(ir).skip(1).for_each(|op| body.note(ir, op, entry));
@@ -67,9 +70,10 @@ impl Body {
         }
         self.has_effects = self.has_effects || !op.own_effects(ir).is_none();
         self.has_indirect_call |= CallSite::of(ir, op).is_some_and(|site| site.target(ir, op).is_none());
-        if let Some(slot) =
-            StackSlot::of(ir, op).filter(|_| op.block(ir) != Some(entry) || !is_fixed_slot(ir, op))
-        {
+        let Some(slot) = StackSlot::of(ir, op) else { return };
+        if op.block(ir) == Some(entry) && is_fixed_slot(ir, op) {
+            self.has_slots = true;
+        } else {
             self.stack = match (self.stack, slot.release) {
                 (Stack::Growing, _) | (_, None) => Stack::Growing,
                 (_, Some((save, restore))) => Stack::Released(save, restore),

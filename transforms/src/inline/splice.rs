@@ -145,6 +145,11 @@ impl Splicer {
         *self.interned.entry(location).or_insert_with(as_attribute)
     }
 
+    /// Whether slots that are made at `call` can move to the top of `function`.
+    pub(super) fn can_lift(&mut self, ir: &Ir, call: Op, function: Op) -> bool {
+        call.parent_region(ir).is_some_and(|region| self.home(ir, region).parent_op(ir) == Some(function))
+    }
+
     /// The outermost region from which control reaches `region` in the same frame and thread.
     fn home(&mut self, ir: &Ir, mut region: Region) -> Region {
         let mut path = SmallVec::<[Region; 8]>::new();
