@@ -37,6 +37,8 @@ pages! {
     affine "docs/affine.md"
     building_ir "docs/cookbook/building-ir.md"
     rewriting "docs/rewriting.md"
+    rules "docs/rules.md"
+    checking_rules "docs/cookbook/rules.md"
     middle_end "docs/cookbook/middle-end.md"
     peepholes "docs/cookbook/peepholes.md"
     enums "docs/cookbook/enums.md"

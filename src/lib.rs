@@ -7,7 +7,7 @@
 //! | Build and edit IR | [`ir::Build`], [`value!`], [`ir::Edit`] |
 //! | Say what each type becomes | [`typeconv::TypeConverter`], [`typeconv::OneToNTypeConverter`] |
 //! | Lower one dialect to another | [`conversion::Conversion`] |
-//! | Apply peephole patterns | [`patterns::PatternSet`], [`patterns::GreedyDriver`] |
+//! | Apply peephole patterns | [`rules!`], [`patterns::PatternSet`], [`patterns::GreedyDriver`] |
 //!
 //! The features `dialects`, `pipeline` and `passes` each add the module of that name, and `cli` adds a
 //! reusable command line to `pipeline`. All are on by default.
@@ -50,6 +50,8 @@ pub use unbraid_llvm_ir as llvm_ir;
 #[cfg(feature = "passes")]
 pub use unbraid_passes as passes;
 pub use unbraid_patterns as patterns;
+#[doc(inline)]
+pub use unbraid_patterns::rules;
 #[cfg(feature = "pipeline")]
 pub use unbraid_pipeline as pipeline;
 #[cfg(feature = "transforms")]

@@ -4,7 +4,7 @@ use criterion::Criterion;
 use unbraid::ir::OpName;
 use unbraid::patterns::{GreedyDriver, PatternSet, Root, WalkDriver};
 
-use crate::workloads::{self, Program, plain_driver, three_patterns};
+use crate::workloads::{self, Program, many_rules, plain_driver, three_patterns, three_rules};
 use crate::{OPS, OPS_PER_FUNCTION, context, measure, op_count, parse};
 
 pub(crate) fn benchmarks(criterion: &mut Criterion) {
@@ -34,6 +34,13 @@ pub(crate) fn benchmarks(criterion: &mut Criterion) {
         let run =
             |ir: &mut _, module| plain_driver(patterns).run(ir, module).into_result().expect("it converges");
         measure(criterion, ("greedy", name), elements, || build(program), run);
+    }
+
+    let for_many = Program::for_many_rules(OPS, OPS / OPS_PER_FUNCTION);
+    for (name, program, set) in [("three rules", &dense, three_rules()), ("500 rules", &for_many, many_rules())] {
+        let set = set.freeze();
+        let run = |ir: &mut _, module| GreedyDriver::new(&set).run(ir, module).into_result().expect("it converges");
+        measure(criterion, ("greedy", name), program.op_count(), || build(program), run);
     }
 
     let walk = |ir: &mut _, module| WalkDriver::new(&three).run(ir, module);

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use unbraid_ir::{Attr, Context, Dialect, Ir, Op, OpName, Result, Type, TypedOp};
+use unbraid_patterns::rules::{Match, Rule};
 use unbraid_patterns::{PatternInfo, PatternSet, Root};
 
 use crate::pattern::{Code, Rename};
@@ -87,6 +88,17 @@ macro_rules! setup_methods {
         ) -> &mut PatternOptions {
             let rename = Rename { to, properties: Arc::new(properties) };
             self.push(PatternInfo::new(name, Root::Op(from)), Code::Rename(rename)).generates_named(to)
+        }
+
+        /// Adds a rule, as [`rules!`](unbraid_patterns::rules!) does. Its left side matches the pieces of the
+        /// operands, and `right_side` rewrites the op or says why not.
+        pub fn add_rule(
+            &mut self,
+            rule: Rule,
+            right_side: impl Fn(&mut ConversionPatternRewriter<'_>, Match<'_>) -> Result + Send + Sync + 'static,
+        ) -> &mut PatternOptions {
+            let (info, rule) = (rule.info(), Arc::new(rule));
+            self.push(info, Code::of_rule(Arc::clone(&rule), Box::new(right_side))).written_as(rule)
         }
 
         /// Adds a pattern that is a struct.

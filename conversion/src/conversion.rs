@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use unbraid_ir::{Context, Ir, Location, Op, OpName, Result};
 use unbraid_patterns::PatternInfo;
+use unbraid_patterns::rules::Rule;
 use unbraid_typeconv::TypeConverter;
 
 use crate::pattern::Code;
@@ -129,6 +130,11 @@ impl Conversion {
     /// The patterns, in the order that they were added.
     pub fn patterns(&self) -> impl Iterator<Item = &PatternInfo> {
         self.setup().added_patterns().map(|(_, info)| info)
+    }
+
+    /// The left sides of the patterns that are rules, in the order that they were added.
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.setup().patterns.iter().filter_map(|pattern| pattern.rule.as_deref())
     }
 
     fn setup(&self) -> &Setup {

@@ -6,6 +6,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use unbraid_ir::{Attr, Ir, Op, OpName, Result, TypedOp};
+use smallvec::SmallVec;
+use unbraid_patterns::rules::support::HasPieces;
+use unbraid_patterns::rules::{Match, Rule};
 use unbraid_patterns::{Pattern, PatternInfo};
 use unbraid_typeconv::TypeConverter;
 
@@ -60,6 +63,11 @@ impl PatternOptions {
 
     fn latest(&mut self) -> &mut StoredPattern {
         self.0.patterns.last_mut().expect("folding and structural conversion are always there")
+    }
+
+    pub(crate) fn written_as(&mut self, rule: Arc<Rule>) -> &mut Self {
+        self.latest().rule = Some(rule);
+        self
     }
 
     /// Sets the benefit, which is 1 by default. The patterns for an op are tried by the shortest route to
@@ -129,8 +137,22 @@ pub(crate) enum Code {
     Rewrite(Pattern),
 }
 
+type RightSide = dyn Fn(&mut ConversionPatternRewriter<'_>, Match<'_>) -> Result + Send + Sync;
+
+impl HasPieces for ConversionPatternRewriter<'_> {}
+
+impl Code {
+    pub(crate) fn of_rule(rule: Arc<Rule>, right_side: Box<RightSide>) -> Self {
+        Self::Convert(Arc::new(move |rewriter, op, operands| {
+            let pieces: SmallVec<[_; 4]> = operands.iter().map(|pieces| pieces.values()).collect();
+            rule.apply(rewriter, op, Some(&pieces), &|rewriter, found| right_side(rewriter, found))
+        }))
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct StoredPattern {
+    pub(crate) rule: Option<Arc<Rule>>,
     pub(crate) info: PatternInfo,
     pub(crate) converter: Option<Arc<TypeConverter>>,
     pub(crate) is_checked: bool,
@@ -139,7 +161,7 @@ pub(crate) struct StoredPattern {
 
 impl StoredPattern {
     pub(crate) fn new(info: PatternInfo, code: Code) -> Self {
-        Self { info, converter: None, is_checked: true, code }
+        Self { rule: None, info, converter: None, is_checked: true, code }
     }
 }
 

@@ -73,6 +73,10 @@ impl Failure {
         self.pattern.as_deref()
     }
 
+    pub(crate) fn of_pattern(pattern: &str, diagnostic: Diagnostic, input: Option<Vec<Datum>>) -> Self {
+        Self { diagnostic, input, pattern: Some(pattern.to_owned()) }
+    }
+
     pub(crate) fn new(diagnostic: impl Into<Diagnostic>) -> Self {
         Self { diagnostic: diagnostic.into(), input: None, pattern: None }
     }
@@ -296,7 +300,7 @@ impl Trial<'_> {
 }
 
 /// Runs `work` on a copy of `module`, and then erases the copy.
-fn on_copy<R>(ir: &mut Ir, module: Op, work: impl FnOnce(&mut Ir, Op) -> R) -> R {
+pub(crate) fn on_copy<R>(ir: &mut Ir, module: Op, work: impl FnOnce(&mut Ir, Op) -> R) -> R {
     let (properties, regions): (Vec<_>, Vec<_>) =
         (module.properties(ir).collect(), module.regions(ir).collect());
     let state = OpState::new(module.name(ir)).properties(&properties).attributes(module.attributes(ir));

@@ -6,7 +6,7 @@
 //! adds either is caught even where a processor would give the right answer.
 //!
 //! [`compare`] runs a function before and after a conversion on random inputs. If the two differ, it gives a
-//! small input and the pattern to blame.
+//! small input and the pattern to blame. [`check_rules`] needs no function: it builds what each rule matches.
 //!
 //! ```
 //! use unbraid_dialects::arith::{AddI, OrI};
@@ -37,11 +37,13 @@ mod inputs;
 mod machine;
 mod memory;
 mod observe;
+mod rules;
 mod shape;
 mod transform;
 mod trap;
 
 pub use self::compare::{Agreement, Comparison, Failure, compare};
 pub use self::machine::{Event, Interpreter};
+pub use self::rules::{CheckedRule, RuleCheck, Rules, check_rules};
 pub use self::transform::{Rewrite, Transform};
 pub use self::trap::{Cause, Trap};

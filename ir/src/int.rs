@@ -96,6 +96,20 @@ impl Int {
         }
     }
 
+    /// Whether it is 1, 2, 4 or the like.
+    pub fn is_power_of_two(&self) -> bool {
+        *self > Self::ZERO && self & &(self - &Self::ONE) == Self::ZERO
+    }
+
+    /// Its logarithm to base 2, rounded down.
+    ///
+    /// # Panics
+    /// Unless it is positive.
+    pub fn ilog2(&self) -> u64 {
+        assert!(*self > Self::ZERO, "only a positive number has a logarithm");
+        self.signed_width() - 2
+    }
+
     /// The least width that holds it in two's complement.
     #[inline]
     pub fn signed_width(&self) -> u64 {

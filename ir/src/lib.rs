@@ -55,7 +55,7 @@ pub use self::clone::Mapping;
 pub use self::context::{Context, DialectRegistry};
 #[doc(inline)]
 pub use self::definition::{
-    Arity, AttrValue, Dialect, DialectName, IntoAttr, OpDefinition, OpName, OpTable, OperandSource,
+    Arity, AttrValue, Dialect, DialectName, HasOperands, IntoAttr, OpDefinition, OpName, OpTable, OperandSource,
     ParametricName, Symbol, SymbolName, Traits, TypeConstraint, TypedOp, TypedType, Unit,
 };
 pub use self::diagnostic::{Diagnostic, Position, Result, Severity};

@@ -92,7 +92,7 @@ impl Nest {
 }
 
 /// Whether `path` is a type's name, alone or after modules, and so neither a function nor a variant.
-fn names_op(path: &Path) -> bool {
+pub(crate) fn names_op(path: &Path) -> bool {
     let mut names = path.segments.iter().rev().map(|segment| segment.ident.to_string());
     let is_type = |name: &String| name.starts_with(char::is_uppercase);
     names.next().is_some_and(|last| is_type(&last) && !["Some", "Ok", "Err"].contains(&last.as_str()))

@@ -10,12 +10,15 @@ use unbraid_ir::OpName;
 use unbraid_ir::driving::OpView;
 
 use crate::pattern::Code;
+use crate::rules::{self, Rule, RuleCode, Tree};
 use crate::{Pattern, PatternSet, Root};
 
 /// What a driver needs to offer an op to a pattern.
 #[derive(Clone)]
 pub(crate) struct Candidate {
     pub(crate) code: Arc<Code>,
+    /// Set if it is a rule for this kind of op.
+    pub(crate) rule: Option<Arc<RuleCode>>,
     /// Its position in the set.
     pub(crate) index: u32,
     pub(crate) is_local: bool,
@@ -29,12 +32,20 @@ pub(crate) struct Candidates {
     /// In the order to try them.
     pub(crate) list: Vec<Candidate>,
     pub(crate) all_are_local: bool,
+    /// Set if any is a rule.
+    pub(crate) tree: Option<Box<Tree>>,
 }
 
 impl Candidates {
     fn arrange(&mut self, patterns: &[Pattern]) {
         self.list.sort_by_key(|candidate| Reverse(patterns[candidate.index as usize].info.benefit));
         self.all_are_local = self.list.iter().all(|candidate| candidate.is_local);
+        let has_rules = self.rules().any(|rule| rule.is_some());
+        self.tree = has_rules.then(|| Box::new(Tree::new(self.rules())));
+    }
+
+    fn rules(&self) -> impl Iterator<Item = Option<&Rule>> {
+        self.list.iter().map(|candidate| candidate.rule.as_ref().map(|code| &code.rule))
     }
 }
 
@@ -62,6 +73,7 @@ impl FrozenPatternSet {
         for (index, pattern) in (0..).zip(&patterns) {
             let candidate = Candidate {
                 code: Arc::clone(&pattern.code),
+                rule: pattern.rule.clone().filter(|code| matches!(pattern.info.root, Root::Op(root) if root == code.rule.root())),
                 index,
                 is_local: pattern.info.local,
                 is_conditional: !matches!(pattern.info.root, Root::Op(_) | Root::Any),
@@ -82,7 +94,26 @@ impl FrozenPatternSet {
             own.list.extend_from_slice(&tables.general.list);
             own.arrange(&patterns);
         }
-        Self(Arc::new(Tables { patterns, ..tables }))
+        let set = Self(Arc::new(Tables { patterns, ..tables }));
+        if tracing::enabled!(tracing::Level::WARN) {
+            for (hidden, by) in set.hidden_rules() {
+                tracing::warn!(rule = hidden.name(), by = by.name(), "hidden");
+            }
+        }
+        set
+    }
+
+    /// Each rule that is never reached, with an unguarded one that is tried first and matches all that it does.
+    /// They come in the order that they were added.
+    pub fn hidden_rules(&self) -> Vec<(&Rule, &Rule)> {
+        let mut found = Vec::new();
+        for candidates in &self.0.declared {
+            let ranked = candidates.list.iter().zip(candidates.rules());
+            let (indices, rules): (Vec<u32>, Vec<&Rule>) = ranked.filter_map(|(it, rule)| Some((it.index, rule?))).unzip();
+            found.extend(rules::hidden(&rules).into_iter().map(|(hidden, by)| (indices[hidden], rules[hidden], rules[by])));
+        }
+        found.sort_by_key(|&(index, ..)| index);
+        found.into_iter().map(|(_, hidden, by)| (hidden, by)).collect()
     }
 
     /// The patterns, in the order that they were added.

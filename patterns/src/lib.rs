@@ -1,7 +1,7 @@
 //! Rewrite patterns for unbraid, with the greedy and walk drivers and CSE.
 //!
 //! A pattern is a function of a [`Rewriter`] and an op. It returns `Ok` once it has rewritten the op, or
-//! else the reason why it declines. Collect patterns in a [`PatternSet`], [freeze](PatternSet::freeze)
+//! else the reason why it declines. Many are shorter as [`rules!`]. Collect patterns in a [`PatternSet`], [freeze](PatternSet::freeze)
 //! that, and hand it to a [`GreedyDriver`] or a [`WalkDriver`].
 //!
 //! ```
@@ -38,6 +38,7 @@ mod pattern;
 mod regions;
 mod report;
 mod rewriter;
+pub mod rules;
 mod run;
 mod set;
 mod shape;

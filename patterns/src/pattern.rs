@@ -8,6 +8,7 @@ use std::sync::Arc;
 use unbraid_ir::{Context, Op, OpName, Result, Traits, TypedOp};
 
 use crate::Rewriter;
+use crate::rules::{Rule, RuleCode};
 
 /// A pattern that is a struct. One with no state is shorter as a closure: see
 /// [`PatternSet::add`](crate::PatternSet::add).
@@ -132,6 +133,7 @@ pub(crate) struct Code(pub(crate) Box<Rewrite>);
 pub struct Pattern {
     pub(crate) info: PatternInfo,
     pub(crate) code: Arc<Code>,
+    pub(crate) rule: Option<Arc<RuleCode>>,
 }
 
 impl Pattern {
@@ -139,6 +141,11 @@ impl Pattern {
     #[inline]
     pub fn info(&self) -> &PatternInfo {
         &self.info
+    }
+
+    /// Its left side, if it is a rule.
+    pub fn rule(&self) -> Option<&Rule> {
+        self.rule.as_ref().map(|code| &code.rule)
     }
 
     /// Runs it on `op`, which its root must take in. It is up to the caller to undo the edits before an `Err`.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use unbraid_ir::{Diagnostic, Result};
 
-use crate::FrozenPatternSet;
+use crate::{FrozenPatternSet, Pattern};
 
 /// Why a driver stopped. Whatever the reason, each rewrite was made whole or not at all.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -122,8 +122,11 @@ impl Report {
 
     /// Each pattern that applied and how often, in the order of the set.
     pub fn counts(&self) -> impl Iterator<Item = (&str, u64)> {
-        let names = self.patterns.patterns().iter().map(|pattern| &*pattern.info.name);
-        names.zip(self.counts.iter().copied()).filter(|&(_, count)| count != 0)
+        let is_kin = |a: &Pattern, b: &Pattern| a.rule.is_some() && b.rule.is_some() && a.info.name == b.info.name;
+        let mut counts = self.counts.iter();
+        let families = self.patterns.patterns().chunk_by(is_kin);
+        let totals = families.map(move |family| (&*family[0].info.name, counts.by_ref().take(family.len()).sum::<u64>()));
+        totals.filter(|&(_, count)| count != 0)
     }
 
     /// How often the patterns called `name` applied.

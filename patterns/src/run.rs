@@ -11,6 +11,7 @@ use unbraid_ir::{
 use crate::fold::fold;
 use crate::frozen::{Candidate, Candidates};
 use crate::log::Transcript;
+use crate::rules::{Hits, Tree};
 use crate::{FoldOutcome, FrozenPatternSet, Loans, PatternInfo, Report, Rewriter, StopReason};
 
 /// How many of the last rewrites are looked at to name a cycle.
@@ -230,6 +231,12 @@ impl<'r, 'a> Run<'r, 'a> {
         candidates: &Candidates,
         follower: &mut impl Follow,
     ) -> Result<Offer, Stopped> {
+        // A tree does not know why a rule fails, and a trace has to say.
+        if let Some(tree) = &candidates.tree
+            && !(self.is_logged && tracing::enabled!(tracing::Level::TRACE))
+        {
+            return self.offer_to_tree(subject, tree, &candidates.list, follower);
+        }
         for candidate in &candidates.list {
             if !self.suits(candidate, subject.name) {
                 continue;
@@ -243,6 +250,37 @@ impl<'r, 'a> Run<'r, 'a> {
             self.undo_any_edits();
         }
         Ok(if candidates.all_are_local { Offer::Settled } else { Offer::Unsettled })
+    }
+
+    /// As [`Self::offer`], for just the candidates that `tree` finds. It knows how far it had to look.
+    #[inline(never)]
+    fn offer_to_tree(
+        &mut self,
+        subject: Subject,
+        tree: &Tree,
+        candidates: &[Candidate],
+        follower: &mut impl Follow,
+    ) -> Result<Offer, Stopped> {
+        let mut hits = Hits::new();
+        let mut is_settled = tree.search(self.ir, subject.op, &mut hits);
+        for &(rank, order) in &hits {
+            let candidate = &candidates[rank as usize];
+            if !self.suits(candidate, subject.name) {
+                continue;
+            }
+            self.log_offer(subject);
+            let rewriter = &mut subject.rewriter(self.ir, &self.aids.loans);
+            let is_applied = match &candidate.rule {
+                Some(rule) => rule.finish(rewriter, subject.op, order),
+                None => (candidate.code.0)(rewriter, subject.op).is_ok(),
+            };
+            if is_applied {
+                return self.conclude_pattern(subject, candidate, follower);
+            }
+            self.undo_any_edits();
+            is_settled &= candidate.is_local || candidate.rule.as_ref().is_some_and(|rule| rule.stays_near());
+        }
+        Ok(if is_settled { Offer::Settled } else { Offer::Unsettled })
     }
 
     /// Whether the root of `candidate` takes in ops of kind `name`.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use unbraid_ir::{Context, Op, Result, TypedOp};
 
 use crate::pattern::Code;
+use crate::rules::{Match, Rule, RuleCode};
 use crate::{FrozenPatternSet, Pattern, PatternInfo, RewritePattern, Rewriter, Root};
 
 /// An op interface that supplies patterns for `--canonicalize`. Declare it with `implements` in
@@ -78,8 +79,24 @@ impl PatternSet {
         )
     }
 
+    /// Adds a rule, as [`rules!`](crate::rules!) does. `right_side` rewrites what matched, or says why not.
+    pub fn add_rule(
+        &mut self,
+        rule: Rule,
+        right_side: impl Fn(&mut Rewriter<'_>, Match<'_>) -> Result + Send + Sync + 'static,
+    ) -> &mut PatternInfo {
+        self.push_rule(RuleCode { rule, right_side: Box::new(right_side) })
+    }
+
+    fn push_rule(&mut self, rule: RuleCode) -> &mut PatternInfo {
+        let (info, rule) = (rule.rule.info(), Arc::new(rule));
+        let own = Arc::clone(&rule);
+        let code = Code(Box::new(move |rw, op| own.rule.apply(rw, op, None, &|rw, found| (own.right_side)(rw, found))));
+        &mut self.patterns.push_mut(Pattern { info, code: Arc::new(code), rule: Some(rule) }).info
+    }
+
     fn push(&mut self, info: PatternInfo, code: Code) -> &mut PatternInfo {
-        &mut self.patterns.push_mut(Pattern { info, code: Arc::new(code) }).info
+        &mut self.patterns.push_mut(Pattern { info, code: Arc::new(code), rule: None }).info
     }
 
     /// The patterns, in the order that they were added.
@@ -112,7 +129,7 @@ impl PatternSet {
         Ok(())
     }
 
-    /// Sorts the patterns by op kind and benefit, ready for a driver.
+    /// Sorts the patterns by op kind and benefit, and merges the rules, ready for a driver.
     pub fn freeze(self) -> FrozenPatternSet {
         FrozenPatternSet::new(self.patterns)
     }

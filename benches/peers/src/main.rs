@@ -14,6 +14,7 @@ mod commands;
 mod drivers;
 mod process;
 #[path = "../../workloads/mod.rs"]
+#[expect(dead_code, reason = "`cargo bench` uses the rest")]
 mod workloads;
 
 use self::process::Result;
@@ -25,14 +26,15 @@ struct Ratio {
 }
 
 fn main() -> Result<()> {
-    if let Some(functions) = std::env::args().nth(1) {
-        return drivers::run_own(functions.parse()?, std::env::args().any(|word| word == "local"));
+    if let [_, functions, mode] = &std::env::args().collect::<Vec<_>>()[..] {
+        return drivers::run_own(functions.parse()?, mode);
     }
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
     std::fs::create_dir_all(process::SCRATCH)?;
     drivers::build()?;
     commands::build()?;
     let mut ratios = drivers::compare()?;
+    ratios.extend(drivers::compare_rules()?);
     ratios.extend(commands::compare()?);
     Ok(std::fs::write("docs/performance.svg", chart::draw(&ratios))?)
 }

@@ -1,6 +1,7 @@
 //! The interpreter and the comparison, on the shipped dialects.
 
 mod comparing;
+mod rules;
 mod running;
 
 use unbraid_ir::{Context, Ir, Op, text, verify};

@@ -20,7 +20,7 @@ pub use self::argument::IntoAttr;
 pub use self::names::{DialectName, OpName, ParametricName};
 pub use self::table::{OpDefinition, OpTable};
 pub use self::traits::Traits;
-pub use self::typed::{Dialect, OperandSource, TypeConstraint, TypedOp, TypedType};
+pub use self::typed::{Dialect, HasOperands, OperandSource, TypeConstraint, TypedOp, TypedType};
 pub use self::value::{AttrValue, Symbol, SymbolName, Unit};
 
 pub struct DialectDef {

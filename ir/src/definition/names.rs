@@ -208,6 +208,20 @@ impl OpName {
         self.def().properties.iter().position(|property| is_same_name(property.name, name))
     }
 
+    /// What an empty `slot` means, if its property has a default.
+    pub fn property_default(self, cx: &Context, slot: usize) -> Option<Attr> {
+        self.def().properties.get(slot)?.default?(cx)
+    }
+
+    /// Whether the declaration lets `slot` hold `value`. The op's verifier may ask for more.
+    pub fn accepts_property(self, cx: &Context, slot: usize, value: Option<Attr>) -> bool {
+        let property = self.def().properties.get(slot);
+        match value {
+            Some(value) => property.is_some_and(|property| (property.accepts)(cx, value)),
+            None => property.is_none_or(|property| !property.required),
+        }
+    }
+
     /// The position of `name` among the declared operands, where a variadic one counts once.
     #[inline]
     pub fn operand_group(self, name: &str) -> Option<usize> {

@@ -27,6 +27,14 @@ pub trait TypedOp: Copy + Into<Op> + Deref<Target = Op> + Send + Sync + 'static 
     fn adapt<S: OperandSource>(self, ir: &Ir, source: &S) -> Self::Adaptor<S>;
 }
 
+/// An op of this kind may have `N` operands. [`dialect!`](crate::dialect) implements it, and `rules!` requires it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an op that takes {N} operands",
+    label = "written with {N} operands",
+    note = "attributes follow in braces, as in `CmpI(a, b) {{ predicate }}`"
+)]
+pub trait HasOperands<const N: usize>: TypedOp {}
+
 /// Supplies the fields of a [`TypedOp::Adaptor`]. A conversion supplies each operand's pieces this way.
 ///
 /// An optional operand's field is an `Option<One>`, and that of a list of lists is a `Vec<Many>`.

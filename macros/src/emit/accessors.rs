@@ -157,7 +157,10 @@ pub(super) fn typed_op(op: &Op) -> TokenStream {
     }
     let (doc, allow) =
         (format!("What stands for each operand of [`{handle}`], such as its converted pieces."), allow());
+    let counts = operand_counts(op);
     quote! {
+        #counts
+
         #[doc = #doc]
         #allow
         pub struct #adaptor<S: __ir::OperandSource> { #(#fields),* }
@@ -174,6 +177,16 @@ pub(super) fn typed_op(op: &Op) -> TokenStream {
             }
         }
     }
+}
+
+/// An implementation of `HasOperands` for each number of operands that the op may have.
+fn operand_counts(op: &Op) -> TokenStream {
+    let (handle, operands) = (&op.ident, op.fields(Role::Operand));
+    if operands.clone().any(|field| field.is_list()) {
+        return quote!(impl<const __N: usize> __ir::HasOperands<__N> for #handle {});
+    }
+    let counts = operands.clone().filter(|field| field.arity == Arity::One).count()..=operands.count();
+    counts.map(|count| quote!(impl __ir::HasOperands<#count> for #handle {})).collect()
 }
 
 fn adaptor_field(op: &Op, field: &Field) -> (TokenStream, TokenStream) {

@@ -7,6 +7,7 @@ mod naive;
 mod reach;
 mod regions;
 mod rewriter;
+mod rules;
 mod shapes;
 mod support;
 mod walk;
