@@ -103,6 +103,8 @@ dialect! {
         register = |registry| {
             canonicalize::register(registry);
             meaning::register(registry);
+            #[cfg(feature = "transforms")]
+            crate::middle_end::register_affine(registry);
         };
         materialize_constant = arith::materialize;
     }

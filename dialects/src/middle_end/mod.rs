@@ -1,5 +1,7 @@
 //! What the middle end needs to know of the shipped ops, beyond what they declare.
 
+#[cfg(feature = "affine")]
+mod affine_calls;
 mod llvm_calls;
 mod llvm_slots;
 mod memref_slots;
@@ -7,6 +9,8 @@ mod memref_slots;
 use unbraid_ir::{Attr, Builder, DialectRegistry, Edit, InsertPoint, Ir, Op, Result, Value};
 use unbraid_transforms::interfaces::{BranchChoice, Callable, Exit};
 
+#[cfg(feature = "affine")]
+pub(crate) use self::affine_calls::register as register_affine;
 pub(crate) use self::memref_slots::register as register_memref;
 use crate::{cf, func, llvm, scf, ub};
 
