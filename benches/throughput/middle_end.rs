@@ -6,8 +6,15 @@ use unbraid::pipeline::PassManager;
 use crate::workloads::locals::SHAPES;
 use crate::{OPS, context, measure, op_count, parse};
 
-const PASSES: [&str; 7] =
-    ["sroa,mem2reg", "inline", "sccp", "remove-dead-values", "loop-invariant-code-motion", "symbol-dce", "optimize"];
+const PASSES: [&str; 7] = [
+    "sroa,mem2reg",
+    "inline",
+    "sccp",
+    "remove-dead-values",
+    "loop-invariant-code-motion",
+    "symbol-dce",
+    "optimize",
+];
 
 pub(crate) fn benchmarks(criterion: &mut Criterion) {
     let cx = context();
@@ -19,7 +26,9 @@ pub(crate) fn benchmarks(criterion: &mut Criterion) {
             for pass in PASSES {
                 let mut manager = PassManager::new(&cx);
                 manager.verify_each(false).threads(1);
-                manager.parse(&unbraid::passes::registry(), &format!("builtin.module({pass})")).expect("it is a pass");
+                manager
+                    .parse(&unbraid::passes::registry(), &format!("builtin.module({pass})"))
+                    .expect("it is a pass");
                 let run = |ir: &mut _, module| manager.run(ir, module).expect("the pass succeeds");
                 measure(criterion, (pass, &format!("{shape}, {size}")), ops, input, run);
             }

@@ -37,9 +37,12 @@ pub(crate) fn benchmarks(criterion: &mut Criterion) {
     }
 
     let for_many = Program::for_many_rules(OPS, OPS / OPS_PER_FUNCTION);
-    for (name, program, set) in [("three rules", &dense, three_rules()), ("500 rules", &for_many, many_rules())] {
+    for (name, program, set) in
+        [("three rules", &dense, three_rules()), ("500 rules", &for_many, many_rules())]
+    {
         let set = set.freeze();
-        let run = |ir: &mut _, module| GreedyDriver::new(&set).run(ir, module).into_result().expect("it converges");
+        let run =
+            |ir: &mut _, module| GreedyDriver::new(&set).run(ir, module).into_result().expect("it converges");
         measure(criterion, ("greedy", name), program.op_count(), || build(program), run);
     }
 

@@ -10,7 +10,9 @@ pub(crate) const SHAPES: [(&str, Shape); 4] =
     [("blocks", blocks), ("slots", slots), ("functions", functions), ("depth", depth)];
 
 fn slot(name: &str) -> String {
-    format!("%{name} = llvm.alloca %one x {PAIR} : (i64) -> !llvm.ptr\nllvm.store %pair, %{name} : {PAIR}, !llvm.ptr\n")
+    format!(
+        "%{name} = llvm.alloca %one x {PAIR} : (i64) -> !llvm.ptr\nllvm.store %pair, %{name} : {PAIR}, !llvm.ptr\n"
+    )
 }
 
 /// Five ops that add a constant to the second field of `slot`.
@@ -36,7 +38,9 @@ fn function(name: &str, body: &str) -> String {
 
 /// Loops in a row, made of branches.
 fn blocks(ops: usize) -> String {
-    let each = |n| format!("cf.br ^loop{n}\n^loop{n}:\n{}cf.cond_br %c, ^loop{n}, ^exit{n}\n^exit{n}:\n", update("s", n));
+    let each = |n| {
+        format!("cf.br ^loop{n}\n^loop{n}:\n{}cf.cond_br %c, ^loop{n}, ^exit{n}\n^exit{n}:\n", update("s", n))
+    };
     function("@f", &(0..ops / 7).map(each).collect::<String>())
 }
 
@@ -52,7 +56,8 @@ fn slots(ops: usize) -> String {
             update(&name, n),
         )
     };
-    format!("func.func private @use({PAIR})\n") + &function("@f", &(0..ops / 11).map(each).collect::<String>())
+    format!("func.func private @use({PAIR})\n")
+        + &function("@f", &(0..ops / 11).map(each).collect::<String>())
 }
 
 /// A tree of calls.

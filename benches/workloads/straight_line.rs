@@ -72,7 +72,9 @@ impl Program {
         let (mut rng, mut all) = (Rng::with_seed(1), Vec::new());
         for _ in 0..functions {
             all.push(Function);
-            all.extend((0..SIDES).flat_map(|side| [Constant(1000 + side as i32), Binary(1, 0, 2 * side + 1)]));
+            all.extend(
+                (0..SIDES).flat_map(|side| [Constant(1000 + side as i32), Binary(1, 0, 2 * side + 1)]),
+            );
             all.push(Binary(2, 0, 2));
             let (mut x, mut turn) = (2 * SIDES + 1, 0);
             let mut side = || {
@@ -115,9 +117,9 @@ impl Program {
                     continue;
                 }
                 Instruction::Constant(number) => *arith::Constant::of(b, number)?,
-                Instruction::Binary(kind, lhs, rhs) => {
-                    b.create(OpState::new(kinds()[kind]).operands(&[values[lhs], values[rhs]]).results(&[Type::I32]))
-                }
+                Instruction::Binary(kind, lhs, rhs) => b.create(
+                    OpState::new(kinds()[kind]).operands(&[values[lhs], values[rhs]]).results(&[Type::I32]),
+                ),
                 Instruction::Return(value) => *func::Return::build(b, &[values[value]])?,
             };
             values.extend(op.results(b));

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use unbraid_ir::{Attr, Ir, Op, OpName, Result, TypedOp};
 use smallvec::SmallVec;
+use unbraid_ir::{Attr, Ir, Op, OpName, Result, TypedOp};
 use unbraid_patterns::rules::support::HasPieces;
 use unbraid_patterns::rules::{Match, Rule};
 use unbraid_patterns::{Pattern, PatternInfo};

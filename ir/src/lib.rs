@@ -55,8 +55,8 @@ pub use self::clone::Mapping;
 pub use self::context::{Context, DialectRegistry};
 #[doc(inline)]
 pub use self::definition::{
-    Arity, AttrValue, Dialect, DialectName, HasOperands, IntoAttr, OpDefinition, OpName, OpTable, OperandSource,
-    ParametricName, Symbol, SymbolName, Traits, TypeConstraint, TypedOp, TypedType, Unit,
+    Arity, AttrValue, Dialect, DialectName, HasOperands, IntoAttr, OpDefinition, OpName, OpTable,
+    OperandSource, ParametricName, Symbol, SymbolName, Traits, TypeConstraint, TypedOp, TypedType, Unit,
 };
 pub use self::diagnostic::{Diagnostic, Position, Result, Severity};
 pub use self::dominance::{Dominance, DominanceFrontiers, DominatorTree};

@@ -6,8 +6,8 @@ use unbraid_dialects::arith::{
     self, AddI, AndI, Bitcast, CmpF, CmpFPredicate, CmpI, CmpIPredicate, ExtF, ExtUI, OrI, Select, ShLI,
     ShRUI, TruncF, TruncI, XOrI,
 };
-use unbraid_ir::{Attr, Edit, FloatKind, Ir, Op, OpName, Result, Type, TypeKind, TypedOp, Value, value};
-use unbraid_patterns::{FrozenPatternSet, PatternSet, Rewriter, Root, WalkDriver};
+use unbraid_ir::{Attr, Edit, FloatKind, Ir, Op, Result, Type, TypeKind, Value, value};
+use unbraid_patterns::{FrozenPatternSet, PatternSet, Rewriter, WalkDriver, rules};
 use unbraid_pipeline::{Pass, PassInfo, PassOption, PassState};
 
 /// `--arith-expand`.
@@ -46,32 +46,37 @@ impl Pass for Expand {
     }
 }
 
-type Expansion = fn(&mut Rewriter<'_>, Value, Value) -> Result<Value>;
-
 /// Adds the patterns of `--arith-expand`, with no options.
 #[doc(alias = "populateArithExpandOpsPatterns")]
 pub fn populate_arith_expand_patterns(patterns: &mut PatternSet) {
     use CmpIPredicate as I;
-    let expansions: [(OpName, Expansion); 11] = [
-        (arith::CeilDivSI::op_name(), |b, x, y| rounded_division(b, x, y, 1, I::Sge)),
-        (arith::FloorDivSI::op_name(), |b, x, y| rounded_division(b, x, y, -1, I::Slt)),
-        (arith::CeilDivUI::op_name(), unsigned_ceiling_division),
-        (arith::MaxSI::op_name(), |b, x, y| value!(b, Select(CmpI(I::Sgt, x, y), x, y))),
-        (arith::MaxUI::op_name(), |b, x, y| value!(b, Select(CmpI(I::Ugt, x, y), x, y))),
-        (arith::MinSI::op_name(), |b, x, y| value!(b, Select(CmpI(I::Slt, x, y), x, y))),
-        (arith::MinUI::op_name(), |b, x, y| value!(b, Select(CmpI(I::Ult, x, y), x, y))),
-        (arith::MaximumF::op_name(), |b, x, y| extreme(b, x, y, true, y)),
-        (arith::MinimumF::op_name(), |b, x, y| extreme(b, x, y, false, y)),
-        (arith::MaxNumF::op_name(), |b, x, y| extreme(b, x, y, true, x)),
-        (arith::MinNumF::op_name(), |b, x, y| extreme(b, x, y, false, x)),
-    ];
-    for (name, expand) in expansions {
-        let label = format!("expand-{}", name.as_static_str().unwrap_or_default().replace('.', "-"));
-        patterns.add_for(Root::Op(name), label, move |rw, op| {
-            let (x, y) = (op.operand(rw, 0), op.operand(rw, 1));
-            let result = expand(rw, x, y)?;
-            rw.replace_op(op, result)
-        });
+    rules! { patterns, rw;
+        // The truncated quotient, moved by `step` if it is inexact and its sign passes `test` against zero.
+        name: for (name, Op, step, test) in [
+            ("expand-arith-ceildivsi", CeilDivSI, 1, I::Sge),
+            ("expand-arith-floordivsi", FloorDivSI, -1, I::Slt),
+        ]: arith::Op(x: t, y) =>
+            let zero = #0: t,
+            let quotient = arith::DivSI(x, y),
+            let must_move = AndI(CmpI(I::Ne, arith::RemSI(x, y), zero), CmpI(test, XOrI(x, y), zero)),
+            Select(must_move, AddI(quotient, #step), quotient);
+        "expand-arith-ceildivui": arith::CeilDivUI(x: t, y) =>
+            let zero = #0: t,
+            let quotient = arith::DivUI(x, y),
+            Select(CmpI(I::Eq, arith::RemUI(x, y), zero), quotient, AddI(quotient, #1));
+
+        name: for (name, Op, test) in [
+            ("expand-arith-maxsi", MaxSI, I::Sgt),
+            ("expand-arith-maxui", MaxUI, I::Ugt),
+            ("expand-arith-minsi", MinSI, I::Slt),
+            ("expand-arith-minui", MinUI, I::Ult),
+        ]: arith::Op(x, y) => Select(CmpI(test, x, y), x, y);
+        name: for (name, Op, is_maximum, watched) in [
+            ("expand-arith-maximumf", MaximumF, true, y),
+            ("expand-arith-minimumf", MinimumF, false, y),
+            ("expand-arith-maxnumf", MaxNumF, true, x),
+            ("expand-arith-minnumf", MinNumF, false, x),
+        ]: arith::Op(x, y) => extreme(rw, x, y, is_maximum, watched)?;
     }
     add_scaling_casts(patterns);
 }
@@ -112,26 +117,6 @@ fn bits(b: &mut Rewriter<'_>, x: Value) -> Result<Value> {
     let width = x.ty(b).element_or_self(b).bit_width(b).ok_or("its operand is no float")?;
     let ty = of(b, x, Type::integer(b, width));
     value!(b, Bitcast(ty, x))
-}
-
-/// The truncated quotient, moved by `step` if it is inexact and its sign passes `test` against zero.
-fn rounded_division(
-    b: &mut Rewriter<'_>,
-    x: Value,
-    y: Value,
-    step: i64,
-    test: CmpIPredicate,
-) -> Result<Value> {
-    let (zero, quotient) = (integer(b, x, 0)?, value!(b, arith::DivSI(x, y))?);
-    let is_inexact = value!(b, CmpI(CmpIPredicate::Ne, arith::RemSI(x, y), zero))?;
-    let must_move = value!(b, AndI(is_inexact, CmpI(test, XOrI(x, y), zero)))?;
-    value!(b, Select(must_move, AddI(quotient, integer(b, x, step)), quotient))
-}
-
-fn unsigned_ceiling_division(b: &mut Rewriter<'_>, x: Value, y: Value) -> Result<Value> {
-    let (zero, quotient) = (integer(b, x, 0)?, value!(b, arith::DivUI(x, y))?);
-    let is_exact = value!(b, CmpI(CmpIPredicate::Eq, arith::RemUI(x, y), zero))?;
-    value!(b, Select(is_exact, quotient, AddI(quotient, integer(b, x, 1))))
 }
 
 /// The greater or the lesser, but `y` if `watched` is NaN, and otherwise `x` if either is. Equal operands differ at

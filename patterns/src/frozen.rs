@@ -73,7 +73,10 @@ impl FrozenPatternSet {
         for (index, pattern) in (0..).zip(&patterns) {
             let candidate = Candidate {
                 code: Arc::clone(&pattern.code),
-                rule: pattern.rule.clone().filter(|code| matches!(pattern.info.root, Root::Op(root) if root == code.rule.root())),
+                rule: pattern
+                    .rule
+                    .clone()
+                    .filter(|code| matches!(pattern.info.root, Root::Op(root) if root == code.rule.root())),
                 index,
                 is_local: pattern.info.local,
                 is_conditional: !matches!(pattern.info.root, Root::Op(_) | Root::Any),
@@ -109,8 +112,13 @@ impl FrozenPatternSet {
         let mut found = Vec::new();
         for candidates in &self.0.declared {
             let ranked = candidates.list.iter().zip(candidates.rules());
-            let (indices, rules): (Vec<u32>, Vec<&Rule>) = ranked.filter_map(|(it, rule)| Some((it.index, rule?))).unzip();
-            found.extend(rules::hidden(&rules).into_iter().map(|(hidden, by)| (indices[hidden], rules[hidden], rules[by])));
+            let (indices, rules): (Vec<u32>, Vec<&Rule>) =
+                ranked.filter_map(|(it, rule)| Some((it.index, rule?))).unzip();
+            found.extend(
+                rules::hidden(&rules)
+                    .into_iter()
+                    .map(|(hidden, by)| (indices[hidden], rules[hidden], rules[by])),
+            );
         }
         found.sort_by_key(|&(index, ..)| index);
         found.into_iter().map(|(_, hidden, by)| (hidden, by)).collect()

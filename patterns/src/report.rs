@@ -122,10 +122,12 @@ impl Report {
 
     /// Each pattern that applied and how often, in the order of the set.
     pub fn counts(&self) -> impl Iterator<Item = (&str, u64)> {
-        let is_kin = |a: &Pattern, b: &Pattern| a.rule.is_some() && b.rule.is_some() && a.info.name == b.info.name;
+        let is_kin =
+            |a: &Pattern, b: &Pattern| a.rule.is_some() && b.rule.is_some() && a.info.name == b.info.name;
         let mut counts = self.counts.iter();
         let families = self.patterns.patterns().chunk_by(is_kin);
-        let totals = families.map(move |family| (&*family[0].info.name, counts.by_ref().take(family.len()).sum::<u64>()));
+        let totals = families
+            .map(move |family| (&*family[0].info.name, counts.by_ref().take(family.len()).sum::<u64>()));
         totals.filter(|&(_, count)| count != 0)
     }
 

@@ -91,7 +91,9 @@ impl PatternSet {
     fn push_rule(&mut self, rule: RuleCode) -> &mut PatternInfo {
         let (info, rule) = (rule.rule.info(), Arc::new(rule));
         let own = Arc::clone(&rule);
-        let code = Code(Box::new(move |rw, op| own.rule.apply(rw, op, None, &|rw, found| (own.right_side)(rw, found))));
+        let code = Code(Box::new(move |rw, op| {
+            own.rule.apply(rw, op, None, &|rw, found| (own.right_side)(rw, found))
+        }));
         &mut self.patterns.push_mut(Pattern { info, code: Arc::new(code), rule: Some(rule) }).info
     }
 

@@ -46,7 +46,8 @@ fn programs_with_locals_run_the_same_without_them() {
                 assert_eq!(count(ir, module, "llvm.alloca"), 0, "seed {seed}, {passes}");
                 Ok(())
             };
-            let outcome = Comparison::new().runs(3).seed(seed).fuel(2_000_000).run(&mut ir, module, "main", &run);
+            let outcome =
+                Comparison::new().runs(3).seed(seed).fuel(2_000_000).run(&mut ir, module, "main", &run);
             assert_eq!(outcome.unwrap_or_else(|error| panic!("seed {seed}, {passes}: {error}")).skipped, 0);
         }
     }

@@ -1,7 +1,9 @@
 //! A left side as a function, whose arguments are the values that it says nothing about.
 
 use unbraid_ir::builtin::Module;
-use unbraid_ir::{Attr, BlockPoint, Build, Builder, Edit, InsertPoint, Ir, Op, OpName, OpState, Type, Value, Values};
+use unbraid_ir::{
+    Attr, BlockPoint, Build, Builder, Edit, InsertPoint, Ir, Op, OpName, OpState, Type, Value, Values,
+};
 use unbraid_patterns::rules::{Place, Rule, Test};
 
 use super::picks::Picks;
@@ -102,11 +104,14 @@ pub(super) struct Outline<'a> {
 impl<'a> Outline<'a> {
     pub(super) fn of(rule: &'a Rule) -> Self {
         let step = |kind, count, result| Step { kind, operands: vec![Operand::Any; count], result };
-        let mut outline = Self { rule, ops: vec![step(rule.root(), rule.pieces().len(), None)], places: Vec::new() };
+        let mut outline =
+            Self { rule, ops: vec![step(rule.root(), rule.pieces().len(), None)], places: Vec::new() };
         for (index, term) in rule.terms().iter().enumerate() {
             let place = match term.place() {
                 Place::Result => Some((0, None)),
-                Place::Operand { operand, .. } if rule.pieces()[operand] == Some(1) => Some((0, Some(operand))),
+                Place::Operand { operand, .. } if rule.pieces()[operand] == Some(1) => {
+                    Some((0, Some(operand)))
+                }
                 Place::Operand { operand, .. } if term.tests().iter().any(is_constant) => {
                     outline.ops[0].operands[operand] = Operand::Constant;
                     None
@@ -117,7 +122,9 @@ impl<'a> Outline<'a> {
             outline.places.push(place);
             let Some((op, Some(operand))) = place else { continue };
             outline.ops[op].operands[operand] = Operand::Term(index);
-            if let Some(&Test::Op(kind, count)) = term.tests().iter().find(|test| matches!(test, Test::Op(..))) {
+            if let Some(&Test::Op(kind, count)) =
+                term.tests().iter().find(|test| matches!(test, Test::Op(..)))
+            {
                 outline.ops.push(step(kind, count, Some(index)));
             }
         }
@@ -148,12 +155,20 @@ impl<'a> Outline<'a> {
             Operand::Constant => false,
         };
         self.ops.iter().enumerate().flat_map(move |(op, step)| {
-            (0..step.operands.len()).filter(move |&index| is_free(step.operands[index])).map(move |index| (op, index))
+            (0..step.operands.len())
+                .filter(move |&index| is_free(step.operands[index]))
+                .map(move |index| (op, index))
         })
     }
 
     /// The module for one instance, unless its constants cannot be made.
-    pub(super) fn build(&self, ir: &mut Ir, typist: &mut Typist, typing: &Typing, picks: &mut Picks<'_>) -> Option<Op> {
+    pub(super) fn build(
+        &self,
+        ir: &mut Ir,
+        typist: &mut Typist,
+        typing: &Typing,
+        picks: &mut Picks<'_>,
+    ) -> Option<Op> {
         wrap(ir, &self.argument_types(typing), &typing[0].results, &mut |b, arguments| {
             let arguments = self.free_operands().zip(arguments.iter().copied()).collect();
             let values = vec![None; self.places.len()];
@@ -180,20 +195,35 @@ impl Instance<'_, '_> {
     /// Recurses once for each op of the left side.
     fn op(&mut self, b: &mut Builder<'_>, index: usize) -> Option<Op> {
         let (step, typing) = (&self.outline.ops[index], self.typing);
-        let operands: Values = (0..step.operands.len()).map(|operand| self.operand(b, index, operand)).collect::<Option<_>>()?;
+        let operands: Values =
+            (0..step.operands.len()).map(|operand| self.operand(b, index, operand)).collect::<Option<_>>()?;
         let examples = self.typist.examples(b, step.kind);
-        let properties: Vec<_> = examples.iter().map(|all| all.get(self.picks.index(all.len().max(1))).copied().flatten()).collect();
-        Some(b.create(OpState::new(step.kind).operands(&operands).results(&typing[index].results).properties(&properties)))
+        let properties: Vec<_> = examples
+            .iter()
+            .map(|all| all.get(self.picks.index(all.len().max(1))).copied().flatten())
+            .collect();
+        Some(
+            b.create(
+                OpState::new(step.kind)
+                    .operands(&operands)
+                    .results(&typing[index].results)
+                    .properties(&properties),
+            ),
+        )
     }
 
     fn operand(&mut self, b: &mut Builder<'_>, op: usize, index: usize) -> Option<Value> {
         let (outline, ty) = (self.outline, self.typing[op].operands[index]);
-        let argument = self.arguments.iter().find(|(place, _)| *place == (op, index)).map(|&(_, value)| value);
+        let argument =
+            self.arguments.iter().find(|(place, _)| *place == (op, index)).map(|&(_, value)| value);
         let Operand::Term(term) = outline.ops[op].operands[index] else {
             return argument.or_else(|| self.constant(b, ty, &[]));
         };
         let tests = outline.rule.terms()[term].tests();
-        let twin = tests.iter().filter(|test| !matches!(test, Test::SameType(_))).find_map(|test| self.values[test.other()?]);
+        let twin = tests
+            .iter()
+            .filter(|test| !matches!(test, Test::SameType(_)))
+            .find_map(|test| self.values[test.other()?]);
         self.values[term] = argument.or(twin).or_else(|| match outline.op_of(term) {
             Some(inner) => self.op(b, inner)?.results(b).next(),
             None => self.constant(b, ty, tests),
@@ -209,7 +239,8 @@ impl Instance<'_, '_> {
             _ => None,
         });
         let value = given.or_else(|| self.picks.scalar(b, scalar, false)?.to_attr(b, scalar))?;
-        let value = if scalar == ty { value } else { ty.static_shape(b).map(|_| Attr::splat(b, ty, value))? };
+        let value =
+            if scalar == ty { value } else { ty.static_shape(b).map(|_| Attr::splat(b, ty, value))? };
         let mut dialects = self.outline.ops.iter().filter_map(|op| op.kind.dialect());
         let own = dialects.find_map(|dialect| dialect.materialize_constant(b, value, ty));
         own.or_else(|| Some(frame::Constant::build(b, value).ok()?.result(b)))

@@ -127,7 +127,8 @@ impl RuleCheck {
         match rules.into() {
             Rules::Set(set) => {
                 if let Some((hidden, by)) = set.hidden_rules().first() {
-                    let message = format!("is never reached, since `{}` takes all that it matches", by.name());
+                    let message =
+                        format!("is never reached, since `{}` takes all that it matches", by.name());
                     return Err(blame(hidden, message.into(), None));
                 }
                 let rules = set.patterns().iter().filter_map(|pattern| Some((pattern.rule()?, pattern)));
@@ -141,7 +142,13 @@ impl RuleCheck {
         }
     }
 
-    fn check(&self, ir: &mut Ir, typist: &mut Typist, rule: &Rule, way: Way<'_>) -> Result<CheckedRule, Failure> {
+    fn check(
+        &self,
+        ir: &mut Ir,
+        typist: &mut Typist,
+        rule: &Rule,
+        way: Way<'_>,
+    ) -> Result<CheckedRule, Failure> {
         let (outline, mut rng) = (Outline::of(rule), Rng::with_seed(self.seed));
         let mut checked = CheckedRule { name: rule.name().to_owned(), ..CheckedRule::default() };
         let mut trial = Trial { rule, way, compared: 0, obstacle: None };
@@ -156,9 +163,14 @@ impl RuleCheck {
             }
             let inputs = sizer.choices();
             let is_exhaustive = instances.saturating_mul(inputs) <= self.limit;
-            let draws = |all, some: u64| (0..if is_exhaustive { all } else { some }).map(move |it| is_exhaustive.then_some(it));
+            let draws = |all, some: u64| {
+                (0..if is_exhaustive { all } else { some }).map(move |it| is_exhaustive.then_some(it))
+            };
             for number in draws(instances, RANDOM_INSTANCES.min(instances.saturating_mul(4))) {
-                let Some(module) = outline.build(ir, typist, &typing, &mut Picks::new(number, &mut rng)) else { continue };
+                let Some(module) = outline.build(ir, typist, &typing, &mut Picks::new(number, &mut rng))
+                else {
+                    continue;
+                };
                 let mut inputs = draws(inputs, RANDOM_INPUTS);
                 let mut next = |ir: &Ir| Picks::new(inputs.next()?, &mut rng).input(ir, &arguments);
                 trial.run(ir, module, &arguments, &mut next)?;
@@ -167,8 +179,13 @@ impl RuleCheck {
             checked.exhausted += u64::from(is_exhaustive && trial.compared != before);
         }
         if trial.compared == 0 {
-            let why = trial.obstacle.unwrap_or_else(|| "its left side verifies at none of the types tried".into());
-            return Err(blame(rule, Diagnostic::new("could not be compared on any input").with_note(why), None));
+            let why =
+                trial.obstacle.unwrap_or_else(|| "its left side verifies at none of the types tried".into());
+            return Err(blame(
+                rule,
+                Diagnostic::new("could not be compared on any input").with_note(why),
+                None,
+            ));
         }
         Ok(CheckedRule { compared: trial.compared, ..checked })
     }
@@ -198,7 +215,9 @@ impl Trial<'_> {
             }
             Way::Within(conversion) => {
                 let (mut took_part, ending) = (false, format!(": {}", self.rule.name()));
-                let mut log = |entry: &str| took_part |= entry.lines().next().is_some_and(|head| head.ends_with(&ending));
+                let mut log = |entry: &str| {
+                    took_part |= entry.lines().next().is_some_and(|head| head.ends_with(&ending))
+                };
                 conversion.driver().log(&mut log).apply_partial(ir, module)?;
                 if took_part { Ok(()) } else { Err("the conversion did not use it".into()) }
             }
@@ -226,13 +245,19 @@ impl Trial<'_> {
                 error.with_note(format!("it turns\n{before}\ninto\n{after}"))
             };
             if let Err(fault) = verify(ir, changed) {
-                return Err(blame(self.rule, sides(ir, Diagnostic::new("leaves invalid IR").with_note(fault)), None));
+                return Err(blame(
+                    self.rule,
+                    sides(ir, Diagnostic::new("leaves invalid IR").with_note(fault)),
+                    None,
+                ));
             }
             while let Some(leaves) = next(ir) {
                 let input = assemble(ir, types, &leaves);
                 if let Some([before, after]) = self.judge(ir, [module, changed], types, &input) {
                     let error = Diagnostic::new(format!("is wrong on the input ({})", spell(ir, &leaves)));
-                    let error = error.with_note(before.with_prefix("before, ")).with_note(after.with_prefix("after, "));
+                    let error = error
+                        .with_note(before.with_prefix("before, "))
+                        .with_note(after.with_prefix("after, "));
                     return Err(blame(self.rule, sides(ir, error), Some(input)));
                 }
             }
@@ -241,7 +266,13 @@ impl Trial<'_> {
     }
 
     /// What each side does on `input`, if the second is not allowed to.
-    fn judge(&mut self, ir: &Ir, [module, changed]: [Op; 2], types: &[Type], input: &[Datum]) -> Option<[Diagnostic; 2]> {
+    fn judge(
+        &mut self,
+        ir: &Ir,
+        [module, changed]: [Op; 2],
+        types: &[Type],
+        input: &[Datum],
+    ) -> Option<[Diagnostic; 2]> {
         let subject = Subject { name: NAME, types, fuel: FUEL };
         let trap = match observe(ir, module, subject, input, None) {
             Err(trap) => trap,

@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use unbraid_ir::{Context, Datum, Type};
 
+use crate::inputs;
 use crate::observe::input_type;
 use crate::shape::{self, Typed};
-use crate::inputs;
 
 /// Every value of an integer of up to this many bits is tried.
 pub(super) const SMALL_WIDTH: u32 = 3;
@@ -42,7 +42,9 @@ impl<'a> Picks<'a> {
         let Some(width) = ty.integer_width(cx).filter(|&width| width <= SMALL_WIDTH) else {
             self.choices = u64::MAX;
             let is_poison = may_be_poison && self.rng.u8(..POISON_ODDS) == 0;
-            return inputs::random(cx, ty, self.rng).ok().map(|datum| if is_poison { Datum::Poison } else { datum });
+            return inputs::random(cx, ty, self.rng)
+                .ok()
+                .map(|datum| if is_poison { Datum::Poison } else { datum });
         };
         let bits = self.index((1 << width) + usize::from(may_be_poison));
         Some(if bits >> width != 0 { Datum::Poison } else { shape::from_bits(cx, ty, &bits.into()) })
@@ -51,6 +53,10 @@ impl<'a> Picks<'a> {
     /// The scalars of arguments of `types`, unless one has none that can be made up.
     pub(super) fn input(&mut self, cx: &Context, types: &[Type]) -> Option<Vec<Typed>> {
         let types: Vec<Type> = types.iter().map(|&ty| input_type(cx, ty)).collect();
-        shape::leaf_types(cx, &types).ok()?.into_iter().map(|ty| Some((ty, self.scalar(cx, ty, true)?))).collect()
+        shape::leaf_types(cx, &types)
+            .ok()?
+            .into_iter()
+            .map(|ty| Some((ty, self.scalar(cx, ty, true)?)))
+            .collect()
     }
 }

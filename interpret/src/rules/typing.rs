@@ -61,7 +61,9 @@ impl Typist {
             let signatures = self.signatures(ir, op.kind, op.operands.len());
             let extended = typings.iter().flat_map(|typing| {
                 let wanted = op.result.and_then(|term| outline.type_of(typing, term));
-                let fitting = signatures.iter().filter(move |it| wanted.is_none() || it.results.first() == wanted.as_ref());
+                let fitting = signatures
+                    .iter()
+                    .filter(move |it| wanted.is_none() || it.results.first() == wanted.as_ref());
                 fitting.map(move |signature| typing.iter().chain([signature]).cloned().collect::<Typing>())
             });
             typings = extended.filter(|typing| passes_tests(ir, outline, typing)).collect();
@@ -89,7 +91,10 @@ impl Typist {
         let examples = self.examples(ir, kind);
         let properties: Vec<_> = examples.iter().map(|all| all.first().copied().flatten()).collect();
         let mut valid = |results: usize| -> Vec<_> {
-            let split = |all: Vec<Type>| Signature { results: all[..results].to_vec(), operands: all[results..].to_vec() };
+            let split = |all: Vec<Type>| Signature {
+                results: all[..results].to_vec(),
+                operands: all[results..].to_vec(),
+            };
             let all = self.lists(results + operands).into_iter().map(split);
             all.filter(|signature| is_valid(ir, kind, &properties, signature)).map(Rc::new).collect()
         };
@@ -105,8 +110,11 @@ impl Typist {
         for &first in &self.palette {
             for &second in self.palette.iter().filter(|&&second| second != first) {
                 for choice in choices.clone() {
-                    let is_second = |index: usize| if is_free { choice >> index & 1 != 0 } else { choice == index };
-                    lists.push((0..length).map(|index| if is_second(index) { second } else { first }).collect());
+                    let is_second =
+                        |index: usize| if is_free { choice >> index & 1 != 0 } else { choice == index };
+                    lists.push(
+                        (0..length).map(|index| if is_second(index) { second } else { first }).collect(),
+                    );
                 }
             }
         }
@@ -132,7 +140,9 @@ fn passes_tests(cx: &Context, outline: &Outline<'_>, typing: &Typing) -> bool {
             Test::Integer | Test::IntegerIs(_) => scalar == Type::INDEX || scalar.integer_width(cx).is_some(),
             Test::Float | Test::FloatIs(_) => scalar.as_float(cx).is_some(),
             Test::Type(constraint) => constraint.accepts(cx, ty),
-            _ => test.other().and_then(|other| outline.type_of(typing, other)).is_none_or(|other| other == ty),
+            _ => {
+                test.other().and_then(|other| outline.type_of(typing, other)).is_none_or(|other| other == ty)
+            }
         })
     })
 }
@@ -156,7 +166,8 @@ fn examples(cx: &Context, kind: OpName, slot: usize) -> Vec<Option<Attr>> {
     let mut all = vec![Attr::UNIT];
     match default.map(|default| default.kind(cx)) {
         Some(AttrKind::Dialect { name, parameters: &[Some(number)] }) if number.ty(cx) == Some(Type::I64) => {
-            let is_simple = |number: &Attr| number.as_i64(cx).is_some_and(|it| it < 4 || it.count_ones() == 1);
+            let is_simple =
+                |number: &Attr| number.as_i64(cx).is_some_and(|it| it < 4 || it.count_ones() == 1);
             let flags = |number| Attr::new(cx, AttrKind::Dialect { name, parameters: &[Some(number)] });
             all.extend(numbers(Type::I64).into_iter().filter(is_simple).map(flags));
         }

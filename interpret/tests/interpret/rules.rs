@@ -31,7 +31,10 @@ fn check(failure: &Failure, expected: &Expect) {
 fn every_shipped_rule_holds() {
     let cx = context();
     let checked = check_rules(&cx, &PatternSet::canonicalization(&cx).freeze()).unwrap();
-    assert!(checked.len() >= 20 && checked.iter().filter(|rule| rule.exhausted != 0).count() >= 15, "{checked:?}");
+    assert!(
+        checked.len() >= 20 && checked.iter().filter(|rule| rule.exhausted != 0).count() >= 15,
+        "{checked:?}"
+    );
 }
 
 #[test]

@@ -24,7 +24,9 @@ pub(super) fn members(input: ParseStream<'_>) -> Result<Vec<TokenStream>> {
     let rest: TokenStream = input.parse()?;
     let mut members = vec![quote!(#(#attributes)* #name #colon #rest)];
     for Clause { variables, items } in &clauses {
-        let each = |member: &TokenStream| items.iter().map(|item| substitute(member, variables, item)).collect::<Vec<_>>();
+        let each = |member: &TokenStream| {
+            items.iter().map(|item| substitute(member, variables, item)).collect::<Vec<_>>()
+        };
         members = members.iter().flat_map(each).collect();
     }
     Ok(members)

@@ -84,7 +84,11 @@ impl<'a> Left<'a> {
 
     /// The variables that are values.
     pub(super) fn values(&self) -> Vec<Ident> {
-        self.variables.iter().filter(|(_, sort, _)| *sort == Sort::Value).map(|(name, ..)| name.clone()).collect()
+        self.variables
+            .iter()
+            .filter(|(_, sort, _)| *sort == Sort::Value)
+            .map(|(name, ..)| name.clone())
+            .collect()
     }
 
     fn add_term(&mut self, place: TokenStream) -> usize {
@@ -103,7 +107,9 @@ impl<'a> Left<'a> {
         }
         match self.variables.iter().find(|(known, ..)| known == name) {
             Some(&(_, known, first)) if known == sort && sort != Sort::Pieces => Ok(Some(first)),
-            Some((_, known, _)) => Err(Error::new(name.span(), format!("`{name}` already stands for {}", known.noun()))),
+            Some((_, known, _)) => {
+                Err(Error::new(name.span(), format!("`{name}` already stands for {}", known.noun())))
+            }
             None => {
                 self.variables.push((name.clone(), sort, term));
                 self.bindings.extend(quote!(let #name = #value;));
@@ -113,7 +119,14 @@ impl<'a> Left<'a> {
     }
 
     /// As `bind`, where the test `same` compares a term with the first of that name.
-    fn bind_term(&mut self, name: &Ident, sort: Sort, term: usize, value: &TokenStream, same: TokenStream) -> Result<()> {
+    fn bind_term(
+        &mut self,
+        name: &Ident,
+        sort: Sort,
+        term: usize,
+        value: &TokenStream,
+        same: TokenStream,
+    ) -> Result<()> {
         if let Some(first) = self.bind(name, sort, term, value)?.filter(|&first| first != term) {
             let (earlier, later) = (first.min(term), first.max(term));
             self.test(later, quote!(__rules::Test::#same(#earlier)));
@@ -188,7 +201,9 @@ impl<'a> Left<'a> {
             let path: Path = input.parse()?;
             match (variable(&path), input.peek(token::Paren)) {
                 (Some(name), false) => self.value(name, term)?,
-                (None, false) => return Err(Error::new_spanned(path, "an op needs its operands, as in `AddI(_, _)`")),
+                (None, false) => {
+                    return Err(Error::new_spanned(path, "an op needs its operands, as in `AddI(_, _)`"));
+                }
                 (Some(name), true) if name == "one_use" => {
                     let inner;
                     parenthesized!(inner in input);
@@ -244,7 +259,10 @@ impl<'a> Left<'a> {
             return Ok(());
         };
         if is_builtin_type(name) {
-            let message = format!("`{name}` would name any type; to require one, use `constraints::{}`", name.to_string().to_uppercase());
+            let message = format!(
+                "`{name}` would name any type; to require one, use `constraints::{}`",
+                name.to_string().to_uppercase()
+            );
             return Err(Error::new(name.span(), message));
         }
         self.bind_term(name, Sort::Type, term, &quote!(#found.value(#term).ty(#rewriter)), quote!(SameType))

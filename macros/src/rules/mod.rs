@@ -24,7 +24,8 @@ struct Scope {
 /// Expands the path of the patterns crate, the name of a set, perhaps a name for the rewriter, and rules.
 pub(crate) fn expand(input: ParseStream<'_>) -> Result<TokenStream> {
     let (patterns, set): (TokenTree, Ident) = (input.parse()?, input.parse()?);
-    let rewriter = if input.parse::<Option<Token![,]>>()?.is_some() { input.parse()? } else { hidden("rewriter") };
+    let rewriter =
+        if input.parse::<Option<Token![,]>>()?.is_some() { input.parse()? } else { hidden("rewriter") };
     input.parse::<Token![;]>()?;
     let (scope, mut output) = (Scope { rewriter, found: hidden("found") }, TokenStream::new());
     while !input.is_empty() {
@@ -35,7 +36,9 @@ pub(crate) fn expand(input: ParseStream<'_>) -> Result<TokenStream> {
         // With the semicolon, an error at the end of a rule has a place.
         input.parse::<Token![;]>()?.to_tokens(&mut tokens);
         let each = |member| (|input: ParseStream<'_>| rule(input, &set, &scope)).parse2(member);
-        let rules = family::members.parse2(tokens).and_then(|all| all.into_iter().map(each).collect::<Result<TokenStream>>());
+        let rules = family::members
+            .parse2(tokens)
+            .and_then(|all| all.into_iter().map(each).collect::<Result<TokenStream>>());
         output.extend(rules.unwrap_or_else(syn::Error::into_compile_error));
     }
     Ok(quote!({
@@ -50,11 +53,12 @@ fn hidden(name: &str) -> Ident {
 }
 
 fn rule(input: ParseStream<'_>, set: &Ident, scope: &Scope) -> Result<TokenStream> {
-    let settings = input.call(Attribute::parse_outer)?.into_iter().filter_map(|attribute| match attribute.meta {
-        Meta::Path(method) => Some(quote!(.#method())),
-        Meta::List(syn::MetaList { path: method, tokens, .. }) => Some(quote!(.#method(#tokens))),
-        Meta::NameValue(_) => None,
-    });
+    let settings =
+        input.call(Attribute::parse_outer)?.into_iter().filter_map(|attribute| match attribute.meta {
+            Meta::Path(method) => Some(quote!(.#method())),
+            Meta::List(syn::MetaList { path: method, tokens, .. }) => Some(quote!(.#method(#tokens))),
+            Meta::NameValue(_) => None,
+        });
     let name: TokenTree = input.parse()?;
     input.parse::<Token![:]>()?;
     let left = Left::parse(input, scope)?;
@@ -97,7 +101,10 @@ fn spelling(code: &impl ToTokens) -> String {
 }
 
 /// Parses all of `input` as a list with commas.
-fn list<T>(input: ParseStream<'_>, mut item: impl FnMut(ParseStream<'_>, usize) -> Result<T>) -> Result<Vec<T>> {
+fn list<T>(
+    input: ParseStream<'_>,
+    mut item: impl FnMut(ParseStream<'_>, usize) -> Result<T>,
+) -> Result<Vec<T>> {
     let mut items = Vec::new();
     while !input.is_empty() {
         items.push(item(input, items.len())?);

@@ -16,7 +16,10 @@ pub(super) struct Right {
 
 enum Output {
     Op(Made),
-    Constant { value: TokenStream, ty: Option<Expr> },
+    Constant {
+        value: TokenStream,
+        ty: Option<Expr>,
+    },
     List(Vec<Output>),
     /// `..pieces`, in a list.
     Spread(Expr),
@@ -55,7 +58,11 @@ impl Output {
             braced!(fields in input);
             attributes = list(&fields, |input, _| {
                 let field: Ident = input.parse()?;
-                let value = if input.parse::<Option<Token![:]>>()?.is_some() { input.parse()? } else { syn::parse_quote!(#field) };
+                let value = if input.parse::<Option<Token![:]>>()?.is_some() {
+                    input.parse()?
+                } else {
+                    syn::parse_quote!(#field)
+                };
                 Ok((field, value))
             })?;
         }
@@ -69,7 +76,10 @@ impl Output {
             input.parse::<Ident>()?.into_token_stream()
         } else {
             let sign: Option<Token![-]> = input.parse()?;
-            match input.parse().map_err(|error| Error::new(error.span(), "expected a number, a name or `{..}`"))? {
+            match input
+                .parse()
+                .map_err(|error| Error::new(error.span(), "expected a number, a name or `{..}`"))?
+            {
                 Lit::Int(number) => quote!(__rules::identity::<i128>(#sign #number)),
                 other => quote!(#sign #other),
             }
@@ -175,7 +185,9 @@ impl Writer<'_> {
     fn is_value(&self, output: &Output) -> bool {
         match output {
             Output::Op(_) | Output::Constant { .. } => true,
-            Output::Rust(Expr::Path(path)) => path.path.get_ident().is_some_and(|name| self.values.contains(name)),
+            Output::Rust(Expr::Path(path)) => {
+                path.path.get_ident().is_some_and(|name| self.values.contains(name))
+            }
             _ => false,
         }
     }
@@ -204,10 +216,13 @@ impl Writer<'_> {
             }
             Output::List(items) => {
                 let list = Ident::new("list", Span::mixed_site());
-                let additions = self.write_all(items, setting.clone()).into_iter().zip(items).map(|(value, item)| match item {
-                    Output::Spread(_) => quote!(#list.extend_from_slice(&#value);),
-                    _ => quote!(#list.push(#value);),
-                });
+                let additions =
+                    self.write_all(items, setting.clone()).into_iter().zip(items).map(|(value, item)| {
+                        match item {
+                            Output::Spread(_) => quote!(#list.extend_from_slice(&#value);),
+                            _ => quote!(#list.push(#value);),
+                        }
+                    });
                 let mutable = (!items.is_empty()).then(|| quote!(mut));
                 self.step(&quote!({ let #mutable #list = __rules::Values::new(); #(#additions)* #list }))
             }
@@ -218,11 +233,16 @@ impl Writer<'_> {
     fn write_all(&mut self, outputs: &[Output], mut setting: Setting) -> Vec<Ident> {
         let mut early = Vec::new();
         for output in outputs {
-            let value = (!matches!(output, Output::Constant { ty: None, .. })).then(|| self.write(output, &setting));
+            let value =
+                (!matches!(output, Output::Constant { ty: None, .. })).then(|| self.write(output, &setting));
             setting.neighbour = value.clone().filter(|_| self.is_value(output)).or(setting.neighbour);
             early.push(value);
         }
-        early.into_iter().zip(outputs).map(|(value, output)| value.unwrap_or_else(|| self.write(output, &setting))).collect()
+        early
+            .into_iter()
+            .zip(outputs)
+            .map(|(value, output)| value.unwrap_or_else(|| self.write(output, &setting)))
+            .collect()
     }
 
     /// Gives the variable that holds the typed op.

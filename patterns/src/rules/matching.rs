@@ -121,7 +121,9 @@ impl Rule {
                     return Err(Miss::Test(index, test));
                 }
             }
-            if term.operands.is_some() && term.operands != definer(ir, value).map(|it| it.op().operand_count(ir)) {
+            if term.operands.is_some()
+                && term.operands != definer(ir, value).map(|it| it.op().operand_count(ir))
+            {
                 return Err(Miss::Count(index));
             }
             values.push(value);
@@ -146,7 +148,8 @@ impl Rule {
     fn explain(&self, ir: &Ir, miss: Miss) -> Diagnostic {
         let (term, complaint) = match miss {
             Miss::Root => {
-                return format!("it is no '{}' with {} operands", self.root.as_str(ir), self.pieces.len()).into();
+                return format!("it is no '{}' with {} operands", self.root.as_str(ir), self.pieces.len())
+                    .into();
             }
             Miss::Pieces { operand, wanted, found } => {
                 return format!("operand {operand} has {found} pieces, but the rule takes {wanted}").into();

@@ -31,8 +31,8 @@ use std::hash::{Hash, Hasher};
 
 use unbraid_ir::{Context, OpName, Traits, Type, TypeConstraint};
 
-pub(crate) use self::matching::RuleCode;
 pub use self::matching::Match;
+pub(crate) use self::matching::RuleCode;
 pub(crate) use self::rows::hidden;
 pub(crate) use self::tree::{Hits, Tree};
 use crate::{PatternInfo, Root};
@@ -240,7 +240,12 @@ impl Rule {
     /// # Panics
     /// If a kind of op is not declared, there are over [`MAX_OPS`](Self::MAX_OPS), or a term refers to a later
     /// one or to an operand that is not there.
-    pub fn new(name: impl Into<Cow<'static, str>>, root: OpName, operands: usize, terms: &[(Place, &[Test])]) -> Self {
+    pub fn new(
+        name: impl Into<Cow<'static, str>>,
+        root: OpName,
+        operands: usize,
+        terms: &[(Place, &[Test])],
+    ) -> Self {
         Self::named(name.into(), root, operands, terms)
     }
 
@@ -259,18 +264,39 @@ impl Rule {
             let depth = match place {
                 Place::Result => Some(0),
                 Place::Operand { operand, .. } => (operand < operands).then_some(1),
-                Place::Inner { term, operand } => {
-                    terms.get(term).filter(|outer| Some(operand) < outer.operands).map(|outer| outer.depth + 1)
-                }
+                Place::Inner { term, operand } => terms
+                    .get(term)
+                    .filter(|outer| Some(operand) < outer.operands)
+                    .map(|outer| outer.depth + 1),
             };
             let depth = depth.filter(|_| tests.iter().all(|test| test.other() < Some(terms.len())));
-            let Some(depth) = depth else { panic!("term {} of rule `{name}` refers to nothing", terms.len()) };
-            let op = tests.iter().find_map(|test| if let Test::Op(kind, count) = *test { Some((kind, count)) } else { None });
+            let Some(depth) = depth else {
+                panic!("term {} of rule `{name}` refers to nothing", terms.len())
+            };
+            let op = tests
+                .iter()
+                .find_map(|test| if let Test::Op(kind, count) = *test { Some((kind, count)) } else { None });
             let swap = op.map_or(0, |(kind, count)| swap_for(kind, count));
-            terms.push(Term { place, tests: tests.to_vec(), depth, operands: op.map(|(_, count)| count), swap });
+            terms.push(Term {
+                place,
+                tests: tests.to_vec(),
+                depth,
+                operands: op.map(|(_, count)| count),
+                swap,
+            });
         }
         let pieces = vec![Some(1); operands];
-        Self { name, root, pieces, terms, swap, orders, generates: Vec::new(), is_guarded: false, reads_ir: false }
+        Self {
+            name,
+            root,
+            pieces,
+            terms,
+            swap,
+            orders,
+            generates: Vec::new(),
+            is_guarded: false,
+            reads_ir: false,
+        }
     }
 
     /// Requires `count` pieces of `operand` in the place of one, or with `None` any number.
@@ -323,7 +349,8 @@ impl Rule {
     pub fn info(&self) -> PatternInfo {
         let mut info = PatternInfo::new(self.name.clone(), Root::Op(self.root));
         info.generates.clone_from(&self.generates);
-        info.local = !self.reads_ir && !self.terms.iter().any(|term| term.tests.iter().any(|&it| term.is_far(it)));
+        info.local =
+            !self.reads_ir && !self.terms.iter().any(|term| term.tests.iter().any(|&it| term.is_far(it)));
         info
     }
 }

@@ -87,7 +87,9 @@ impl Row {
     /// Whether all that passes this row passes `wider` too.
     fn is_within(&self, wider: &Self) -> bool {
         let implies = |own: &Check, other: &Check| {
-            own == other || own.question.path == other.question.path && own.question.probe.implies(other.question.probe)
+            own == other
+                || own.question.path == other.question.path
+                    && own.question.probe.implies(other.question.probe)
         };
         wider.checks.iter().all(|other| self.checks.iter().any(|own| implies(own, other)))
     }
@@ -104,5 +106,7 @@ pub(crate) fn hidden(rules: &[&Rule]) -> Vec<(usize, usize)> {
             && rules[earlier].pieces == rules[later].pieces
             && rows[earlier].iter().any(|wider| rows[later][0].is_within(wider))
     };
-    (0..rules.len()).filter_map(|later| Some((later, (0..later).find(|&earlier| hides(earlier, later))?))).collect()
+    (0..rules.len())
+        .filter_map(|later| Some((later, (0..later).find(|&earlier| hides(earlier, later))?)))
+        .collect()
 }

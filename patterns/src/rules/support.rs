@@ -4,8 +4,8 @@ pub use std::convert::identity;
 pub use std::option::Option::{None, Some};
 pub use std::result::Result::Err;
 
-use unbraid_ir::{Build, Builder, Context, HasOperands, Ir, Op, OpName, Result, Type};
 pub use unbraid_ir::{Attr, Edit, Int, TypedOp, Value, Values};
+use unbraid_ir::{Build, Builder, Context, HasOperands, Ir, Op, OpName, Result, Type};
 pub use unbraid_macros::expand_rules;
 
 use super::probe::read;
@@ -41,11 +41,15 @@ pub fn result_type(ir: &Ir, found: Match<'_>, index: usize) -> Result<Type> {
 
 pub fn results<const N: usize>(ir: &Ir, op: Op) -> Result<[Value; N]> {
     let results: Values = op.results(ir).collect();
-    results[..].try_into().map_err(|_| op.error(ir, format!("has {} results, but the rule names {N}", results.len())))
+    results[..]
+        .try_into()
+        .map_err(|_| op.error(ir, format!("has {} results, but the rule names {N}", results.len())))
 }
 
 /// What `#(c: T)` can give.
-#[diagnostic::on_unimplemented(message = "a constant can be read as an `Int`, a Rust integer, an `f64` or an `Attr`")]
+#[diagnostic::on_unimplemented(
+    message = "a constant can be read as an `Int`, a Rust integer, an `f64` or an `Attr`"
+)]
 pub trait FromConstant: Sized {
     const TEST: Test;
 
@@ -58,7 +62,9 @@ pub fn read_constant<T: FromConstant>(ir: &Ir, value: Value) -> Result<T> {
 }
 
 /// What `#{..}` can make a constant of.
-#[diagnostic::on_unimplemented(message = "a constant can be made of an `Int`, a Rust integer, an `f64` or an `Attr`")]
+#[diagnostic::on_unimplemented(
+    message = "a constant can be made of an `Int`, a Rust integer, an `f64` or an `Attr`"
+)]
 pub trait ToConstant {
     fn to_constant(&self, cx: &Context, ty: Type) -> Option<Attr>;
 }
@@ -169,5 +175,7 @@ pub fn constant(
             })
         })
     });
-    built.ok_or_else(|| format!("no dialect of the rule can build its constant as a `{}`", ty.display(b)).into())
+    built.ok_or_else(|| {
+        format!("no dialect of the rule can build its constant as a `{}`", ty.display(b)).into()
+    })
 }

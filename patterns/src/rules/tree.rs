@@ -141,12 +141,16 @@ impl Planter {
                     None => rows.push(row),
                 }
             }
-            let [value, other] = [question.path, question.other].map(|path| self.source(path).expect("it was chosen"));
+            let [value, other] =
+                [question.path, question.other].map(|path| self.source(path).expect("it was chosen"));
             let register = self.found.len();
             self.found.extend((question.probe == Probe::Kind).then_some(question.path));
             let edges = self.branch(askers, next);
             self.found.truncate(register);
-            next = self.push(Step::Ask(Switch { probe: question.probe, value, other, register, is_far, edges }), next);
+            next = self.push(
+                Step::Ask(Switch { probe: question.probe, value, other, register, is_far, edges }),
+                next,
+            );
         }
         rows.iter().rev().fold(next, |next, row| self.push(Step::Hit(row.rank, row.order), next))
     }
@@ -155,7 +159,8 @@ impl Planter {
         askers.sort_by_key(|&(answer, _)| answer);
         let (mut askers, mut edges) = (askers.into_iter().peekable(), Vec::new());
         while let Some(&(answer, _)) = askers.peek() {
-            let rows = std::iter::from_fn(|| askers.next_if(|it| it.0 == answer)).map(|(_, row)| row).collect();
+            let rows =
+                std::iter::from_fn(|| askers.next_if(|it| it.0 == answer)).map(|(_, row)| row).collect();
             edges.push((answer, self.plant(rows, next)));
         }
         edges.into()
@@ -174,7 +179,9 @@ impl Planter {
 
     /// The check to make next. Near ones come first, since an op that fails those needs no second round.
     fn choose(&self, rows: &[Row]) -> Option<Check> {
-        let is_ready = |check: &&Check| self.source(check.question.path).and(self.source(check.question.other)).is_some();
+        let is_ready = |check: &&Check| {
+            self.source(check.question.path).and(self.source(check.question.other)).is_some()
+        };
         let ready = || rows.iter().flat_map(|row| &row.checks).filter(is_ready);
         let mut counts = FxHashMap::<Question, usize>::default();
         ready().for_each(|check| *counts.entry(check.question).or_default() += 1);

@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use expect_test::expect;
 use fastrand::Rng;
-use unbraid_dialects::arith::{self, AddF, AddI, AddUIExtended, CmpI, CmpIPredicate, ExtUI, MulF, MulI, ShLI, SubI};
+use unbraid_dialects::arith::{
+    self, AddF, AddI, AddUIExtended, CmpI, CmpIPredicate, ExtUI, MulF, MulI, ShLI, SubI,
+};
 use unbraid_dialects::cf;
 use unbraid_ir::constraints::I8;
 use unbraid_ir::{Context, Edit, Op, OpName, Traits, Type, TypeConstraint, TypedOp};
@@ -55,7 +57,8 @@ fn every_form() {
         }"#,
     );
     let set = set.freeze();
-    let report = GreedyDriver::new(&set).fold(false).verify_each(true).run(&mut ir, module).into_result().unwrap();
+    let report =
+        GreedyDriver::new(&set).fold(false).verify_each(true).run(&mut ir, module).into_result().unwrap();
     assert!(report.counts().map(|(_, count)| count).eq([1; 8]), "{report}");
     check(&ir, module, expect![[r#""#]]);
 }
@@ -139,7 +142,10 @@ fn a_test_that_many_rules_share_is_made_once() {
         }",
     );
     let report = WalkDriver::new(&set.freeze()).run(&mut ir, module);
-    assert_eq!((report.counts().collect::<Vec<_>>(), ASKED.load(Ordering::Relaxed)), (vec![("family", 1)], 1));
+    assert_eq!(
+        (report.counts().collect::<Vec<_>>(), ASKED.load(Ordering::Relaxed)),
+        (vec![("family", 1)], 1)
+    );
 }
 
 #[test]
@@ -188,7 +194,8 @@ fn the_tree_does_what_trying_each_in_turn_does() {
         let mut source = "func.func @f(%v3: i32, %v4: i32) -> i32 {\n".to_owned();
         (0..3).for_each(|n| _ = writeln!(source, "%v{n} = arith.constant {n} : i32"));
         for n in 5..60 {
-            let [a, b] = [(); 2].map(|()| if rng.u8(..4) == 0 { rng.usize(..5) } else { rng.usize(n - 3..n) });
+            let [a, b] =
+                [(); 2].map(|()| if rng.u8(..4) == 0 { rng.usize(..5) } else { rng.usize(n - 3..n) });
             _ = writeln!(source, "%v{n} = {:?} %v{a}, %v{b} : i32", kind(&mut rng));
         }
         source += "return %v59 : i32 }";
@@ -207,15 +214,25 @@ fn the_tree_does_what_trying_each_in_turn_does() {
             let rule = random_rule(format!("rule {index}"), &mut rng);
             let (count, applies) = (rule.terms().len(), rule.terms().len() > 2 && rng.bool());
             let info = merged.add_rule(rule, move |rw, found| {
-                calls.lock().unwrap().push((index, found.op(), (0..count).map(|it| found.value(it)).collect()));
-                if applies { rw.replace_op(found.op(), found.value(count - 1)) } else { Err("it only looks".into()) }
+                calls.lock().unwrap().push((
+                    index,
+                    found.op(),
+                    (0..count).map(|it| found.value(it)).collect(),
+                ));
+                if applies {
+                    rw.replace_op(found.op(), found.value(count - 1))
+                } else {
+                    Err("it only looks".into())
+                }
             });
             info.benefit(benefit);
         }
         let mut in_turn = PatternSet::new();
         for pattern in merged.clone() {
             let info = pattern.info().clone();
-            in_turn.add_for(info.root, info.name, move |rw, op| pattern.match_and_rewrite(rw, op)).benefit(info.benefit);
+            in_turn
+                .add_for(info.root, info.name, move |rw, op| pattern.match_and_rewrite(rw, op))
+                .benefit(info.benefit);
         }
         let [first, second] = [merged, in_turn].map(|set| {
             let (set, (mut ir, module)) = (set.freeze(), parse(&source));
@@ -224,7 +241,12 @@ fn the_tree_does_what_trying_each_in_turn_does() {
 
             // However little the greedy driver looks at again, it leaves nothing that a rule matches.
             let (mut ir, module) = parse(&source);
-            _ = GreedyDriver::new(&set).fold(false).max_iterations(100).run(&mut ir, module).into_result().unwrap();
+            _ = GreedyDriver::new(&set)
+                .fold(false)
+                .max_iterations(100)
+                .run(&mut ir, module)
+                .into_result()
+                .unwrap();
             assert_eq!(WalkDriver::new(&set).run(&mut ir, module).rewrites(), 0, "seed {seed}");
             calls.lock().unwrap().clear();
             walked

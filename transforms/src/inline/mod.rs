@@ -289,7 +289,7 @@ impl Run<'_> {
             let candidate = Candidate { call, caller, callee, caller_size, callee_size, is_only_call };
             let is_wanted = inlining == Inlining::Always || body.inlining == Inlining::Always;
             if !is_legal(ir, &candidate, &arguments, body, runs_once)
-|| body.has_slots && !self.splicer.can_lift(ir, call, caller)
+                || body.has_slots && !self.splicer.can_lift(ir, call, caller)
                 || !is_wanted && !(self.cost_model)(ir, &candidate)
             {
                 continue;
