@@ -12,8 +12,8 @@ mod fuzzed;
 mod linalg;
 mod lower_all;
 mod lowering;
-mod mistakes;
 mod middle_end;
+mod mistakes;
 #[cfg(unix)]
 mod output;
 mod random_programs;

@@ -41,7 +41,26 @@ fn every_shipped_rule_holds() {
 fn a_wrong_value_is_found_at_a_small_width() {
     let failure = failure! { "halve": DivSI(x, #2) => ShRSI(x, #1); };
     assert_eq!((failure.pattern(), failure.input()), (Some("halve"), Some(&[(-3).into()][..])));
-    check(&failure, &expect![[r#""#]]);
+    check(
+        &failure,
+        &expect![[r#"
+        error: the rule `halve` is wrong on the input (-3)
+        note: before, it returns (-1)
+        note: after, it returns (-2)
+        note: it turns
+        rule.func @instance(%arg0: i3) -> i3 {
+          %c2_i3 = arith.constant 2 : i3
+          %0 = arith.divsi %arg0, %c2_i3 : i3
+          rule.return %0 : i3
+        }
+        into
+        rule.func @instance(%arg0: i3) -> i3 {
+          %c2_i3 = arith.constant 2 : i3
+          %c1_i3 = arith.constant 1 : i3
+          %0 = arith.shrsi %arg0, %c1_i3 : i3
+          rule.return %0 : i3
+        }"#]],
+    );
 }
 
 #[test]
@@ -110,5 +129,12 @@ fn pieces_are_counted_and_typed_as_for_closures() {
            return %c : i128
          }",
     );
-    expect![[r#""#]].assert_eq(&conversion.apply_full(&mut ir, module).unwrap_err().to_string());
+    expect![[r#"
+        in.mlir:2:17: error: failed to legalize 'arith.xori' : (i128, i128) -> (i128)
+                   %c = arith.xori %a, %b : i128
+                        ^
+        note: pattern `wrong-type` declined: it replaces result 0 of type `i128` with (i64, i32), but the type converter gives (i64, i64)
+        note: pattern `too-many` declined: it replaces result 0 of type `i128` with (i64, i64, i64), but the type converter gives (i64, i64)
+        note: pattern `one` declined: operand 0 has 2 pieces, but the rule takes 1
+        note: pattern `three` declined: operand 0 has 2 pieces, but the rule takes 3"#]].assert_eq(&conversion.apply_full(&mut ir, module).unwrap_err().to_string());
 }

@@ -11,7 +11,7 @@ use unbraid_dialects::arith::{
 };
 use unbraid_dialects::cf;
 use unbraid_ir::constraints::I8;
-use unbraid_ir::{Context, Edit, Op, OpName, Traits, Type, TypeConstraint, TypedOp};
+use unbraid_ir::{Context, Edit, Ir, Op, OpName, Traits, Type, TypeConstraint, TypedOp, Value};
 use unbraid_patterns::rules::{Place, Rule, Test};
 use unbraid_patterns::{GreedyDriver, PatternSet, Rewriter, Root, WalkDriver, rules};
 
@@ -60,7 +60,28 @@ fn every_form() {
     let report =
         GreedyDriver::new(&set).fold(false).verify_each(true).run(&mut ir, module).into_result().unwrap();
     assert!(report.counts().map(|(_, count)| count).eq([1; 8]), "{report}");
-    check(&ir, module, expect![[r#""#]]);
+    check(
+        &ir,
+        module,
+        expect![[r#"
+        func.func @f(%arg0: i8, %arg1: i8, %arg2: vector<2xi32>, %arg3: f32) {
+          %c1_i8 = arith.constant 1 : i8
+          %false = arith.constant false
+          %c6_i8 = arith.constant 6 : i8
+          %c3_i8 = arith.constant 3 : i8
+          %cst = arith.constant dense<3> : vector<2xi32>
+          %0 = arith.shli %arg2, %cst : vector<2xi32>
+          %1 = arith.addi %arg0, %c6_i8 : i8
+          %2 = arith.addi %arg1, %c3_i8 : i8
+          %3 = arith.addi %2, %c3_i8 : i8
+          %4 = arith.addf %arg3, %arg3 fastmath<nnan> : f32
+          %5 = arith.shli %arg0, %c1_i8 : i8
+          %6 = arith.cmpi ult, %5, %arg0 : i8
+          "my.use"(%arg0, %0, %1, %3, %2, %4, %false, %5, %6) : (i8, vector<2xi32>, i8, i8, i8, f32, i1, i8, i1) -> ()
+          return
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -86,7 +107,14 @@ fn a_rule_says_why_it_declines() {
         let reason = pattern.match_and_rewrite(&mut Rewriter::before(&mut ir, op), op).unwrap_err();
         _ = writeln!(reasons, "{}", reason.message());
     }
-    expect![[r#""#]].assert_eq(&reasons);
+    expect![[r#"
+        operand 0 does not come from 'arith.muli'
+        operand 1 of operand 0 differs from operand 0 of operand 0
+        operand 0 is not `i8`
+        operand 1 is not the constant 4
+        the guard `c.is_negative()` does not hold
+    "#]]
+    .assert_eq(&reasons);
 }
 
 #[test]
@@ -161,6 +189,11 @@ fn a_cycle_in_a_graph_region_is_not_followed() {
     assert_eq!(GreedyDriver::new(&set.freeze()).run(&mut ir, module).into_result().unwrap().rewrites(), 0);
 }
 
+/// Where `value` is defined, which is the same in two copies of a program.
+fn line(ir: &Ir, value: Value) -> Option<String> {
+    value.location(ir).position(ir).map(|position| position.to_string())
+}
+
 fn kind(rng: &mut Rng) -> OpName {
     [AddI::op_name(), SubI::op_name(), MulI::op_name()][rng.usize(..3)]
 }
@@ -204,8 +237,8 @@ fn the_tree_does_what_trying_each_in_turn_does() {
         for index in 0..30 {
             let (calls, benefit) = (Arc::clone(&calls), rng.u16(1..3));
             if index % 10 == 0 {
-                let log = move |_: &mut Rewriter<'_>, op: Op| {
-                    calls.lock().unwrap().push((index, op, Vec::new()));
+                let log = move |rw: &mut Rewriter<'_>, op: Op| {
+                    calls.lock().unwrap().push((index, line(rw, op.result(rw)), Vec::new()));
                     Err("it only looks".into())
                 };
                 merged.add_for(Root::Traits(Traits::COMMUTATIVE), "closure", log).benefit(benefit);
@@ -214,11 +247,8 @@ fn the_tree_does_what_trying_each_in_turn_does() {
             let rule = random_rule(format!("rule {index}"), &mut rng);
             let (count, applies) = (rule.terms().len(), rule.terms().len() > 2 && rng.bool());
             let info = merged.add_rule(rule, move |rw, found| {
-                calls.lock().unwrap().push((
-                    index,
-                    found.op(),
-                    (0..count).map(|it| found.value(it)).collect(),
-                ));
+                let values = (0..count).map(|it| line(rw, found.value(it))).collect();
+                calls.lock().unwrap().push((index, line(rw, found.op().result(rw)), values));
                 if applies {
                     rw.replace_op(found.op(), found.value(count - 1))
                 } else {
@@ -251,7 +281,8 @@ fn the_tree_does_what_trying_each_in_turn_does() {
             calls.lock().unwrap().clear();
             walked
         });
-        assert!(first == second, "seed {seed}");
+        assert_eq!(first.0.iter().zip(&second.0).find(|(a, b)| a != b), None, "seed {seed}");
+        assert_eq!((first.0.len(), first.1), (second.0.len(), second.1), "seed {seed}");
     }
     assert!(rewrites > 200, "{rewrites}");
 }
