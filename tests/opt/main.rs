@@ -19,6 +19,7 @@ mod output;
 mod random_programs;
 mod readme;
 mod repeated_lines;
+mod rules;
 mod splitting;
 mod support;
 mod tensors;
