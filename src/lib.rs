@@ -9,8 +9,9 @@
 //! | Lower one dialect to another | [`conversion::Conversion`] |
 //! | Apply peephole patterns | [`rules!`], [`patterns::PatternSet`], [`patterns::GreedyDriver`] |
 //!
-//! The features `dialects`, `pipeline` and `passes` each add the module of that name, and `cli` adds a
-//! reusable command line to `pipeline`. All are on by default.
+//! The features `dialects`, `pipeline`, `passes`, `import`, `transforms`, `interpret`, `llvm-ir` and `cranelift` each
+//! add the module of that name, and `cli` adds a reusable command line to `pipeline`. All but `cranelift` are on by
+//! default.
 //!
 //! ```
 //! use unbraid::ir::text;

@@ -16,6 +16,7 @@ const FILES: &[&str] = &[
     "func",
     "index",
     "linalg",
+    "llvm",
     "memref",
     "scf",
     "tensor",
