@@ -114,7 +114,7 @@ pub(crate) fn address_steps(
         let stride = || layout.size(ir, part).map(u64::cast_signed).ok_or("its elements have no size");
         match within.filter(|_| is_field).and_then(|record| layout.field_offsets(ir, record)) {
             Some(offsets) => offset = offset.wrapping_add_unsigned(offsets[index as usize]),
-            None if index == llvm::GepIndex::DYNAMIC.into() => strides.push(stride()?),
+            None if index == i64::from(llvm::GepIndex::DYNAMIC) => strides.push(stride()?),
             None => offset = offset.wrapping_add(index.wrapping_mul(stride()?)),
         }
         within = Some(part);

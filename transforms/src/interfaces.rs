@@ -151,17 +151,20 @@ impl Default for Callable {
     }
 }
 
+/// Gives the reference to the callee of a direct call, and the indices of its arguments.
+type Target = fn(&Ir, Op) -> Option<(Attr, Range<usize>)>;
+
 /// The op calls a [`Callable`], and has its results. A [`CallLike`] op counts as one.
 #[derive(Clone, Copy, Debug)]
 pub struct CallSite {
-    target: fn(&Ir, Op) -> Option<(Attr, Range<usize>)>,
+    target: Target,
     pub(crate) inlining: fn(&Ir, Op) -> Inlining,
 }
 
 impl CallSite {
     /// A call for which `target` gives the reference to the callee and the indices of the arguments, unless
     /// the call is indirect. It is inlined unless it has `no_inline`, or is a terminator.
-    pub const fn new(target: fn(&Ir, Op) -> Option<(Attr, Range<usize>)>) -> Self {
+    pub const fn new(target: Target) -> Self {
         Self { target, inlining: by_no_inline }
     }
 

@@ -242,7 +242,7 @@ pub(super) const BITCAST: Evaluate = Evaluate::new(|x| {
 });
 
 fn box_mask(x: &Inputs<'_>, lengths: &[Int]) -> Outcome {
-    let is_below = |(index, length): (&i64, &Int)| Int::from(*index) < *length;
+    let is_below = |(index, length): (&i64, &Int)| Int::from(*index).cmp(length).is_lt();
     results(x, |_, position| Ok(position.iter().chain(&[0]).zip(lengths).all(is_below).into()))
 }
 

@@ -2,6 +2,9 @@
 
 use crate::{Ir, Op, TypeKind, Value};
 
+/// Reports each effect of an op, and the memory that it is on.
+type ListEffects = fn(&Ir, Op, &mut dyn FnMut(Effect, Option<Value>));
+
 /// One thing that an op does to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -65,7 +68,7 @@ impl MemoryEffects {
     }
 
     /// `list` reports each effect, with `None` for one that may be on any memory.
-    pub const fn computed(list: fn(&Ir, Op, &mut dyn FnMut(Effect, Option<Value>))) -> Self {
+    pub const fn computed(list: ListEffects) -> Self {
         Self { listed: Listed::Computed(list), is_volatile: None }
     }
 

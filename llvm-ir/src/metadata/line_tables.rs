@@ -17,6 +17,9 @@ use crate::text::{Quoted, when};
 /// What an inlined frame is called if nothing names it.
 const NAMELESS: &[u8] = b"<inlined>";
 
+/// The functions of a file by their first lines, with the last line of each.
+type Extents = BTreeMap<u32, (u32, Function)>;
+
 pub(super) struct LineTables<'a> {
     ir: &'a Ir,
     module: Module,
@@ -29,7 +32,7 @@ pub(super) struct LineTables<'a> {
     /// The parts of subprograms that are in another file.
     parts: FxHashMap<(Id, Attr), Id>,
     /// For each file, the first line of each function, and its last. It is made at the first inlined frame.
-    extents: Option<FxHashMap<Attr, BTreeMap<u32, (u32, Function)>>>,
+    extents: Option<FxHashMap<Attr, Extents>>,
 }
 
 /// The file and the line of the outermost frame.

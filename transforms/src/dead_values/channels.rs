@@ -15,6 +15,9 @@ use crate::interfaces::{Callable, returns_of};
 /// An op, and the operands that it sends.
 type Source = (Op, Range<usize>);
 
+/// Runs of operands, with the first lane of each.
+type Sent = SmallVec<[(Range<u32>, u32); 1]>;
+
 /// A function whose signature may change, with the type and the lane of each argument and result.
 pub(super) struct Resigned {
     pub(super) op: Op,
@@ -34,7 +37,7 @@ pub(super) struct Channels {
     owners: Vec<u32>,
     lanes: SideTable<Value, u32>,
     /// What each op sends, with the first lane of that.
-    sent: SideTable<Op, SmallVec<[(Range<u32>, u32); 1]>>,
+    sent: SideTable<Op, Sent>,
     pub(super) resigned: Vec<Resigned>,
 }
 

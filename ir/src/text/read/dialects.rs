@@ -86,10 +86,7 @@ impl<'a> Parser<'a> {
         let Some(word) = self.peek_keyword().filter(|word| !starts_builtin_type(word)) else {
             return self.ty();
         };
-        // Inside another type the word is a token of its own, so a space may part it from its bracket.
         let end = self.at + word.len();
-        let next = (end..).find(|&at| !self.byte_at(at).is_ascii_whitespace());
-        let end = next.filter(|&at| self.byte_at(at) == b'<').unwrap_or(end);
         let head = Head { mark: self.mark(), is_type: true, dialect, mnemonic: Some(word), end };
         self.nested(|p| p.dialect_item(head, None)).map(as_type)
     }
