@@ -73,6 +73,10 @@ pub struct NextRewrite {
     pub location: Location,
 }
 
+// A name only points at a table that never changes.
+impl std::panic::UnwindSafe for NextRewrite {}
+impl std::panic::RefUnwindSafe for NextRewrite {}
+
 /// A target, a type converter and patterns: all that it takes to convert IR.
 ///
 /// Set one up once, and apply it to any number of ops on any number of threads. It dereferences to its

@@ -1,6 +1,6 @@
 //! A dialect as data: its ops, types and attributes, what they must satisfy, and how they are written.
 //!
-//! `dialect!`, ODS and IRDL are each read into this model. [`format`] compiles its assembly formats and
+//! `dialect!`, ODS and IRDL are each read into this model. [`mod@format`] compiles its assembly formats and
 //! [`inference`] orders its type rules, so all three agree on what a format means. The crate knows no IR: the
 //! macro turns the outcome into tables, and `unbraid-import` makes the same tables at run time.
 //!

@@ -134,23 +134,31 @@ pub(crate) fn compare() -> Result<Vec<Ratio>> {
 fn compare_export() -> Result<Ratio> {
     const NAME: &str = "Write rustc's output as LLVM IR";
     let input = save("input.mlir", &compiled_rust()?)?;
-    let commands = [&format!("{OURS} --mlir-disable-threading --emit=llvm-ir"), "mlir-translate-22 --mlir-disable-threading --mlir-to-llvmir"];
+    let commands = [
+        &format!("{OURS} --mlir-disable-threading --emit=llvm-ir"),
+        "mlir-translate-22 --mlir-disable-threading --mlir-to-llvmir",
+    ];
     let [mut best, mut counts] = [[f64::INFINITY; 2]; 2];
     for round in 0..ROUNDS {
         for (side, command) in commands.iter().enumerate() {
             let finished = run(command, Some(&input))?;
             best[side] = best[side].min(1e3 * finished.seconds);
             if round == 0 {
-                let read = run("opt-22 -S -passes=instsimplify", Some(&save("result.ll", &finished.stdout)?))?;
+                let read =
+                    run("opt-22 -S -passes=instsimplify", Some(&save("result.ll", &finished.stdout)?))?;
                 counts[side] = read.stdout.lines().filter(|line| line.starts_with("  ")).count() as f64;
             }
         }
     }
     let ([own, other], [own_ops, other_ops]) = (best, counts);
     if (own_ops - other_ops).abs() > other_ops / 100.0 {
-        return Err(format!("{NAME}: unbraid-opt writes {own_ops} ops, and mlir-translate {other_ops}").into());
+        return Err(
+            format!("{NAME}: unbraid-opt writes {own_ops} ops, and mlir-translate {other_ops}").into()
+        );
     }
     let times = other / own;
-    println!("| {NAME}, against mlir-translate | | {own:.0} against {other:.0} ({times:.1}×) | {own_ops} against {other_ops} |");
+    println!(
+        "| {NAME}, against mlir-translate | | {own:.0} against {other:.0} ({times:.1}×) | {own_ops} against {other_ops} |"
+    );
     Ok(Ratio { job: format!("{NAME}, against mlir-translate"), times })
 }

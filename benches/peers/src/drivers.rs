@@ -17,7 +17,11 @@ const OWN: &str = "benches/peers/target/release/peers";
 const OPS: usize = 1_000_000;
 
 fn program(functions: usize, mode: &str) -> Program {
-    if mode == "500-rules" { Program::for_many_rules(OPS, functions) } else { Program::new(OPS, functions, 50) }
+    if mode == "500-rules" {
+        Program::for_many_rules(OPS, functions)
+    } else {
+        Program::new(OPS, functions, 50)
+    }
 }
 
 pub(crate) fn build() -> Result<()> {
@@ -79,7 +83,9 @@ fn race<const N: usize>(program: &Program, commands: &[String; N]) -> Result<([f
 }
 
 pub(crate) fn compare_rules() -> Result<Vec<Ratio>> {
-    println!("\n| Default settings of both drivers, 1M ops, ns per op | unbraid | MLIR 22 | Ops left |\n|---|---|---|---|");
+    println!(
+        "\n| Default settings of both drivers, 1M ops, ns per op | unbraid | MLIR 22 | Ops left |\n|---|---|---|---|"
+    );
     let mut ratios = Vec::new();
     for (row, mode) in [("three rules", "three-rules"), ("500 rules", "500-rules")] {
         let commands = [format!("{OWN} 2000 {mode}"), format!("{SCRATCH}/mlir-peer {mode}")];
@@ -99,7 +105,8 @@ pub(crate) fn compare() -> Result<Vec<Ratio>> {
     for (shape, functions) in [("2,000 functions", 2_000), ("one function", 1)] {
         let own = format!("{OWN} {functions}");
         let pliron = "benches/peers/target/release/pliron-peer".to_owned();
-        let commands = [format!("{own} local"), format!("{SCRATCH}/mlir-peer plain"), pliron, format!("{own} plain")];
+        let commands =
+            [format!("{own} local"), format!("{SCRATCH}/mlir-peer plain"), pliron, format!("{own} plain")];
         let ([ours, mlir, pliron, not_local], left) = race(&program(functions, "plain"), &commands)?;
         let [mlir_cell, pliron_cell] =
             [mlir, pliron].map(|theirs| format!("{theirs:.0} ({:.1}×)", theirs / ours));

@@ -18,7 +18,7 @@ macro_rules! named_ops {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum NamedKind {
-            $(#[doc = concat!("[`", stringify!($op), "`].")] $op,)*
+            $(#[doc = concat!("[`type@", stringify!($op), "`].")] $op,)*
         }
 
         impl NamedKind {

@@ -18,6 +18,12 @@ llvm.func @part_of_zero() -> i64 {
   llvm.return %part : i64
 }
 
+llvm.func @part_of_undef() -> i64 {
+  %whole = llvm.mlir.undef : !llvm.struct<(i32, i64)>
+  %part = llvm.extractvalue %whole[1] : !llvm.struct<(i32, i64)>
+  llvm.return %part : i64
+}
+
 llvm.func @known_callee(%x: i32) -> i32 attributes {personality = @personality} {
   %f = llvm.mlir.addressof @callee : !llvm.ptr
   %y = llvm.call %f(%x) : !llvm.ptr, (i32) -> i32
