@@ -221,7 +221,7 @@ fn clang_agrees() {
         );
         let theirs = Command::new("sh").args(["-c", &script]).current_dir(&folder).output().unwrap();
         let theirs = passing(&String::from_utf8(theirs.stdout).unwrap());
-        let lowered = opt(&[&format!("--lower-c-abi=target={target}")], &ours.join("\n")).output();
+        let lowered = opt(&[&format!("--lower-c-abi=target={target}")], ours.join("\n")).output();
         assert_eq!(theirs.len(), ours.len());
         for ((lowered, theirs), original) in
             passing(&format!("// {target}\n{lowered}")).iter().zip(&theirs).zip(&ours)
