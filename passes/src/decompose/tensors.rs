@@ -39,6 +39,8 @@ fn create(setup: &PassSetup<'_>) -> Result<Decompose> {
     let types = scalarize_tensor_types(OneToNTypeConverter::new(), max_elements);
     let mut pass = Decompose::without_target(types, setup.switches().max_pieces);
     populate_scalarize_tensors_patterns(&mut pass.0);
+    // Its threads share each output whole.
+    pass.0.legal_op::<unbraid_dialects::scf::Forall>();
     // With no verdict, the patterns are tried on an op, and it may stay if they decline.
     let types = Arc::clone(pass.0.converter());
     pass.0.unknown_ops(Legality::dynamic(move |ir, op| types.is_legal_op(ir, op).then_some(true)));

@@ -276,14 +276,20 @@ fn rank(rw: &mut Rewriter<'_>, op: Rank, operands: Adaptor<'_, Rank>) -> Result 
     rw.replace_op(op, rank)
 }
 
-fn global(rw: &mut Rewriter<'_>, op: Global, _: Adaptor<'_, Global>) -> Result {
-    let (cx, ty) = (&rw.context().clone(), op.ty(rw));
-    rw.convert_type(ty)?;
+/// A global and its uses ask this alike, so that they are lowered together or not at all.
+fn check_global_layout(cx: &unbraid_ir::Context, ty: Type) -> Result {
     if !is_dense(cx, ty) || ty.strides_and_offset(cx).is_some_and(|(_, offset)| offset != 0) {
         return Err(
             "the elements of a global are stored in row-major order, and its layout says otherwise".into()
         );
     }
+    Ok(())
+}
+
+fn global(rw: &mut Rewriter<'_>, op: Global, _: Adaptor<'_, Global>) -> Result {
+    let (cx, ty) = (&rw.context().clone(), op.ty(rw));
+    rw.convert_type(ty)?;
+    check_global_layout(cx, ty)?;
     let shape = ty.shape(cx).unwrap_or_default();
     let storage = nested_array(cx, shape, element_packing(rw, ty)?.ty);
     let is_uninitialized = op.initial_value(rw) == Some(Attr::UNIT);
@@ -320,6 +326,7 @@ fn global(rw: &mut Rewriter<'_>, op: Global, _: Adaptor<'_, Global>) -> Result {
 
 fn get_global(rw: &mut Rewriter<'_>, op: GetGlobal, _: Adaptor<'_, GetGlobal>) -> Result {
     let (ty, name) = (op.result(rw).ty(rw), op.global(rw).to_owned());
+    check_global_layout(rw, ty)?;
     let data = data_pointer(rw, ty)?;
     let address = llvm::AddressOf::build(rw, data.into(), &name)?.result(rw);
     let pieces = from_pointer(rw, ty, address)?;
