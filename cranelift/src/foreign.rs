@@ -11,6 +11,12 @@ unsafe extern "C" {
     fn fflush(stream: *mut c_void) -> c_int;
 }
 
+/// Writes out what C's streams have buffered.
+pub(crate) fn flush_streams() {
+    // SAFETY: a null stream stands for all of them.
+    unsafe { fflush(std::ptr::null_mut()) };
+}
+
 /// A shared library. It stays loaded, since a program may have left it threads or handlers.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Library(&'static libloading::Library);
@@ -49,15 +55,13 @@ impl Code {
         self.0.as_mut().expect("only `drop` takes the module")
     }
 
-    /// Runs a finalized trampoline, or a function with no parameters, and then writes out what C has buffered.
+    /// Runs a finalized trampoline, or a function with no parameters.
     pub(crate) fn run(&mut self, function: FuncId, cells: &mut [u128]) {
         let address = self.module().get_finalized_function(function);
         // SAFETY: the code was compiled with C's convention, takes this one argument or none, and lives as long as
         // `self`. Our one caller gives a trampoline a cell for each piece. The program itself is trusted, as the
         // documentation of `Program` says.
         unsafe { std::mem::transmute::<*const u8, extern "C" fn(*mut u128)>(address)(cells.as_mut_ptr()) };
-        // SAFETY: a null stream stands for all of them.
-        unsafe { fflush(std::ptr::null_mut()) };
     }
 }
 

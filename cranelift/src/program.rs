@@ -7,7 +7,7 @@ use cranelift_module::FuncId;
 use rustc_hash::FxHashMap;
 use unbraid_ir::{Context, Datum, Int, Result, Type};
 
-use crate::foreign::Code;
+use crate::foreign::{Code, flush_streams};
 use crate::translate::convention::Piece;
 use crate::translate::{self, Defined, Translated, failure};
 
@@ -16,7 +16,8 @@ use crate::translate::{self, Defined, Translated, failure};
 /// It runs as linked C does: nothing guards its memory accesses, and a trap or a division by zero ends the process.
 /// Run only what you trust. To test a lowering without that risk, use `unbraid-interpret`.
 ///
-/// Dropping it runs the module's destructors and frees its code and globals.
+/// Dropping it runs the module's destructors, writes out what C's streams have buffered, and frees its code and
+/// globals.
 pub struct Program {
     cx: Context,
     code: Code,
@@ -82,6 +83,7 @@ impl Program {
 
     fn finish(&mut self) {
         self.destructors.drain(..).rev().for_each(|destructor| self.code.run(destructor, &mut []));
+        flush_streams();
     }
 }
 

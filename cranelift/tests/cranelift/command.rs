@@ -36,12 +36,12 @@ const PRINTING: &str = r#"
     }"#;
 
 #[test]
-fn it_prints_and_then_shows_the_result() {
+fn in_a_pipe_the_result_comes_before_what_c_has_buffered() {
     expect![[r#"
-        0: ( ( 1.5, -2 ), ( 0.1, 1e+10 ) )
+        0: 7
+        ( ( 1.5, -2 ), ( 0.1, 1e+10 ) )
         0.333008
         100%s
-        7
     "#]]
     .assert_eq(&run(&[], PRINTING));
 }
