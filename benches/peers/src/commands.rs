@@ -134,10 +134,7 @@ pub(crate) fn compare() -> Result<Vec<Ratio>> {
 fn compare_export() -> Result<Ratio> {
     const NAME: &str = "Write rustc's output as LLVM IR";
     let input = save("input.mlir", &compiled_rust()?)?;
-    let commands = [
-        &format!("{OURS} --mlir-disable-threading --emit=llvm-ir"),
-        "mlir-translate-22 --mlir-disable-threading --mlir-to-llvmir",
-    ];
+    let commands = [&format!("{OURS} --emit=llvm-ir"), "mlir-translate-22 --mlir-to-llvmir"];
     let [mut best, mut counts] = [[f64::INFINITY; 2]; 2];
     for round in 0..ROUNDS {
         for (side, command) in commands.iter().enumerate() {
