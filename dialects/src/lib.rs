@@ -17,6 +17,8 @@ pub mod complex;
 pub mod func;
 #[cfg(feature = "index")]
 pub mod index;
+#[cfg(any(feature = "affine", feature = "index"))]
+mod index_attr;
 #[cfg(feature = "linalg")]
 pub mod linalg;
 pub mod llvm;

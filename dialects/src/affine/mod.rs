@@ -41,7 +41,7 @@ use unbraid_ir::interfaces::Effect::{Read, Write};
 use unbraid_ir::interfaces::{
     LoopLike, MemoryEffects, RegionBranchLike, RegionFlow, ReturnLike, Speculatable,
 };
-use unbraid_ir::{AffineMap, Attr, AttrValue, Context, IntegerSet, Type, dialect};
+use unbraid_ir::{AffineMap, Attr, AttrValue, Context, IntegerSet, dialect};
 
 use self::applied::Maps;
 pub use self::applied::{Applied, maps};
@@ -50,6 +50,7 @@ pub use self::roles::{Role, Scope, role};
 use self::syntax::{parse_basis, print_basis};
 use crate::arith;
 use crate::checks::constraint;
+pub use crate::index_attr::IndexAttr;
 use crate::memref::{Ranked, look_through_cast};
 
 constraint! {
@@ -57,24 +58,6 @@ constraint! {
     Run "a vector that has a dimension" |cx, ty| {
         matches!(ty.kind(cx), unbraid_ir::TypeKind::Vector { shape: [_, ..], .. })
     };
-}
-
-/// The kind of an attribute that is an integer of type `index`.
-#[derive(Clone, Copy, Debug)]
-pub enum IndexAttr {}
-
-impl AttrValue for IndexAttr {
-    type Value<'a> = i64;
-
-    const EXPECTED: &'static str = "an integer of type `index`";
-
-    fn from_attr(cx: &Context, attr: Attr) -> Option<i64> {
-        attr.as_i64(cx).filter(|_| attr.ty(cx) == Some(Type::INDEX))
-    }
-
-    fn to_attr(cx: &Context, value: i64) -> Attr {
-        Attr::integer(cx, Type::INDEX, value)
-    }
 }
 
 /// The kind of an attribute that is `unit` for yes and `false` for no.

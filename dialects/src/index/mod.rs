@@ -12,6 +12,7 @@ use unbraid_ir::{Attr, AttrValue, Builder, Context, Result, Type, Value, dialect
 
 use self::evaluate::Operator;
 use crate::checks::constraint;
+pub use crate::index_attr::IndexAttr;
 
 constraint! {
     IntegerOrIndex "an integer or `index`" |cx, ty| ty == Type::INDEX || ty.integer_width(cx).is_some();
@@ -96,7 +97,7 @@ with_binary_ops! {
 
     /// A number.
     #[constant]
-    op Constant(#[attr] value: IndexNumber) -> (result: Index) {
+    op Constant(#[attr] value: IndexAttr) -> (result: Index) {
         format "attr-dict $value";
         result_name = |ir, op, _, name| write!(name, "idx{}", op.value(ir)).unwrap_or_default();
     }
@@ -142,32 +143,6 @@ with_binary_ops! {
     }
 }
 
-/// The kind of attribute that [`Constant`] holds: `4 : index`. Its value is an `i64`.
-#[derive(Clone, Copy, Debug)]
-pub enum IndexNumber {}
-
-impl AttrValue for IndexNumber {
-    type Value<'a> = i64;
-
-    const EXPECTED: &'static str = "an integer of type `index`";
-
-    fn from_attr(cx: &Context, attr: Attr) -> Option<i64> {
-        attr.as_i64(cx).filter(|_| attr.ty(cx) == Some(Type::INDEX))
-    }
-
-    fn to_attr(cx: &Context, value: i64) -> Attr {
-        Attr::integer(cx, Type::INDEX, value)
-    }
-
-    fn parse(parser: &mut Parser<'_>) -> Result<Attr> {
-        parser.attribute_of_type(Type::INDEX)
-    }
-
-    fn print(printer: &mut Printer<'_>, attr: Attr) {
-        printer.attribute_without_type(attr);
-    }
-}
-
 /// The kind of attribute that [`Cmp`] holds: a [`CmpPredicateAttr`]. Its value is the [`CmpPredicate`].
 #[derive(Clone, Copy, Debug)]
 pub enum StoredPredicate {}
@@ -207,7 +182,7 @@ fn verify_cast(ir: &unbraid_ir::Ir, op: unbraid_ir::Op) -> Result {
 }
 
 fn materialize(b: &mut Builder<'_>, value: Attr, ty: Type) -> Option<Value> {
-    match (value.as_bool(), IndexNumber::from_attr(b, value), ty) {
+    match (value.as_bool(), IndexAttr::from_attr(b, value), ty) {
         (Some(truth), _, Type::I1) => Some(BoolConstant::build(b, truth).ok()?.result(b)),
         (_, Some(number), Type::INDEX) => Some(Constant::build(b, number).ok()?.result(b)),
         _ => crate::arith::materialize(b, value, ty),
