@@ -6,7 +6,7 @@
 use unbraid_dialects::llvm;
 use unbraid_ir::interfaces::ARGUMENT_ATTRIBUTES;
 use unbraid_ir::{
-    Attr, Build, Builder, DataLayout, Edit, InsertPoint, Ir, Op, Result, SymbolTable, Type, TypedOp, Value,
+    Attr, Block, Build, Builder, DataLayout, Edit, InsertPoint, Ir, Op, Result, SymbolTable, Type, Value,
     Values,
 };
 
@@ -26,25 +26,18 @@ pub(super) fn open(ir: &mut Ir, layout: &DataLayout, function: llvm::Function) -
     let pieces: Values = native::Arguments::build(b, &types)?.results(b).collect();
     arguments.into_iter().zip(pieces).for_each(|(whole, piece)| b.replace_all_uses_with(whole, piece));
 
-    let mut room = MAX_FRAME;
-    let mut is_dynamic = |op: &&Op| {
-        let Some(slot) = op.cast::<llvm::Alloca>(b) else { return false };
-        let left = fixed_size(b, layout, slot)
-            .and_then(|size| room.checked_sub(size.saturating_add(slot.alignment(b).unwrap_or(0))));
-        left.filter(|_| op.block(b) == Some(entry)).map(|left| room = left).is_none()
-    };
-    let dynamic: Vec<Op> = ops.iter().filter(&mut is_dynamic).copied().collect();
+    let dynamic = dynamic_slots(b, layout, entry, &ops);
     let pointer = *llvm::Ptr::new(b, 0);
-    let (null, one) =
-        (llvm::Zero::build(b, pointer)?.result(b), llvm::Constant::integer(b, Type::I64, 1)?.result(b));
-    let chain = (!dynamic.is_empty())
-        .then(|| llvm::Alloca::build(b, pointer, one, pointer))
-        .transpose()?
-        .map(|it| it.result(b));
-    chain.map(|chain| llvm::Store::build(b, null, chain)).transpose()?;
-    for (op, chain) in dynamic.into_iter().zip(chain.into_iter().cycle()) {
-        allocate(b, layout, llvm::Alloca::from_op_unchecked(op), chain)?;
-    }
+    let null = llvm::Zero::build(b, pointer)?.result(b);
+    let chain = if dynamic.is_empty() {
+        None
+    } else {
+        let one = llvm::Constant::integer(b, Type::I64, 1)?.result(b);
+        let chain = llvm::Alloca::build(b, pointer, one, pointer)?.result(b);
+        llvm::Store::build(b, null, chain)?;
+        dynamic.into_iter().try_for_each(|slot| allocate(b, layout, slot, chain))?;
+        Some(chain)
+    };
 
     let release = |b: &mut Builder<'_>, mark| {
         chain.map(|chain| runtime(b, "unbraid.release", None, &[chain, mark])).transpose()
@@ -72,6 +65,20 @@ pub(super) fn open(ir: &mut Ir, layout: &DataLayout, function: llvm::Function) -
         }
     }
     Ok(())
+}
+
+/// The slots among `ops` that the frame cannot hold.
+fn dynamic_slots(ir: &Ir, layout: &DataLayout, entry: Block, ops: &[Op]) -> Vec<llvm::Alloca> {
+    let (mut room, mut dynamic) = (MAX_FRAME, Vec::new());
+    for slot in ops.iter().filter_map(|op| op.cast::<llvm::Alloca>(ir)) {
+        let padded =
+            fixed_size(ir, layout, slot).map(|size| size.saturating_add(slot.alignment(ir).unwrap_or(0)));
+        match padded {
+            Some(size) if size <= room && slot.block(ir) == Some(entry) => room -= size,
+            _ => dynamic.push(slot),
+        }
+    }
+    dynamic
 }
 
 /// The bytes that `slot` takes, if they are known.

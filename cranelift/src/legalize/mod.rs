@@ -175,13 +175,13 @@ fn is_legal(ir: &Ir, types: &TypeConverter, op: Op) -> bool {
         let arguments = function.body(ir).blocks(ir).skip(1).flat_map(|block| block.arguments(ir));
         return arguments.into_iter().all(|value| types.is_legal_value(ir, value));
     }
-    types.is_legal_op(ir, op) && rule(ir, op).is_none()
+    types.is_legal_op(ir, op) && !needs_rule(ir, op)
 }
 
-/// The rule that `op` needs even if it works on scalars.
-fn rule(ir: &Ir, op: Op) -> Option<Rule> {
+/// Whether `op` must be replaced even if it works on scalars.
+fn needs_rule(ir: &Ir, op: Op) -> bool {
     let name = short_name(ir, op);
-    RULES.get(name).copied().filter(|rule| match rule {
+    RULES.get(name).is_some_and(|rule| match rule {
         Rule::Split(_) => !matches!(name, "mlir.constant" | "bitcast") && !memory::is_one_access(ir, op),
         Rule::Formulas(_) => true,
         Rule::Widen(row) => widen::applies(ir, op, row),

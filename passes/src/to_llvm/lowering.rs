@@ -41,7 +41,7 @@ type Extend<T> = Arc<dyn Fn(&mut T) + Send + Sync>;
 ///
 /// ```
 /// use unbraid_dialects::llvm;
-/// use unbraid_ir::{Context, Diagnostic, Edit, Ir, Type, dialect, text};
+/// use unbraid_ir::{Context, Edit, Ir, Type, dialect, text};
 /// use unbraid_passes::to_llvm::Lowering;
 ///
 /// dialect! {
