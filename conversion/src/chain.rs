@@ -196,7 +196,7 @@ macro_rules! setup_methods {
             self
         }
 
-        /// Converts the types of every function, call, branch, region op, select and return, in place. An op is one of
+        /// Converts the types of every function, call, branch, region op, reduction, select and return, in place. An op is one of
         /// those if it has the [interface](unbraid_ir::interfaces); [`Structure`] says what happens to each.
         ///
         /// Such an op is illegal until its types are converted. After that the rule for its dialect decides,

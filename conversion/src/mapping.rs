@@ -86,6 +86,8 @@ pub(crate) enum Settled {
     Signature(Op),
     /// A region that a pattern had made legal.
     Region(Region),
+    /// The result of a reduction that cannot be split.
+    Reduction(Value),
 }
 
 /// A state of the mapping that can be returned to.

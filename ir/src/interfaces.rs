@@ -4,7 +4,7 @@
 //! `dialect!` with `implements`, or gets one later from
 //! [`DialectRegistry::attach`](crate::DialectRegistry::attach). Those here refer to an op's operands and
 //! properties by their declared names. Structural conversion asks a dialect only for [`FunctionLike`],
-//! [`CallLike`], [`BranchLike`], [`RegionBranchLike`], [`ReturnLike`] and [`SelectLike`].
+//! [`CallLike`], [`BranchLike`], [`RegionBranchLike`], [`ReturnLike`], [`SelectLike`] and [`ReductionLike`].
 
 mod memory;
 mod regions;
@@ -247,6 +247,27 @@ impl SelectLike {
     /// The indices of those two operands.
     pub fn choices(self, ir: &Ir, op: Op) -> [usize; 2] {
         self.choices.map(|name| named_range(ir, op, Some(name)).start)
+    }
+}
+
+/// Each result of the op is an initial value combined with what the runs of its body give.
+///
+/// The body ends in an op with an operand and a region for each result. That region takes two values and ends in an
+/// op that gives one. Both terminators are [`ReturnLike`].
+#[derive(Clone, Copy, Debug)]
+pub struct ReductionLike {
+    inits: &'static str,
+}
+
+impl ReductionLike {
+    /// An op whose variadic operand `inits` has the initial values.
+    pub const fn new(inits: &'static str) -> Self {
+        Self { inits }
+    }
+
+    /// The indices of those operands.
+    pub fn inits(self, ir: &Ir, op: Op) -> Range<usize> {
+        named_range(ir, op, Some(self.inits))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod edit;
 mod legality;
+mod reduction;
 mod rename;
 mod replace;
 mod signature;

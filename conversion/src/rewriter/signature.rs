@@ -61,7 +61,7 @@ impl ConversionPatternRewriter<'_> {
             self.touch(op);
             return Ok(());
         }
-        self.convert_results_then(op, &mut |_, _| Ok(()))
+        self.convert_some_results(op, |_| true, &mut |_, _| Ok(()))
     }
 
     /// Converts a result that does not keep its type, if `op` has no other and it is one piece. That takes no
@@ -170,18 +170,26 @@ impl ConversionPatternRewriter<'_> {
         })
     }
 
-    /// Converts the results. If any changes, `before` is first told how many pieces each has.
+    /// Converts the results whose indices `select` accepts. If any changes, `before` is first told how many
+    /// pieces each result has.
     #[inline]
-    pub(super) fn convert_results_then(
+    pub(super) fn convert_some_results(
         &mut self,
         op: Op,
+        select: impl Fn(usize) -> bool,
         before: &mut impl FnMut(&mut Self, &[u32]) -> Result,
     ) -> Result {
         let Some(near) = op.block(self) else { return Ok(()) };
         self.with_expansion(|this, expansion| {
             let mut has_changed = false;
             for index in 0..op.result_count(this) {
-                has_changed |= this.split_definition(op.result_at(this, index), near, expansion)?;
+                let result = op.result_at(this, index);
+                if select(index) {
+                    has_changed |= this.split_definition(result, near, expansion)?;
+                } else {
+                    expansion.values.push(result);
+                    expansion.counts.push(1);
+                }
             }
             if has_changed {
                 before(this, &expansion.counts)?;

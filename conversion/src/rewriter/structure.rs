@@ -8,7 +8,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use unbraid_ir::driving::verify_alone;
 use unbraid_ir::interfaces::{
-    ARGUMENT_ATTRIBUTES, BranchLike, CallLike, Callee, FunctionLike, RESULT_ATTRIBUTES, RegionBranchLike,
+    ARGUMENT_ATTRIBUTES, BranchLike, CallLike, Callee, FunctionLike, RESULT_ATTRIBUTES, ReductionLike, RegionBranchLike,
     ReturnLike, SelectLike, SymbolUser,
 };
 use unbraid_ir::{
@@ -45,6 +45,9 @@ pub enum Structure {
     Retype,
     /// A [`SelectLike`] op, which becomes one for each piece.
     Select,
+    /// A [`ReductionLike`] op: each value that it reduces becomes a reduction for each piece. One whose pieces
+    /// are made from each other, as a maximum with its position is, keeps its type.
+    Reduction,
 }
 
 impl Structure {
@@ -57,6 +60,7 @@ impl Structure {
             (name.interface::<RegionBranchLike>(cx).is_some(), Self::RegionBranch),
             (name.interface::<ReturnLike>(cx).is_some(), Self::Return),
             (name.interface::<SelectLike>(cx).is_some(), Self::Select),
+            (name.interface::<ReductionLike>(cx).is_some(), Self::Reduction),
             (name.has(Traits::CONSTANT) && name.interface::<SymbolUser>(cx).is_some(), Self::Retype),
         ];
         all.into_iter().find_map(|(has, structure)| has.then_some(structure))
@@ -112,6 +116,7 @@ impl ConversionPatternRewriter<'_> {
             }
             Structure::Retype => self.retype_whole(op),
             Structure::Select => self.split_select(op),
+            Structure::Reduction => self.split_reductions(op, *op.interface(self).ok_or(NO_INTERFACE)?),
         }
     }
 
@@ -210,7 +215,7 @@ impl ConversionPatternRewriter<'_> {
                 this.changes(arguments.clone().map(|index| (op.operand(this, index), counts[index])));
             this.split_attributes(op, ARGUMENT_ATTRIBUTES, dictionaries, changes)
         })?;
-        self.convert_results_then(op, &mut |this, counts| {
+        self.convert_some_results(op, |_| true, &mut |this, counts| {
             let Some(dictionaries) = op.property(this, RESULT_ATTRIBUTES) else { return Ok(()) };
             let changes = this.changes(op.results(this).zip(counts.iter().copied()));
             this.split_attributes(op, RESULT_ATTRIBUTES, dictionaries, changes)
@@ -371,6 +376,7 @@ impl ConversionPatternRewriter<'_> {
                     && self.is_signature_converted(op).unwrap_or(true)
             }
             Structure::Select => self.results_keep_types(op),
+            Structure::Reduction => self.are_reductions_converted(op),
         }
     }
 

@@ -15,7 +15,7 @@ pub(crate) mod syntax;
 mod syntax_parallel;
 pub(crate) mod verify;
 
-use unbraid_ir::interfaces::{LoopLike, RegionBranchLike, RegionFlow, ReturnLike, Speculatable};
+use unbraid_ir::interfaces::{LoopLike, ReductionLike, RegionBranchLike, RegionFlow, ReturnLike, Speculatable};
 use unbraid_ir::{Block, Ir, Region, Value, Values, dialect};
 
 pub use self::build::{ElseBuilder, IfBuilder, IndexSwitchBuilder, WhileBodyBuilder, WhileBuilder};
@@ -146,6 +146,7 @@ dialect! {
     ) -> (results: [Any]) {
         infer type(results) = |init_vals| init_vals;
         implements LoopLike::counted(|ir, op| flow::trips_of_grid(ir, &op.cast::<Parallel>(ir)?.ranges(ir)));
+        implements ReductionLike::new("init_vals");
         parse = syntax_parallel::parse_parallel;
         print = syntax_parallel::print_parallel;
         verify = verify::parallel;
@@ -156,6 +157,7 @@ dialect! {
     #[single_block]
     #[terminator]
     op Reduce(operands: [Any], #[region] reductions: [Region]) {
+        implements ReturnLike::new("operands");
         parse = syntax_parallel::parse_reduce;
         print = syntax_parallel::print_reduce;
         verify = verify::reduce;
@@ -165,6 +167,7 @@ dialect! {
     #[pure]
     #[terminator]
     op ReduceReturn = "reduce.return" (value: Any) {
+        implements ReturnLike::new("value");
         format "$value attr-dict `:` type($value)";
         verify = |ir, op| inside::<Reduce>(ir, *op).map(drop);
     }
