@@ -2,18 +2,20 @@
 //! apply only under the fast-math flags that allow for that.
 
 use unbraid_ir::{DialectRegistry, Edit, Folded, Ir, Op, Result, TypedOp, Value};
-use unbraid_patterns::Rewriter;
-use unbraid_patterns::matchers::{Matcher, op};
+use unbraid_patterns::{Canonicalize, PatternSet, Rewriter, rules};
 
 use super::{Add, Bitcast, Conj, Create, Div, Exp, Im, Log, Mul, Neg, Re, Sub};
 use crate::arith::{self, FastMath};
-use crate::canonicalize::attach_patterns;
 
 pub(super) fn register(registry: &mut DialectRegistry) {
-    attach_patterns! { registry;
-        Re { "re-negated" |rw, op| negate_part(rw, *op, 0); }
-        Im { "im-negated" |rw, op| negate_part(rw, *op, 1); }
-        #local Bitcast { "complex-bitcast-twice" merge_bitcasts; }
+    registry.attach::<Create>(Canonicalize::new(populate));
+}
+
+fn populate(set: &mut PatternSet) {
+    set.add("complex-bitcast-twice", merge_bitcasts).local();
+    rules! { set;
+        "re-negated": Re(Neg(Create(real, _))) => arith::NegF(real);
+        "im-negated": Im(Neg(Create(_, imaginary))) => arith::NegF(imaginary);
     }
 }
 
@@ -99,13 +101,6 @@ pub(super) fn exp(ir: &mut Ir, op: Exp) -> Option<Folded> {
 
 pub(super) fn bitcast(ir: &mut Ir, op: Bitcast) -> Option<Folded> {
     (op.input(ir).ty(ir) == op.result(ir).ty(ir)).then(|| op.input(ir).into())
-}
-
-/// A part of `-create(a, b)` is the negation of `a` or `b`.
-fn negate_part(rw: &mut Rewriter<'_>, part: Op, index: usize) -> Result {
-    let create = op::<Neg>().unary(op::<Create>()).matches(rw, part.operand(rw, 0))?;
-    let negated = arith::NegF::build(rw, create.operand(rw, index))?;
-    rw.replace_op(part, negated)
 }
 
 /// A cast to a complex number and away again, or the reverse, or one after an `arith.bitcast`.

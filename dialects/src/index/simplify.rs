@@ -1,25 +1,34 @@
 //! The folds and rewrites of `index` ops. Each holds at every width.
 
-use unbraid_ir::{Attr, DialectRegistry, Edit, Folded, Ir, Op, Result, Type, Value};
-use unbraid_patterns::Rewriter;
+use unbraid_ir::{Attr, DialectRegistry, Folded, Ir, Op, Type, TypedOp, Value};
+use unbraid_patterns::{Canonicalize, PatternSet, rules};
 
+use super::CmpPredicate::{Eq, Ne};
 use super::evaluate::Operator;
 use super::*;
-use crate::canonicalize::attach_patterns;
 
 pub(super) fn register(registry: &mut DialectRegistry) {
-    attach_patterns! { registry;
-        Add { "index-add-constants" |rw, op| join_constants(rw, *op); }
-        Mul { "index-mul-constants" |rw, op| join_constants(rw, *op); }
-        And { "index-and-constants" |rw, op| join_constants(rw, *op); }
-        Or { "index-or-constants" |rw, op| join_constants(rw, *op); }
-        XOr { "index-xor-constants" |rw, op| join_constants(rw, *op); }
-        MaxS { "index-maxs-constants" |rw, op| join_constants(rw, *op); }
-        MaxU { "index-maxu-constants" |rw, op| join_constants(rw, *op); }
-        MinS { "index-mins-constants" |rw, op| join_constants(rw, *op); }
-        MinU { "index-minu-constants" |rw, op| join_constants(rw, *op); }
-        Cmp { "index-cmp-difference" compare_difference; }
+    registry.attach::<Add>(Canonicalize::new(populate));
+}
+
+fn populate(set: &mut PatternSet) {
+    rules! { set, rw;
+        name: for (name, Op) in [
+            ("index-add-constants", Add), ("index-mul-constants", Mul),
+            ("index-and-constants", And), ("index-or-constants", Or), ("index-xor-constants", XOr),
+            ("index-maxs-constants", MaxS), ("index-maxu-constants", MaxU),
+            ("index-mins-constants", MinS), ("index-minu-constants", MinU),
+        ]: Op(Op(x, #(a: i64)), #(b: i64)) if let Some(joined) = portable::<Op>(rw, a, b) =>
+            Op(x, #joined);
+
+        // The orderings do not carry over, since the difference may wrap.
+        "index-cmp-difference": Cmp(Sub(x, y), #0) { predicate: test @ (Eq | Ne) } => Cmp(test, x, y);
+        "index-cmp-difference": Cmp(#0, Sub(x, y)) { predicate: test @ (Eq | Ne) } => Cmp(test, x, y);
     }
+}
+
+fn portable<T: TypedOp>(ir: &Ir, a: i64, b: i64) -> Option<i64> {
+    T::op_name().interface::<Operator>(ir)?.portable(a, b)
 }
 
 fn number(ir: &Ir, value: Value) -> Option<i64> {
@@ -44,30 +53,4 @@ pub(super) fn compare(ir: &mut Ir, op: Cmp) -> Option<Folded> {
         return Some(Attr::bool(op.predicate(ir).holds(0, 0, 64)).into());
     }
     op.fold_constants(ir)
-}
-
-/// `(x op a) op b` is `x op (a op b)`, for constants `a` and `b`.
-fn join_constants(rw: &mut Rewriter<'_>, op: Op) -> Result {
-    let inner =
-        op.operand(rw, 0).defining_op(rw).filter(|&inner| inner != op && inner.name(rw) == op.name(rw));
-    let inner = inner.ok_or("its first operand is no op of the same kind")?;
-    let constants = number(rw, inner.operand(rw, 1)).zip(number(rw, op.operand(rw, 1)));
-    let joined = constants.and_then(|(a, b)| op.interface::<Operator>(rw)?.portable(a, b));
-    let joined = Constant::build(rw, joined.ok_or("they have no constants that can be joined")?)?.result(rw);
-    let rest = inner.operand(rw, 0);
-    rw.set_operands(op, &[rest, joined]);
-    Ok(())
-}
-
-/// `x - y` is zero exactly if `x` is `y`. The orderings do not carry over, since the difference may wrap.
-fn compare_difference(rw: &mut Rewriter<'_>, op: Cmp) -> Result {
-    let (lhs, rhs) = (op.lhs(rw), op.rhs(rw));
-    let tests_equality = matches!(op.predicate(rw), CmpPredicate::Eq | CmpPredicate::Ne);
-    let against_zero =
-        |(value, zero): (Value, Value)| value.defined_by::<Sub>(rw).filter(|_| number(rw, zero) == Some(0));
-    let difference = [(lhs, rhs), (rhs, lhs)].into_iter().find_map(against_zero).filter(|_| tests_equality);
-    let difference = difference.ok_or("it does not test a difference for zero")?;
-    let operands = [difference.lhs(rw), difference.rhs(rw)];
-    rw.set_operands(op, &operands);
-    Ok(())
 }
