@@ -1,3 +1,4 @@
+#map = affine_map<(d0) -> (d0)>
 module {
   func.func private @twice(%arg0: i32) -> i32 {
     %c1_i32 = arith.constant 1 : i32
@@ -18,6 +19,14 @@ module {
     }
     %1 = call @twice(%c1_i32) : (i32) -> i32
     return %c2_i32 : i32
+  }
+  func.func @positions(%arg0: memref<4xindex>) {
+    linalg.generic {indexing_maps = [#map], iterator_types = ["parallel"]} outs(%arg0 : memref<4xindex>) {
+    ^bb0(%out: index):
+      %0 = linalg.index 0 : index
+      linalg.yield %0 : index
+    }
+    return
   }
 }
 

@@ -18,3 +18,13 @@ func.func @through_a_loop_and_a_call(%n: index, %end: index, %other: i32) -> i32
   %result = call @twice(%last) : (i32) -> i32
   return %result : i32
 }
+
+// An op with no operands is not always a constant.
+func.func @positions(%out: memref<4xindex>) {
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]} outs(%out : memref<4xindex>) {
+  ^bb0(%old: index):
+    %i = linalg.index 0 : index
+    linalg.yield %i : index
+  }
+  return
+}

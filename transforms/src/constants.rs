@@ -263,7 +263,7 @@ impl Rewrite {
     }
 }
 
-/// Whether `op` is pure, and is told apart by its kind, its first property and its type alone.
+/// Whether `op` has one value wherever it stands, told by its kind, its first property and its type alone.
 #[inline]
 fn is_literal(ir: &Ir, op: Op) -> bool {
     op.operand_count(ir) == 0
@@ -272,4 +272,5 @@ fn is_literal(ir: &Ir, op: Op) -> bool {
         && op.regions(ir).len() == 0
         && op.attributes(ir).is_none()
         && op.properties(ir).skip(1).all(|property| property.is_none())
+        && (op.has(ir, Traits::CONSTANT) || op.evaluate(ir, &[]).is_ok())
 }

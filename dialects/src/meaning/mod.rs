@@ -39,9 +39,8 @@ pub(crate) fn attach<I: Any + Copy + Send + Sync>(
 ) {
     for (names, interface) in rows {
         for name in names.split(' ') {
-            if let Some(op) = registry.op(&format!("{dialect}.{name}")) {
-                registry.attach_to(op, *interface);
-            }
+            let op = registry.op(&format!("{dialect}.{name}")).expect("a row names ops of its dialect");
+            registry.attach_to(op, *interface);
         }
     }
 }
