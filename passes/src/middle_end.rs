@@ -151,17 +151,19 @@ impl Inline {
             threshold: u64::try_from(setup.option::<i64>("inlining-threshold")?).ok(),
         })
     }
+}
 
-    fn accepts(&self, call: &Candidate) -> bool {
-        self.threshold
-            .is_none_or(|percent| percent != 0 && call.callee_size * 100 / call.caller_size.max(1) <= percent)
-    }
+fn is_within(percent: u64, call: &Candidate) -> bool {
+    percent != 0 && call.callee_size * 100 / call.caller_size.max(1) <= percent
 }
 
 impl Pass for Inline {
     fn run(&self, ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
-        let report = Inliner::new()
-            .cost_model(|_, call| self.accepts(call))
+        let inliner = match self.threshold {
+            Some(percent) => Inliner::new().cost_model(move |_, call| is_within(percent, call)),
+            None => Inliner::new(),
+        };
+        let report = inliner
             .simplify(|ir, function| {
                 self.steps.iter().try_for_each(|step| step(ir, function, state, &self.patterns))
             })

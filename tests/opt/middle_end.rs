@@ -108,6 +108,23 @@ fn a_cost_model_decides_each_call() {
 }
 
 #[test]
+fn a_function_with_a_personality_is_inlined_only_by_its_size() {
+    let text = "llvm.func @unwind(...) -> i32
+        llvm.func @work()
+        llvm.func internal @wrapper() attributes {personality = @unwind} {
+          llvm.call @work() : () -> ()
+          llvm.return
+        }
+        llvm.func @main() {
+          llvm.call @wrapper() : () -> ()
+          llvm.return
+        }";
+    for (flag, stays) in [("--inline", true), ("--inline=inlining-threshold=100", false), ("--optimize", false)] {
+        assert_eq!(opt(&[flag], text).output().contains("call @wrapper"), stays, "{flag}");
+    }
+}
+
+#[test]
 fn wrong_options_are_refused() {
     assert!(opt(&["--inline=default-pipeline=unroll"], "").error().contains("not `unroll`"));
 }

@@ -14,8 +14,10 @@ use unbraid_ir::{Attr, Block, Builder, Ir, Op, Result, Traits, Type, Value};
 pub enum Inlining {
     /// Whenever that is possible.
     Always,
-    /// As the cost model says.
+    /// As the cost model says, and always where there is none.
     ByCost,
+    /// As the cost model says, and never where there is none.
+    IfChosen,
     /// Never.
     Never,
 }

@@ -97,6 +97,8 @@ fn function_inlining(ir: &Ir, function: Function) -> Inlining {
     match (is_pinned, function.always_inline(ir)) {
         (true, _) => Inlining::Never,
         (false, true) => Inlining::Always,
+        // Unwinding code is bulky and seldom runs, and mlir-opt inlines none of it.
+        (false, false) if function.property(ir, "personality").is_some() => Inlining::IfChosen,
         (false, false) => Inlining::ByCost,
     }
 }

@@ -65,20 +65,20 @@ type Simplify<'a> = Box<dyn FnMut(&mut Ir, Op) -> Result + 'a>;
 #[must_use]
 #[doc(alias = "createInlinerPass")]
 pub struct Inliner<'a> {
-    cost_model: CostModel<'a>,
+    cost_model: Option<CostModel<'a>>,
     simplify: Option<Simplify<'a>>,
     max_iterations: u64,
 }
 
 impl<'a> Inliner<'a> {
-    /// An inliner that inlines all that it can, and canonicalizes each function.
+    /// An inliner with no cost model, which inlines all that it can and canonicalizes each function.
     pub fn new() -> Self {
-        Self { cost_model: Box::new(|_, _| true), simplify: None, max_iterations: 4 }
+        Self { cost_model: None, simplify: None, max_iterations: 4 }
     }
 
     /// Inlines only the calls that `accepts` accepts, and those that [ask for it](Inlining::Always).
     pub fn cost_model(self, accepts: impl FnMut(&Ir, &Candidate) -> bool + 'a) -> Self {
-        Self { cost_model: Box::new(accepts), ..self }
+        Self { cost_model: Some(Box::new(accepts)), ..self }
     }
 
     /// Runs `simplify` on each function once its calls are inlined, in the place of canonicalization.
@@ -96,7 +96,7 @@ impl<'a> Inliner<'a> {
         let root = root.into();
         let simplify = self.simplify.get_or_insert_with(|| Box::new(canonicalizer(ir)));
         let mut run = Run {
-            cost_model: &mut *self.cost_model,
+            cost_model: self.cost_model.as_deref_mut().map(|model| model as _),
             simplify: &mut **simplify,
             max_iterations: self.max_iterations,
             functions: SideTable::new(),
@@ -205,7 +205,7 @@ impl Job {
 }
 
 struct Run<'a> {
-    cost_model: &'a mut dyn FnMut(&Ir, &Candidate) -> bool,
+    cost_model: Option<&'a mut dyn FnMut(&Ir, &Candidate) -> bool>,
     simplify: &'a mut dyn FnMut(&mut Ir, Op) -> Result,
     max_iterations: u64,
     functions: SideTable<Op, Function>,
@@ -287,10 +287,14 @@ impl Run<'_> {
             };
             let (caller, caller_size, callee_size) = (job.function, job.size, body.size);
             let candidate = Candidate { call, caller, callee, caller_size, callee_size, is_only_call };
-            let is_wanted = inlining == Inlining::Always || body.inlining == Inlining::Always;
+            let wishes = [inlining, body.inlining];
+            let mut is_chosen = || match &mut self.cost_model {
+                Some(accepts) => accepts(ir, &candidate),
+                None => !wishes.contains(&Inlining::IfChosen),
+            };
             if !is_legal(ir, &candidate, &arguments, body, runs_once)
                 || body.has_slots && !self.splicer.can_lift(ir, call, caller)
-                || !is_wanted && !(self.cost_model)(ir, &candidate)
+                || !wishes.contains(&Inlining::Always) && !is_chosen()
             {
                 continue;
             }
