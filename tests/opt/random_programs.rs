@@ -63,6 +63,15 @@ fn every_pass_alone() {
 }
 
 #[test]
+fn canonicalization_settles() {
+    let passes = "--pass-pipeline=builtin.module(func.func(canonicalize{test-convergence=true}))";
+    for seed in 0..4 * seeds().end {
+        let once = opt(&[passes], program(seed, Aggregates::Tuples)).output();
+        assert_eq!(opt(&[passes], &once).output(), once, "seed {seed}");
+    }
+}
+
+#[test]
 fn tuples_vanish_and_the_rest_lowers() {
     let passes = [
         "decompose-tuples",

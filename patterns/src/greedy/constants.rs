@@ -29,7 +29,7 @@ type Key = (u32, Attr, Type);
 struct Entry {
     op: Op,
     /// [`Constants::disturbances`] when it was last known to be at the top.
-    checked_at: u32,
+    checked_at: Option<u32>,
 }
 
 struct Pool {
@@ -107,14 +107,16 @@ impl Constants {
         }
         let now = self.disturbances;
         let undisturbed = self.pools[pool].made_at == now;
-        let entry = self.pools[pool].entries.entry(wanted).or_insert(Entry { op, checked_at: now });
+        let entry = self.pools[pool].entries.entry(wanted).or_insert(Entry { op, checked_at: None });
         let twin = entry.op;
-        let moved = std::mem::replace(&mut entry.checked_at, now) != now;
+        let moved = entry.checked_at.replace(now) != Some(now);
         if twin != op && twin.is_live(ir) && twin.block(ir) == Some(top) && key(ir, twin) == Some(wanted) {
             return Placement::Merge { twin, hoist: (moved && twin.prev(ir).is_some()).then_some(top) };
         }
         entry.op = op;
-        let among_members = |prev| undisturbed && (self.holds(op) || self.holds(prev));
+        // One that was placed stays, or two that are looked at in every round would overtake each other for ever.
+        let is_placed = twin == op && !moved;
+        let among_members = |prev| is_placed || undisturbed && (self.holds(op) || self.holds(prev));
         let at_top = op.block(ir) == Some(top) && op.prev(ir).is_none_or(among_members);
         self.admit(op);
         if at_top { Placement::Stays } else { Placement::Hoist(top) }
