@@ -13,6 +13,11 @@ pub const RECONCILE_UNREALIZED_CASTS: PassInfo = PassInfo::new(
 );
 
 fn run(ir: &mut Ir, op: Op, state: &mut PassState<'_>) -> Result {
+    let checkpoint = ir.checkpoint();
     state.count("casts left", reconcile_unrealized_casts(ir, op).len() as u64);
+    if !ir.changed_since(&checkpoint) {
+        state.analyses().preserve_all();
+    }
+    ir.commit(checkpoint);
     Ok(())
 }
