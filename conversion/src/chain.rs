@@ -101,6 +101,8 @@ macro_rules! setup_methods {
             self.push(info, Code::of_rule(Arc::clone(&rule), Box::new(right_side))).written_as(rule)
         }
 
+        unbraid_patterns::__right_sides!(ConversionPatternRewriter<'_>);
+
         /// Adds a pattern that is a struct.
         pub fn add_pattern<P: ConversionPattern>(&mut self, pattern: P) -> &mut PatternOptions {
             let pattern = Arc::new(pattern);

@@ -88,6 +88,8 @@ impl PatternSet {
         self.push_rule(RuleCode { rule, right_side: Box::new(right_side) })
     }
 
+    crate::__right_sides!(Rewriter<'_>);
+
     fn push_rule(&mut self, rule: RuleCode) -> &mut PatternInfo {
         let (info, rule) = (rule.rule.info(), Arc::new(rule));
         let own = Arc::clone(&rule);

@@ -119,7 +119,9 @@ fn a_function_with_a_personality_is_inlined_only_by_its_size() {
           llvm.call @wrapper() : () -> ()
           llvm.return
         }";
-    for (flag, stays) in [("--inline", true), ("--inline=inlining-threshold=100", false), ("--optimize", false)] {
+    for (flag, stays) in
+        [("--inline", true), ("--inline=inlining-threshold=100", false), ("--optimize", false)]
+    {
         assert_eq!(opt(&[flag], text).output().contains("call @wrapper"), stays, "{flag}");
     }
 }

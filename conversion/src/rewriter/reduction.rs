@@ -5,7 +5,9 @@
 
 use rustc_hash::FxHashSet;
 use unbraid_ir::interfaces::ReductionLike;
-use unbraid_ir::{Block, BlockPoint, Build, Edit, InsertPoint, Mapping, Op, OpState, Region, Result, Value, Values};
+use unbraid_ir::{
+    Block, BlockPoint, Build, Edit, InsertPoint, Mapping, Op, OpState, Region, Result, Value, Values,
+};
 
 use super::ConversionPatternRewriter;
 use crate::mapping::Settled;
@@ -23,7 +25,8 @@ impl ConversionPatternRewriter<'_> {
 
     pub(super) fn split_reductions(&mut self, op: Op, like: ReductionLike) -> Result {
         let (inits, count) = (like.inits(self, op), op.result_count(self));
-        let fits = |exit: &Op| [exit.operand_count(self), exit.regions(self).len(), inits.len()] == [count; 3];
+        let fits =
+            |exit: &Op| [exit.operand_count(self), exit.regions(self).len(), inits.len()] == [count; 3];
         let exit = op.regions(self).next().and_then(|body| body.entry(self)?.last_op(self));
         let exit = exit.filter(fits).ok_or(MALFORMED)?;
 

@@ -8,8 +8,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use unbraid_ir::driving::verify_alone;
 use unbraid_ir::interfaces::{
-    ARGUMENT_ATTRIBUTES, BranchLike, CallLike, Callee, FunctionLike, RESULT_ATTRIBUTES, ReductionLike, RegionBranchLike,
-    ReturnLike, SelectLike, SymbolUser,
+    ARGUMENT_ATTRIBUTES, BranchLike, CallLike, Callee, FunctionLike, RESULT_ATTRIBUTES, ReductionLike,
+    RegionBranchLike, ReturnLike, SelectLike, SymbolUser,
 };
 use unbraid_ir::{
     Attr, Block, Build, Context, Edit, Op, OpName, OpState, Result, Traits, Type, Value, Values,

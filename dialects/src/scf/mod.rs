@@ -15,7 +15,9 @@ pub(crate) mod syntax;
 mod syntax_parallel;
 pub(crate) mod verify;
 
-use unbraid_ir::interfaces::{LoopLike, ReductionLike, RegionBranchLike, RegionFlow, ReturnLike, Speculatable};
+use unbraid_ir::interfaces::{
+    LoopLike, ReductionLike, RegionBranchLike, RegionFlow, ReturnLike, Speculatable,
+};
 use unbraid_ir::{Block, Ir, Region, Value, Values, dialect};
 
 pub use self::build::{ElseBuilder, IfBuilder, IndexSwitchBuilder, WhileBodyBuilder, WhileBuilder};

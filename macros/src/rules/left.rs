@@ -265,7 +265,13 @@ impl<'a> Left<'a> {
             );
             return Err(Error::new(name.span(), message));
         }
-        self.bind_term(name, Sort::Type, term, &quote!(#found.value(#term).ty(#rewriter)), quote!(SameType))
+        self.bind_term(
+            name,
+            Sort::Type,
+            term,
+            &quote!(__rules::type_of(#rewriter, #found.value(#term))),
+            quote!(SameType),
+        )
     }
 
     fn attributes(&mut self, input: ParseStream<'_>, path: &Path, term: Option<usize>) -> Result<()> {

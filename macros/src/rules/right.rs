@@ -155,7 +155,7 @@ impl Writer<'_> {
 
     fn replacement(&mut self, input: ParseStream<'_>) -> Result<TokenStream> {
         let Scope { rewriter, found } = self.scope;
-        let replace = |with: &dyn ToTokens| quote!(__rules::Edit::replace_op(#rewriter, #found.op(), #with));
+        let replace = |with: &dyn ToTokens| quote!(__rules::replace(#rewriter, #found, #with));
         if !input.peek(token::Paren) {
             return Ok(replace(&match Output::parse(input)? {
                 Output::Op(made) => self.build(&made, 0),
@@ -200,13 +200,13 @@ impl Writer<'_> {
             Output::Rust(expr) | Output::Spread(expr) => self.step(expr),
             Output::Op(made) => {
                 let op = self.build(made, setting.result);
-                self.step(&quote!((*#op).result(#rewriter)))
+                self.step(&quote!(__rules::result(#rewriter, *#op)))
             }
             Output::Constant { value, ty } => {
                 let Setting { user, neighbour, result } = setting;
                 let ty = match (ty, neighbour) {
                     (Some(ty), _) => self.step(ty),
-                    (None, Some(neighbour)) => self.step(&quote!(#neighbour.ty(#rewriter))),
+                    (None, Some(neighbour)) => self.step(&quote!(__rules::type_of(#rewriter, #neighbour))),
                     (None, None) => self.step(&quote!(__rules::result_type(#rewriter, #found, #result)?)),
                 };
                 let value = self.step(&quote!(&#value));

@@ -4,8 +4,8 @@ pub use std::convert::identity;
 pub use std::option::Option::{None, Some};
 pub use std::result::Result::Err;
 
-pub use unbraid_ir::{Attr, Edit, Int, TypedOp, Value, Values};
-use unbraid_ir::{Build, Builder, Context, HasOperands, Ir, Op, OpName, Result, Type};
+pub use unbraid_ir::{Attr, Int, Result, TypedOp, Value, Values};
+use unbraid_ir::{Build, Builder, Context, Edit, HasOperands, Ir, Op, OpName, Replacement, Type};
 pub use unbraid_macros::expand_rules;
 
 use super::probe::read;
@@ -20,13 +20,56 @@ pub trait HasPieces {}
 
 pub fn require_pieces(_: &impl HasPieces) {}
 
+/// Declares the method through which `rules!` learns the type of a set's rewriter.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! __right_sides {
+    ($rewriter:ty) => {
+        /// Turns the right sides of a `rules!`, which are one closure, into a closure for each.
+        #[doc(hidden)]
+        #[expect(clippy::type_complexity, reason = "only the macro sees it")]
+        pub fn __right_sides(
+            &self,
+            all: impl Fn(&mut $rewriter, Match<'_>, usize) -> Result + Send + Sync + 'static,
+        ) -> Box<dyn Fn(usize) -> Box<dyn Fn(&mut $rewriter, Match<'_>) -> Result + Send + Sync>> {
+            let all = Arc::new(all);
+            Box::new(move |index| {
+                let all = Arc::clone(&all);
+                Box::new(move |rewriter, found| all(rewriter, found, index))
+            })
+        }
+    };
+}
+
 pub fn kind<T: HasOperands<N>, const N: usize>() -> OpName {
     T::op_name()
+}
+
+#[cold]
+pub fn no_rule() -> Result {
+    unreachable!("each rule is given its own number")
 }
 
 #[inline]
 pub fn decline(reason: &'static str) -> Result {
     Err(reason.into())
+}
+
+// The methods that these three call are always inlined, which a debug build would repeat for every rule.
+
+#[inline]
+pub fn replace(rewriter: &mut impl Edit, found: Match<'_>, with: impl Replacement) -> Result {
+    rewriter.replace_op(found.op(), with)
+}
+
+#[inline]
+pub fn result(ir: &Ir, op: Op) -> Value {
+    op.result(ir)
+}
+
+#[inline]
+pub fn type_of(ir: &Ir, value: Value) -> Type {
+    value.ty(ir)
 }
 
 #[inline]

@@ -18,6 +18,27 @@ use unbraid_patterns::{GreedyDriver, PatternSet, Rewriter, Root, WalkDriver, rul
 use crate::support::{check, find, parse, print};
 
 #[test]
+fn many_rules_share_what_they_capture() {
+    let (mut set, wanted) = (PatternSet::new(), Vec::from([3, 19]));
+    rules! { set;
+        "drop": for n in [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20]:
+            MulI(x, #n) if wanted.contains(&n) => x;
+    }
+    let patterns = set.freeze();
+    for (factor, stays) in [(3, false), (4, true), (18, true), (19, false)] {
+        let (mut ir, module) = parse(&format!(
+            "func.func @f(%x: i32) -> i32 {{
+              %c = arith.constant {factor} : i32
+              %y = arith.muli %x, %c : i32
+              return %y : i32
+            }}"
+        ));
+        _ = GreedyDriver::new(&patterns).run(&mut ir, module).into_result().unwrap();
+        assert_eq!(module.display(&ir).to_string().contains("muli"), stays, "{factor}");
+    }
+}
+
+#[test]
 fn every_form() {
     let mut set = PatternSet::new();
     rules! { set, rw;
