@@ -1,9 +1,8 @@
 //! The folds and rewrites of `index` ops. Each holds at every width.
 
-use unbraid_ir::{Attr, DialectRegistry, Folded, Ir, Op, Type, TypedOp, Value};
-use unbraid_patterns::{Canonicalize, PatternSet, rules};
+use unbraid_ir::{Attr, DialectRegistry, Edit, Folded, Ir, Op, Result, Type, TypedOp, Value};
+use unbraid_patterns::{Canonicalize, PatternSet, Rewriter, rules};
 
-use super::CmpPredicate::{Eq, Ne};
 use super::evaluate::Operator;
 use super::*;
 
@@ -12,6 +11,7 @@ pub(super) fn register(registry: &mut DialectRegistry) {
 }
 
 fn populate(set: &mut PatternSet) {
+    set.add("index-cmp-difference", compare_difference);
     rules! { set, rw;
         name: for (name, Op) in [
             ("index-add-constants", Add), ("index-mul-constants", Mul),
@@ -20,10 +20,6 @@ fn populate(set: &mut PatternSet) {
             ("index-mins-constants", MinS), ("index-minu-constants", MinU),
         ]: Op(Op(x, #(a: i64)), #(b: i64)) if let Some(joined) = portable::<Op>(rw, a, b) =>
             Op(x, #joined);
-
-        // The orderings do not carry over, since the difference may wrap.
-        "index-cmp-difference": Cmp(Sub(x, y), #0) { predicate: test @ (Eq | Ne) } => Cmp(test, x, y);
-        "index-cmp-difference": Cmp(#0, Sub(x, y)) { predicate: test @ (Eq | Ne) } => Cmp(test, x, y);
     }
 }
 
@@ -53,4 +49,17 @@ pub(super) fn compare(ir: &mut Ir, op: Cmp) -> Option<Folded> {
         return Some(Attr::bool(op.predicate(ir).holds(0, 0, 64)).into());
     }
     op.fold_constants(ir)
+}
+
+/// `x - y` is zero exactly if `x` is `y`. The orderings do not carry over, since the difference may wrap.
+fn compare_difference(rw: &mut Rewriter<'_>, op: Cmp) -> Result {
+    let (lhs, rhs) = (op.lhs(rw), op.rhs(rw));
+    let tests_equality = matches!(op.predicate(rw), CmpPredicate::Eq | CmpPredicate::Ne);
+    let against_zero =
+        |(value, zero): (Value, Value)| value.defined_by::<Sub>(rw).filter(|_| number(rw, zero) == Some(0));
+    let difference = [(lhs, rhs), (rhs, lhs)].into_iter().find_map(against_zero).filter(|_| tests_equality);
+    let difference = difference.ok_or("it does not test a difference for zero")?;
+    let operands = [difference.lhs(rw), difference.rhs(rw)];
+    rw.set_operands(op, &operands);
+    Ok(())
 }
