@@ -6,8 +6,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use unbraid_ir::OpName;
 use unbraid_ir::driving::OpView;
+use unbraid_ir::{Context, OpName};
 
 use crate::pattern::Code;
 use crate::rules::{self, Rule, RuleCode, Tree};
@@ -34,6 +34,8 @@ pub(crate) struct Candidates {
     pub(crate) all_are_local: bool,
     /// Set if any is a rule.
     pub(crate) tree: Option<Box<Tree>>,
+    /// Set if any is conditional: the others, for a kind that meets none of the conditions.
+    pub(crate) unconditional: Option<Box<Self>>,
 }
 
 impl Candidates {
@@ -42,6 +44,10 @@ impl Candidates {
         self.all_are_local = self.list.iter().all(|candidate| candidate.is_local);
         let has_rules = self.rules().any(|rule| rule.is_some());
         self.tree = has_rules.then(|| Box::new(Tree::new(self.rules())));
+        if self.list.iter().any(|candidate| candidate.is_conditional) {
+            let list = self.list.iter().filter(|candidate| !candidate.is_conditional).cloned().collect();
+            self.unconditional.insert(Box::new(Self { list, ..Self::default() })).arrange(patterns);
+        }
     }
 
     fn rules(&self) -> impl Iterator<Item = Option<&Rule>> {
@@ -128,6 +134,12 @@ impl FrozenPatternSet {
     #[inline]
     pub fn patterns(&self) -> &[Pattern] {
         &self.0.patterns
+    }
+
+    /// Whether a pattern that is rooted at traits or an interface takes in ops of kind `name`.
+    pub(crate) fn has_condition_for(&self, cx: &Context, name: OpName) -> bool {
+        let mut conditional = self.0.general.list.iter().filter(|candidate| candidate.is_conditional);
+        conditional.any(|candidate| self.0.patterns[candidate.index as usize].info.root.matches(cx, name))
     }
 
     pub(crate) fn dispatch(&self) -> Dispatch<'_> {

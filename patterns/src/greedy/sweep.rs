@@ -183,7 +183,8 @@ impl<'r, 'a> Sweep<'r, 'a> {
         if !is_used && op.has(Traits::RECURSIVE_EFFECTS) {
             self.work.unsettle(op);
         }
-        self.offer(op.into(), self.run.candidates(op.name()))
+        let candidates = self.work.triage.candidates(op);
+        self.offer(op.into(), candidates)
     }
 
     #[inline(always)]

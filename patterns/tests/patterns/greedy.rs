@@ -307,3 +307,37 @@ fn a_listener_hears_of_all_that_is_kept_and_nothing_else() {
     GreedyDriver::new(&set.freeze()).listener(&mut listener).run(&mut ir, module).into_result().unwrap();
     assert_eq!(heard, ["+t.b", "-t.a", "-arith.constant"]);
 }
+
+#[test]
+fn a_kind_that_a_root_passes_over_is_asked_about_once() {
+    static ASKED: Mutex<Vec<OpName>> = Mutex::new(Vec::new());
+    let ((mut ir, module), mut set) = (parse(SUMS), PatternSet::new());
+    let root = Root::Interface(|_, name| {
+        ASKED.lock().unwrap().push(name);
+        false
+    });
+    set.add_for(root, "never", |_, _| panic!("its root takes in nothing"));
+    _ = GreedyDriver::new(&set.freeze()).run(&mut ir, module).into_result().unwrap();
+    let asked = ASKED.lock().unwrap();
+    assert_eq!(asked.iter().filter(|name| name.as_str(&ir) == "arith.constant").count(), 1);
+}
+
+#[test]
+fn constants_that_are_looked_at_in_every_round_keep_their_places() {
+    let (mut ir, module) = parse(
+        "func.func @f(%x: i32) -> (i32, i32, i32) {
+          %one = arith.constant 1 : i32
+          %two = arith.constant 2 : i32
+          %square = arith.muli %x, %x : i32
+          return %one, %two, %square : i32, i32, i32
+        }",
+    );
+    let mut set = PatternSet::new();
+    set.add_for(Root::Any, "looks far", |_, _| Err("only looking".into()));
+    set.add("ahead of the constants", |rw, op: arith::MulI| {
+        rw.set_insertion_point(InsertPoint::Start(op.block(rw).unwrap()));
+        let sum = arith::AddI::build(rw, op.lhs(rw), op.rhs(rw))?;
+        rw.replace_op(op, sum)
+    });
+    assert!(GreedyDriver::new(&set.freeze()).run(&mut ir, module).into_result().unwrap().changed());
+}
