@@ -120,9 +120,12 @@ pub(super) fn print_results(p: &mut OpPrinter<'_, '_>, applied: &Applied) {
 }
 
 /// Whether [`print_results`] writes what can be read. A value gets the role of its first mention, and a
-/// dimension cannot multiply or divide.
-pub(super) fn reads_back(applied: &Applied) -> bool {
+/// dimension cannot multiply or divide. MLIR reads no `%0#1` as a dimension.
+pub(super) fn reads_back(p: &OpPrinter<'_, '_>, applied: &Applied) -> bool {
     let (dimensions, symbols) = applied.split();
+    if dimensions.iter().any(|&dimension| p.has_result_number(dimension)) {
+        return false;
+    }
     symbols.is_empty() || applied.map().results().iter().all(AffineExpr::is_pure_affine) || {
         let symbols: rustc_hash::FxHashSet<&Value> = symbols.iter().collect();
         !dimensions.iter().any(|dimension| symbols.contains(dimension))
@@ -163,7 +166,8 @@ pub(super) fn parse_access(p: &mut OpParser<'_, '_>) -> Result {
 
 pub(super) fn print_access(p: &mut OpPrinter<'_, '_>, op: Op) {
     let ir = p.ir();
-    let Some((site, indices)) = sites(ir, op).next().zip(maps(ir, op).pop().filter(reads_back)) else {
+    let Some((site, indices)) = sites(ir, op).next().zip(maps(ir, op).pop().filter(|it| reads_back(p, it)))
+    else {
         return p.use_generic_form();
     };
     let memref = op.operand(ir, site.operands.start - 1);
@@ -206,7 +210,7 @@ pub(super) fn print_dma(p: &mut OpPrinter<'_, '_>, op: Op) {
     let (ir, all) = (p.ir(), maps(p.ir(), op));
     let attributes =
         op.attributes(ir).and_then(|attributes| attributes.as_dictionary(ir)).unwrap_or_default();
-    if attributes.len() != all.len() || !all.iter().all(reads_back) {
+    if attributes.len() != all.len() || !all.iter().all(|it| reads_back(p, it)) {
         return p.use_generic_form();
     }
     let memrefs: Vec<Value> = sites(ir, op).map(|site| op.operand(ir, site.operands.start - 1)).collect();

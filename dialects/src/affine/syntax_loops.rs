@@ -203,8 +203,9 @@ fn print_bounds<'a>(p: &mut OpPrinter<'_, '_>, bounds: impl Iterator<Item = &'a 
 
 pub(super) fn print_parallel(p: &mut OpPrinter<'_, '_>, op: Parallel) {
     let ir = p.ir();
-    let is_readable =
-        |all: &Vec<(Applied, Applied, i64)>| all.iter().all(|it| reads_back(&it.0) && reads_back(&it.1));
+    let is_readable = |all: &Vec<(Applied, Applied, i64)>| {
+        all.iter().all(|it| reads_back(p, &it.0) && reads_back(p, &it.1))
+    };
     let Some((dimensions, kinds)) = op.dimensions(ir).filter(is_readable).zip(op.kinds(ir)) else {
         return p.use_generic_form();
     };

@@ -127,6 +127,29 @@ fn what_mlir_would_drop_or_could_not_read_back_is_kept() {
 }
 
 #[test]
+fn a_subscript_that_mlir_could_not_read_back_is_generic() {
+    check(
+        "func.func @f(%n: index, %m: memref<?xf32>) {
+          %a, %b = affine.delinearize_index %n into (32) : index, index
+          %0 = affine.load %m[%b] : memref<?xf32>
+          %1 = affine.load %m[symbol(%b)] : memref<?xf32>
+          return
+        }",
+        expect![[r##"
+            #map = affine_map<(d0) -> (d0)>
+            module {
+              func.func @f(%arg0: index, %arg1: memref<?xf32>) {
+                %0:2 = affine.delinearize_index %arg0 into (32) : index, index
+                %1 = "affine.load"(%arg1, %0#1) <{map = #map}> : (memref<?xf32>, index) -> f32
+                %2 = affine.load %arg1[symbol(%0#1)] : memref<?xf32>
+                return
+              }
+            }
+        "##]],
+    );
+}
+
+#[test]
 fn undeclared_ops_of_open_dialects_pass_through() {
     check(
         r#"func.func @f(%m: memref<4xf32>) {
