@@ -27,7 +27,6 @@ macro_rules! __right_sides {
     ($rewriter:ty) => {
         /// Turns the right sides of a `rules!`, which are one closure, into a closure for each.
         #[doc(hidden)]
-        #[expect(clippy::type_complexity, reason = "only the macro sees it")]
         pub fn __right_sides(
             &self,
             all: impl Fn(&mut $rewriter, Match<'_>, usize) -> Result + Send + Sync + 'static,
