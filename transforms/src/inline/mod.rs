@@ -54,7 +54,7 @@ pub struct InlineReport {
     pub stopped_in: Option<Op>,
 }
 
-type CostModel<'a> = Box<dyn FnMut(&Ir, &Candidate) -> bool + 'a>;
+type CostModel<'a> = dyn FnMut(&Ir, &Candidate) -> bool + 'a;
 type Simplify<'a> = Box<dyn FnMut(&mut Ir, Op) -> Result + 'a>;
 
 /// Replaces calls with the bodies of their [functions](crate::interfaces::Callable), and erases those that are then of no use.
@@ -65,7 +65,7 @@ type Simplify<'a> = Box<dyn FnMut(&mut Ir, Op) -> Result + 'a>;
 #[must_use]
 #[doc(alias = "createInlinerPass")]
 pub struct Inliner<'a> {
-    cost_model: Option<CostModel<'a>>,
+    cost_model: Option<Box<CostModel<'a>>>,
     simplify: Option<Simplify<'a>>,
     max_iterations: u64,
 }
@@ -205,7 +205,7 @@ impl Job {
 }
 
 struct Run<'a> {
-    cost_model: Option<&'a mut dyn FnMut(&Ir, &Candidate) -> bool>,
+    cost_model: Option<&'a mut CostModel<'a>>,
     simplify: &'a mut dyn FnMut(&mut Ir, Op) -> Result,
     max_iterations: u64,
     functions: SideTable<Op, Function>,
