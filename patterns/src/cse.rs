@@ -219,10 +219,14 @@ impl Cse {
         let (hash, depth) = (hash_op(ir, op) ^ FxBuildHasher.hash_one(memory), self.scopes.len() - 1);
         let new = Known { op, hash, depth: depth as u32, scope: self.scopes[depth], memory };
         let table = self.tables.last_mut()?;
-        let equal = |known: &Known| known.hash == hash && known.op.is_live(ir) && are_equal(ir, known.op, op);
+        // An op that was erased with its parent gives up its place, or its likes would pile up under one hash.
+        let equal =
+            |known: &Known| known.hash == hash && (!known.op.is_live(ir) || are_equal(ir, known.op, op));
         match table.find_mut(hash, equal) {
             Some(known)
-                if self.scopes.get(known.depth as usize) == Some(&known.scope) && known.memory == memory =>
+                if self.scopes.get(known.depth as usize) == Some(&known.scope)
+                    && known.memory == memory
+                    && known.op.is_live(ir) =>
             {
                 return Some(known.op);
             }
